@@ -1,0 +1,1 @@
+"""Market basket analysis: from a raw sales export to rules that beat chance."""

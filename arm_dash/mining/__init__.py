@@ -1,0 +1,1 @@
+"""Baskets to counted itemsets, and itemsets to counted rules."""

@@ -1,0 +1,67 @@
+"""Run work that releases the GIL on several threads, with progress and cancellation."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from itertools import pairwise
+from typing import TypeVar
+
+from arm_dash.progress import report
+
+__all__ = ["in_background", "in_threads", "spans", "thread_count"]
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+_SECONDS_BETWEEN_REPORTS = 0.1
+
+
+def thread_count() -> int:
+    """One thread per core, unless ARM_DASH_THREADS says otherwise."""
+    chosen = os.environ.get("ARM_DASH_THREADS", "")
+    return max(1, int(chosen)) if chosen.isdecimal() else os.cpu_count() or 1
+
+
+def in_threads(
+    stage: str,
+    work: Callable[[Task], Result],
+    tasks: Sequence[Task],
+    cancel: Callable[[], object] | None = None,
+) -> list[Result]:
+    """Return `work(task)` for each task, in order.
+
+    The caller only waits and reports, so Ctrl-C or a progress listener can stop it at once.
+    Tasks that have not begun are then dropped, and `cancel` tells the running ones to end.
+    """
+    pool = ThreadPoolExecutor(thread_count())
+    try:
+        futures = [pool.submit(work, task) for task in tasks]
+        pending = set(futures)
+        while pending:
+            report(stage, 1 - len(pending) / len(futures))
+            done, pending = wait(pending, _SECONDS_BETWEEN_REPORTS, FIRST_EXCEPTION)
+            for future in done:
+                future.result()
+        return [future.result() for future in futures]
+    except BaseException:
+        if cancel:
+            cancel()
+        raise
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def in_background(
+    stage: str, work: Callable[[], Result], cancel: Callable[[], object] | None = None
+) -> Result:
+    """Return `work()`, staying open to cancellation while that one long call runs."""
+    return in_threads(stage, lambda task: task(), [work], cancel)[0]
+
+
+def spans(total: int, size: int) -> list[tuple[int, int]]:
+    """Cut `range(total)` into (start, stop) pieces of at most `size`.
+
+    >>> spans(5, 2)
+    [(0, 2), (2, 4), (4, 5)]
+    """
+    return list(pairwise([*range(0, total, size), total]))

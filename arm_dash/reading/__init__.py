@@ -1,0 +1,1 @@
+"""From a file or a frame to baskets, with an account of every row."""

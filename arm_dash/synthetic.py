@@ -1,0 +1,205 @@
+"""An invented grocer's sales export, whose true associations are known.
+
+Each basket's size is drawn first and its products after, and a planted partner takes the place
+of another product. So products that were not planted together have only basket size in common.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+import pyarrow.parquet
+
+from arm_dash.arrays import Bools, Dates, Ints
+from arm_dash.errors import InputError
+from arm_dash.synthetic_range import (
+    BAG,
+    PLANTED,
+    REGIONAL_RANGE,
+    SEASON_ONLY,
+    SEASONAL_RANGE,
+    SIZE_ONLY_STORES,
+    STORE_ONLY,
+    STORES,
+    Association,
+    Range,
+    product_table,
+)
+from arm_dash.threads import spans
+
+__all__ = [
+    "BAG",
+    "LINES_PER_BASKET",
+    "PLANTED",
+    "REGIONAL_RANGE",
+    "SEASONAL_RANGE",
+    "SEASON_ONLY",
+    "SIZE_ONLY_STORES",
+    "STORE_ONLY",
+    "Shop",
+    "shop_lines",
+    "write_shop",
+]
+
+LINES_PER_BASKET = 5  # on average
+_BASKETS_PER_CHUNK = 200_000
+_FIRST_OPENING = np.datetime64("2025-01-01T08:00:00")
+_MINUTES_OPEN = 12 * 60
+_RANGE_SHARE = 0.15  # of the lines, where and when a range is on sale
+_RANGE_SHARE_IF_EVERYWHERE = 0.03
+
+
+@dataclass(frozen=True)
+class Shop:
+    """What to generate. The same values always give the same lines."""
+
+    baskets: int = 7_000
+    seed: int = 0
+    products: int | None = None  # all the named ones if not given; numbered ones beyond those
+    store_effects: bool = True  # off: STORE_ONLY is absent and REGIONAL_RANGE sells everywhere
+    season_effects: bool = True  # off: SEASON_ONLY is absent and SEASONAL_RANGE sells all year
+    bag_share: float = 0.0  # of baskets that get a BAG on top of their products
+    basket_size: int | None = None  # one size for every basket
+
+
+def shop_lines(baskets: int = Shop.baskets, **choices: Any) -> pd.DataFrame:
+    """A year of the shop's sales, one row per product sold. `choices` are fields of `Shop`.
+
+    >>> shop_lines(100, basket_size=3).shape
+    (300, 9)
+    """
+    lines: pd.DataFrame = pa.concat_tables(_chunks(Shop(baskets, **choices))).to_pandas()
+    return lines
+
+
+def write_shop(path: str | PathLike[str], baskets: int = Shop.baskets, **choices: Any) -> int:
+    """Write `shop_lines` as CSV or Parquet, a chunk at a time. Returns the number of lines."""
+    chunks = _chunks(Shop(baskets, **choices))
+    first = next(chunks)
+    if Path(path).suffix == ".parquet":
+        writer = pyarrow.parquet.ParquetWriter(path, first.schema)
+    else:
+        unquoted = pyarrow.csv.WriteOptions(quoting_style="none", quoting_header="none")
+        writer = pyarrow.csv.CSVWriter(str(path), first.schema, write_options=unquoted)
+    with writer:
+        writer.write_table(first)
+        line_total = len(first)
+        for chunk in chunks:
+            writer.write_table(chunk)
+            line_total += len(chunk)
+    return line_total
+
+
+def _chunks(shop: Shop) -> Iterator[pa.Table]:
+    products = product_table(shop.products)
+    if shop.baskets < 1 or (shop.basket_size or 0) > len(products) // 2:
+        raise InputError("Ask for one basket or more, each holding at most half the products.")
+    for start, stop in spans(shop.baskets, _BASKETS_PER_CHUNK):
+        yield _Sales(shop, products, start, stop).lines()
+
+
+class _Sales:
+    """A run of consecutive receipts. Line i is of `product[i]`, in basket `basket[i]`."""
+
+    def __init__(self, shop: Shop, products: pd.DataFrame, start: int, stop: int) -> None:
+        self.shop, self.products = shop, products
+        self.random = np.random.default_rng([shop.seed, start])
+        self.receipts = np.arange(start, stop)
+        self.times = self._times()
+        shares, mean_sizes = np.array(list(STORES.values())).T
+        self.stores = self.random.choice(len(STORES), stop - start, p=shares)
+        sizes = 1 + self.random.negative_binomial(2, 2 / (1 + mean_sizes[self.stores]))
+        sizes = np.minimum(sizes, len(products) // 3)
+        self.basket = np.repeat(np.arange(stop - start), shop.basket_size or sizes)
+        self.product = self._distinct_products()
+        for association in (*PLANTED, STORE_ONLY, SEASON_ONLY):
+            if self._is_on(association):
+                self._plant(association)
+        self._add_bags()
+
+    def _times(self) -> Dates:
+        share_of_year = (self.receipts + self.random.random(len(self.receipts))) / self.shop.baskets
+        day, minute = np.divmod((share_of_year * 365 * _MINUTES_OPEN).astype(int), _MINUTES_OPEN)
+        times: Dates = _FIRST_OPENING + (day * 24 * 60 + minute).astype("timedelta64[m]")
+        return times
+
+    def _is_on(self, effect: Association | Range) -> bool:
+        if effect.store:
+            return self.shop.store_effects
+        return self.shop.season_effects or not effect.months
+
+    def _reach(self, effect: Association | Range) -> Bools:
+        """The baskets in the effect's store or months."""
+        if effect.store:
+            return np.asarray(self.stores == list(STORES).index(effect.store))
+        months = self.times.astype("datetime64[M]").astype(int) % 12 + 1
+        return np.isin(months, effect.months or range(1, 13))
+
+    def _draw(self, baskets: Ints) -> Ints:
+        """One product for each of `baskets`, by popularity."""
+        drawn = self.random.choice(len(self.products), len(baskets), p=self.products["share"])
+        for limited in (REGIONAL_RANGE, SEASONAL_RANGE):
+            share: Any = _RANGE_SHARE_IF_EVERYWHERE
+            if self._is_on(limited):
+                share = _RANGE_SHARE * self._reach(limited)[baskets]
+            chosen = np.flatnonzero(self.random.random(len(baskets)) < share)
+            codes = self.products.index.get_indexer(pd.Index(limited.products))
+            drawn[chosen] = self.random.choice(codes, len(chosen))
+        return drawn
+
+    def _distinct_products(self) -> Ints:
+        """A product for every line, drawn again wherever its basket already has it."""
+        product = self._draw(self.basket)
+        lines = np.arange(len(product))
+        while len(lines):
+            keys = self.basket[lines] * len(self.products) + product[lines]
+            repeats = lines[pd.Index(keys).duplicated()]
+            product[repeats] = self._draw(self.basket[repeats])
+            lines = lines[np.isin(self.basket[lines], self.basket[repeats])]
+        return product
+
+    def _holding(self, name: str) -> Bools:
+        holds = np.zeros(len(self.receipts), bool)
+        holds[self.basket[self.product == self.products.index.get_loc(name)]] = True
+        return holds
+
+    def _plant(self, association: Association) -> None:
+        follows = self.random.random(len(self.receipts)) < association.chance
+        follows &= self._reach(association) & self._holding(association.bought)
+        follows &= ~self._holding(association.also_bought)
+        lines = np.flatnonzero(follows[self.basket])
+        lines = lines[self.products["is_filler"].to_numpy()[self.product[lines]]]
+        first_in_basket = lines[np.unique(self.basket[lines], return_index=True)[1]]
+        self.product[first_in_basket] = self.products.index.get_loc(association.also_bought)
+
+    def _add_bags(self) -> None:
+        bagged = np.flatnonzero(self.random.random(len(self.receipts)) < self.shop.bag_share)
+        ends = np.searchsorted(self.basket, bagged, side="right")
+        self.basket = np.insert(self.basket, ends, bagged)
+        self.product = np.insert(self.product, ends, self.products.index.get_loc(BAG))
+
+    def lines(self) -> pa.Table:
+        """The export's rows."""
+        regulars = self.random.random(len(self.receipts)) ** 1.5 * max(1, self.shop.baskets // 20)
+        customers = 1001 + regulars.astype(int) * len(STORES) + self.stores
+        customer_ids = pc.utf8_replace_slice(pa.array(customers).cast(pa.string()), 0, 0, "C")
+        return pa.table(
+            {
+                "Receipt": 100_001 + self.receipts[self.basket],
+                "Date": self.times[self.basket],
+                "Store": pa.array(list(STORES)).take(self.stores[self.basket]),
+                "Customer": customer_ids.take(self.basket),
+                "Product": pa.array(self.products.index).take(self.product),
+                "Category": pa.array(self.products["category"]).take(self.product),
+                "Quantity": self.random.geometric(0.75, len(self.basket)),
+                "Unit price": self.products["price"].to_numpy()[self.product],
+                "Unit cost": self.products["cost"].to_numpy()[self.product],
+            }
+        )

@@ -1,0 +1,1 @@
+"""Results and settings as files: CSV, JSON, a workbook, a report and saved work."""

@@ -1,0 +1,45 @@
+"""CSV that Excel opens correctly. The page and the command both write it here."""
+
+import codecs
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from arm_dash.export.cells import ROWS_PER_TASK, arrow_table, with_text
+from arm_dash.threads import in_threads
+
+__all__ = ["to_csv"]
+
+
+def to_csv(frame: pd.DataFrame) -> bytes:
+    """Any result frame as UTF-8 CSV, with the byte order mark by which Excel knows the encoding.
+
+    >>> frame = pd.DataFrame({"items": [["Eggs", "Milk"], ["=1+1"]], "count": [3, 2]})
+    >>> print(to_csv(frame).decode("utf-8-sig"), end="")
+    items,count
+    "Eggs + Milk",3
+    "'=1+1",2
+    """
+    table = arrow_table(frame)
+    names = _never_a_formula(pa.array(table.column_names, pa.string())).to_pylist()
+    header = pd.DataFrame(columns=names).to_csv(index=False, lineterminator="\n")
+    rows = in_threads("Writing CSV", _rows, table.to_batches(ROWS_PER_TASK))
+    return b"".join([codecs.BOM_UTF8, header.encode(), *rows])
+
+
+def _rows(batch: pa.RecordBatch) -> pa.Buffer:
+    columns = [_never_a_formula(with_text(column)) for column in batch.columns]
+    written = pa.BufferOutputStream()
+    options = pyarrow.csv.WriteOptions(include_header=False)
+    pyarrow.csv.write_csv(pa.record_batch(columns, names=batch.schema.names), written, options)
+    return written.getvalue()
+
+
+def _never_a_formula(column: pa.Array) -> pa.Array:
+    """Put an apostrophe before text that a spreadsheet would run."""
+    if not pa.types.is_string(column.type):
+        return column
+    risky = pc.is_in(pc.utf8_slice_codeunits(column, 0, 1), pa.array(list("=+-@\t\r")))
+    return pc.if_else(risky, pc.utf8_replace_slice(column, 0, 0, "'"), column)

@@ -1,0 +1,47 @@
+"""Results as a JSON array of records."""
+
+import json
+from functools import partial
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from arm_dash.export.cells import ROWS_PER_TASK, arrow_table, is_list, joined, renamed
+from arm_dash.threads import in_threads
+
+__all__ = ["to_json"]
+
+_quoted = partial(json.dumps, ensure_ascii=False)
+
+
+def to_json(frame: pd.DataFrame) -> bytes:
+    """Any result frame as UTF-8 JSON, a record to a line. Infinity and NaN become null.
+
+    >>> to_json(pd.DataFrame({"items": [["Eggs", "Milk"]], "conviction": [float("inf")]}))
+    b'[\\n{"items": ["Eggs", "Milk"], "conviction": null}\\n]\\n'
+    """
+    if frame.empty:
+        return b"[]\n"
+    batches = arrow_table(frame).to_batches(ROWS_PER_TASK)
+    return b"".join([b"[\n", b",\n".join(in_threads("Writing JSON", _records, batches)), b"\n]\n"])
+
+
+def _records(batch: pa.RecordBatch) -> pa.Buffer:
+    pieces = []
+    for name, column in zip(batch.schema.names, batch.columns, strict=True):
+        pieces += [f"{', ' if pieces else '{'}{_quoted(name)}: ", _values(column).fill_null("null")]
+    records = pc.binary_join_element_wise(*pieces, "}", "")
+    return pc.binary_join(pa.ListArray.from_arrays([0, len(records)], records), ",\n")[
+        0
+    ].as_buffer()
+
+
+def _values(column: pa.Array) -> pa.Array:
+    if is_list(column):
+        return pc.binary_join_element_wise("[", joined(column, _quoted, ", "), "]", "")
+    if pa.types.is_string(column.type):
+        return renamed(column, _quoted)
+    if pa.types.is_floating(column.type):
+        column = pc.if_else(pc.is_finite(column), column, None)
+    return column.cast(pa.string())

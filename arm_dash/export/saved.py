@@ -1,0 +1,125 @@
+"""The settings file: reading choices, thresholds, pins and notes, to use again on another export.
+
+It holds no sales and no path. Loading it builds plain values and opens nothing.
+"""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any
+
+from arm_dash.errors import InputError
+from arm_dash.export.command_line import given_options
+from arm_dash.reading.options import ReadOptions
+from arm_dash.settings import Rule, Settings
+
+__all__ = ["MAX_BYTES", "Pin", "SavedWork", "dump_work", "load_work"]
+
+FORMAT = "arm-dash settings"
+VERSION = 1
+MAX_BYTES = 5_000_000
+
+_NOT_OURS = "This is not an arm-dash settings file. Choose one that the page or the command saved."
+_TOO_LARGE = f"A settings file holds at most {MAX_BYTES // 10**6} MB."
+
+
+@dataclass(frozen=True)
+class Pin:
+    """A rule kept for the shortlist. `level` is its category column, or None for products."""
+
+    rule: Rule
+    note: str = ""
+    level: str | None = None
+
+
+@dataclass(frozen=True)
+class SavedWork:
+    """All that it takes to repeat an analysis."""
+
+    reading: ReadOptions = field(default_factory=ReadOptions)
+    settings: Settings = field(default_factory=Settings)
+    pins: tuple[Pin, ...] = ()
+
+
+def dump_work(work: SavedWork) -> bytes:
+    """The settings file. Every setting is written, so that it never leans on a default."""
+    document = {
+        "format": FORMAT,
+        "version": VERSION,
+        "reading": given_options(work.reading),
+        "settings": vars(work.settings),
+        "pins": [{**vars(pin.rule), "level": pin.level, "note": pin.note} for pin in work.pins],
+    }
+    content = (json.dumps(document, indent=2, ensure_ascii=False) + "\n").encode()
+    if len(content) > MAX_BYTES:
+        raise InputError(f"{_TOO_LARGE} Remove some pins or shorten their notes.")
+    return content
+
+
+def load_work(content: bytes) -> SavedWork:
+    """Read a settings file. Anything wrong with it is an InputError.
+
+    >>> work = SavedWork(settings=Settings(min_lift=2), pins=(Pin(Rule(("Gin",), ("Tonic",))),))
+    >>> load_work(dump_work(work)) == work
+    True
+    """
+    document = _parse(content)
+    version = document.get("version")
+    if type(version) is int and version > VERSION:
+        raise InputError("This settings file is from a newer arm-dash. Upgrade to load it.")
+    try:
+        _expect(type(version) is int and version == VERSION, f"Its version must be {VERSION}.")
+        _only(document, {"format", "version", "reading", "settings", "pins"})
+        return SavedWork(
+            ReadOptions().changed(**_only(_part(document, "reading", {}), vars(ReadOptions()))),
+            Settings().changed(**_only(_part(document, "settings", {}), vars(Settings()))),
+            tuple(_pin(entry) for entry in _part(document, "pins", [])),
+        )
+    except InputError as error:
+        raise InputError(f"The settings file has a fault. {error}") from None
+
+
+def _parse(content: bytes) -> dict[str, Any]:
+    if len(content) > MAX_BYTES:
+        raise InputError(f"{_TOO_LARGE} {_NOT_OURS}")
+    try:
+        document = json.loads(content)
+        json.dumps(document, ensure_ascii=False).encode()  # refuses half a surrogate pair
+    except json.JSONDecodeError as error:
+        if FORMAT.encode() not in content:
+            raise InputError(_NOT_OURS) from None
+        raise InputError(
+            f"The settings file is not valid JSON at line {error.lineno}. Mend it or save it again."
+        ) from None
+    except (ValueError, RecursionError):
+        raise InputError(_NOT_OURS) from None
+    _expect(isinstance(document, dict) and document.get("format") == FORMAT, _NOT_OURS)
+    return dict(document)
+
+
+def _pin(entry: Any) -> Pin:
+    _expect(isinstance(entry, dict), "Each pin must be an object.")
+    _only(entry, {"antecedents", "consequents", "level", "note"})
+    level = entry.get("level")
+    _expect(level is None or isinstance(level, str), "A pin's level must be a column's name.")
+    rule = Rule(_part(entry, "antecedents", []), _part(entry, "consequents", []))
+    return Pin(rule, _part(entry, "note", ""), level)
+
+
+def _part(document: dict[str, Any], key: str, empty: Any) -> Any:
+    """A value of the same JSON type as `empty`, which stands in where it is absent."""
+    value = document.get(key, empty)
+    kind = {dict: "an object", list: "a list", str: "text"}[type(empty)]
+    _expect(type(value) is type(empty), f'"{key}" must be {kind}.')
+    return value
+
+
+def _only(document: dict[str, Any], known: Any) -> dict[str, Any]:
+    """A misspelt key is refused: ignoring it would change the result unseen."""
+    if unknown := document.keys() - known:
+        raise InputError(f'"{min(unknown)[:80]}" is none of: {", ".join(sorted(known))}.')
+    return document
+
+
+def _expect(holds: bool, message: str) -> None:
+    if not holds:
+        raise InputError(message)

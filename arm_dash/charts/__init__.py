@@ -1,0 +1,1 @@
+"""Frames in, plotly figures out. The page and the HTML report draw the same ones."""

@@ -1,0 +1,206 @@
+"""The best rules as a network: products are boxes, and each rule is a dot that arrows pass."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from arm_dash.arrays import Floats
+from arm_dash.charts.graph_layout import place_boxes
+from arm_dash.charts.labels import label, rule_hovers, text_width, wrap
+from arm_dash.charts.style import EVIDENCE_LABELS, MUTED, figure, lift_colours
+
+__all__ = ["rule_graph"]
+
+_LABEL_WIDTH, _LABEL_LINES, _FONT_SIZE, _LINE_HEIGHT, _PADDING = 132, 3, 11, 14.3, 5
+_JUNCTION = (4.0, 4.0)
+_MARGIN = {"l": 0, "r": 60, "t": 52, "b": 4, "autoexpand": False}
+_DASHES = {"strong": "solid", "weak": "dash", "none": "dot"}
+_MOST_LINES_AT_A_PRODUCT = 6
+
+
+@dataclass
+class _Drawn:
+    """A rule in the graph, with the row of its mirror if that passes too."""
+
+    row: int
+    bought: tuple[str, ...]
+    also: tuple[str, ...]
+    mirror: int | None = None
+
+    @property
+    def is_pair(self) -> bool:
+        return len(self.bought) + len(self.also) == 2
+
+    @property
+    def links(self) -> list[tuple[Hashable, Hashable]]:
+        """Several products meet at a junction, which is named by the rule's row."""
+        if self.is_pair:
+            return [(self.bought[0], self.also[0])]
+        return [(name, self.row) for name in self.bought] + [(self.row, name) for name in self.also]
+
+
+def rule_graph(
+    rules: pd.DataFrame,
+    focus: str | None = None,
+    limit: int = 20,
+    total: int | None = None,
+    width: int = 880,
+) -> go.Figure:
+    """Draw up to `limit` of the first rules, or of those that hold the product `focus`.
+
+    Nothing overlaps at `width` pixels or more. A dot's `customdata` is its rule's row.
+    `total` is the number of rules that there are, where `rules` is only the first few.
+    """
+    drawn = _choose(rules, focus, limit)
+    graph = nx.DiGraph([link for rule in drawn for link in rule.links])
+    for node, attributes in graph.nodes.items():
+        attributes["half"] = _half_size(node) if isinstance(node, str) else _JUNCTION
+    inner_width = width - _MARGIN["r"]
+    centres = place_boxes(graph, inner_width - 8)
+    corners = [centres[node] + half for node, half in graph.nodes(data="half")]
+    right, bottom = np.max(corners, axis=0) if corners else (0, 0)
+    slack_x, slack_y = (inner_width - right) / 2, max(6, (160 - bottom) / 2)
+
+    shown = len(drawn) + sum(rule.mirror is not None for rule in drawn)
+    return figure(
+        _rule_traces(rules, drawn, graph, centres),
+        round(bottom + 2 * slack_y + _MARGIN["t"] + _MARGIN["b"]),
+        annotations=[
+            _box(node, centre, node == focus)
+            for node, centre in centres.items()
+            if isinstance(node, str)
+        ],
+        title={
+            "text": _caption(shown, len(rules) if total is None else total),
+            "font": {"size": 13, "weight": 400},
+            "x": 0,
+            "y": 1,
+            "yanchor": "top",
+            "pad": {"t": 4, "l": 4},
+        },
+        coloraxis=lift_colours(rules["lift"].to_numpy(float)[[rule.row for rule in drawn]]),
+        xaxis={"visible": False, "range": [-slack_x, right + slack_x]},
+        yaxis={"visible": False, "range": [bottom + slack_y, -slack_y]},
+        margin=_MARGIN,
+        showlegend=True,
+        dragmode=False,
+    )
+
+
+def _choose(rules: pd.DataFrame, focus: str | None, limit: int) -> list[_Drawn]:
+    """The first rule of each set of products, leaving out those that would crowd a product."""
+    chosen: dict[frozenset[str], _Drawn] = {}
+    lines_at: dict[str, int] = {}
+    columns = (rules[name].tolist() for name in ("antecedents", "consequents", "count"))
+    for row, (bought, also, count) in enumerate(zip(*columns, strict=True)):
+        names = frozenset((*bought, *also))
+        if not count or (focus is not None and focus not in names):
+            continue
+        if first := chosen.get(names):
+            if first.is_pair:
+                first.mirror = row
+        elif len(chosen) < limit and all(
+            lines_at.get(name, 0) < _MOST_LINES_AT_A_PRODUCT for name in names - {focus}
+        ):
+            chosen[names] = _Drawn(row, tuple(bought), tuple(also))
+            lines_at.update({name: lines_at.get(name, 0) + 1 for name in names})
+    return list(chosen.values())
+
+
+def _caption(shown: int, total: int) -> str:
+    if shown == total:
+        return "Every rule is drawn"
+    return f"{shown:,} of {total:,} rules are drawn: the best that fit without crowding"
+
+
+def _half_size(name: str) -> tuple[float, float]:
+    lines = wrap(name, _LABEL_WIDTH, _LABEL_LINES)
+    text = max(map(text_width, lines)) * _FONT_SIZE / 12
+    return round(text / 2) + _PADDING, len(lines) * _LINE_HEIGHT / 2 + _PADDING
+
+
+def _box(name: str, centre: Floats, in_focus: bool) -> dict[str, Any]:
+    return {
+        "x": centre[0],
+        "y": centre[1],
+        "text": label(name, _LABEL_WIDTH, _LABEL_LINES),
+        "showarrow": False,
+        "font": {"size": _FONT_SIZE, "color": "#16233a"},
+        "bgcolor": "#ffd98a" if in_focus else "#dde7f8",
+        "borderpad": _PADDING - 1,
+    }
+
+
+def _rule_traces(
+    rules: pd.DataFrame, drawn: list[_Drawn], graph: Any, centres: dict[Hashable, Floats]
+) -> list[dict[str, Any]]:
+    """Lines by evidence, then arrowheads, then the dots, which carry the hover text."""
+    levels = rules["evidence"].tolist() if "evidence" in rules else ["strong"] * len(rules)
+    lines: dict[str, list[Any]] = {level: [] for level in _DASHES}
+    arrows: list[Floats] = []
+    dots: list[Floats] = []
+    for rule in drawn:
+        for source, target in rule.links:
+            lines[levels[rule.row]] += [centres[source], centres[target], (np.nan, np.nan)]
+            start, end = (
+                _edge_of(graph, centres, source, target),
+                _edge_of(graph, centres, target, source),
+            )
+            if target != rule.row:
+                arrows += [start, end]
+            if rule.mirror is not None:
+                arrows += [end, start]
+        dots.append((start + end) / 2 if rule.is_pair else centres[rule.row])
+
+    rows = [rule.row for rule in drawn]
+    hovers = [
+        "<br><br>".join(rule_hovers(rules.iloc[[rule.row, rule.mirror]])) if rule.mirror else hover
+        for rule, hover in zip(drawn, rule_hovers(rules.iloc[rows]), strict=True)
+    ]
+    traces = [
+        _trace(points, "lines", EVIDENCE_LABELS[level] if "evidence" in rules else None)
+        | {"line": {"color": MUTED, "width": 1.5, "dash": _DASHES[level]}}
+        for level, points in lines.items()
+        if points
+    ]
+    head = {"symbol": "arrow", "angleref": "previous", "color": MUTED, "line": {"width": 0}}
+    head |= {"size": [0, 11] * (len(arrows) // 2), "opacity": 1}
+    traces.append(_trace(arrows, "markers", None) | {"marker": head})
+    for is_pair, symbol, name in (
+        (True, "circle", "Rule: bought → also bought"),
+        (False, "diamond", "Rule of several products together"),
+    ):
+        if kept := [index for index, rule in enumerate(drawn) if rule.is_pair == is_pair]:
+            lifts = np.log10(rules["lift"].to_numpy(float)[rows][kept])
+            traces.append(
+                _trace([dots[index] for index in kept], "markers", name)
+                | {
+                    "marker": {
+                        "symbol": symbol,
+                        "size": 12,
+                        "color": lifts,
+                        "coloraxis": "coloraxis",
+                    },
+                    "customdata": [rows[index] for index in kept],
+                    "text": [hovers[index] for index in kept],
+                    "hoverinfo": "text",
+                }
+            )
+    return traces
+
+
+def _edge_of(graph: Any, centres: dict[Hashable, Floats], node: Hashable, to: Hashable) -> Floats:
+    """Where the line from a node towards another leaves its box."""
+    along = centres[to] - centres[node]
+    return centres[node] + along / np.max(np.abs(along) / graph.nodes[node]["half"])
+
+
+def _trace(points: list[Any], mode: str, name: str | None) -> dict[str, Any]:
+    x, y = np.array(points, dtype=float).reshape(-1, 2).T
+    named = {"name": name, "showlegend": name is not None, "hoverinfo": "skip"}
+    return {"type": "scatter", "mode": mode, "x": x.tolist(), "y": y.tolist()} | named

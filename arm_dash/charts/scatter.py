@@ -1,0 +1,128 @@
+"""Support against confidence, coloured by lift."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from arm_dash.arrays import Bools, Floats
+from arm_dash.charts.labels import rule_hovers
+from arm_dash.charts.style import EVIDENCE_LABELS, figure, lift_colours, round_steps
+
+__all__ = ["POINTS", "Box", "rule_scatter"]
+
+POINTS = 300  # drawing dominates the time from a slider to the chart
+
+_MARKERS = {
+    "strong": {"symbol": "circle", "size": 9, "opacity": 0.9},
+    "weak": {"symbol": "circle-open", "size": 8, "line": {"width": 1.6}},
+    "none": {"symbol": "x-thin-open", "size": 5, "line": {"width": 1.2}, "opacity": 0.75},
+}
+_COLUMNS, _ROWS = 48, 32
+
+
+@dataclass(frozen=True)
+class Box:
+    """A rectangle drawn on the scatter."""
+
+    support: tuple[float, float]
+    confidence: tuple[float, float]
+
+    def holds(self, support: Floats, confidence: Floats) -> Bools:
+        """Which rules lie inside, whether or not they were drawn as points."""
+        across = (support >= min(self.support)) & (support <= max(self.support))
+        return across & (confidence >= min(self.confidence)) & (confidence <= max(self.confidence))
+
+
+def rule_scatter(
+    rules: pd.DataFrame, everything: tuple[Floats, Floats] | None = None, height: int = 380
+) -> go.Figure:
+    """Draw the first rules as points, each with its row as `customdata`, and the rest as shading.
+
+    `everything` is the support and confidence of all rules, where `rules` is only the first few.
+    """
+    support, confidence = everything or (
+        rules["support"].to_numpy(),
+        rules["confidence"].to_numpy(),
+    )
+    best = rules.head(POINTS).reset_index(drop=True)
+    best = best[best["count"] > 0]  # a pinned rule may be gone, and a log axis has no zero
+    seen = support if support.all() else support[support > 0]
+    low, high = (seen.min() / 1.15, seen.max() * 1.15) if len(seen) else (0.01, 1)
+    top = min(1.0, confidence.max(initial=0.1)) * 1.05
+    ticks = round_steps(low, min(high, 1))
+
+    traces = _points(best)
+    x_title = "Support (share of all baskets)"
+    if len(support) > POINTS:
+        traces.insert(0, _shading(support[POINTS:], confidence[POINTS:], low, high, top))
+        x_title += f"<br><sub>Points are the first {POINTS} of {len(support):,} rules;"
+        x_title += " shading is the rest</sub>"
+    return figure(
+        traces,
+        height,
+        coloraxis=lift_colours(best["lift"].to_numpy(float)),
+        showlegend="evidence" in rules,
+        dragmode="select",
+        xaxis={
+            "title": {"text": x_title},
+            "type": "log",
+            "range": np.log10([low, high]).tolist(),
+            "tickvals": ticks,
+            "ticktext": [f"{tick * 100:.3g}%" for tick in ticks],
+            "fixedrange": False,
+        },
+        yaxis={
+            "title": {"text": "Confidence"},
+            "range": [0, top],
+            "tickformat": ".0%",
+            "fixedrange": False,
+        },
+    )
+
+
+def _points(rules: pd.DataFrame) -> list[dict[str, Any]]:
+    """One trace for each level of evidence, the strongest on top."""
+    hovers = np.array(rule_hovers(rules), dtype=object)
+    levels = rules["evidence"].to_numpy() if "evidence" in rules else np.full(len(rules), "strong")
+    return [
+        {
+            "type": "scatter",
+            "mode": "markers",
+            "name": EVIDENCE_LABELS[level],
+            "legendrank": rank,
+            "x": rules["support"].to_numpy()[chosen],
+            "y": rules["confidence"].to_numpy()[chosen],
+            "customdata": rules.index[chosen].tolist(),
+            "text": hovers[chosen].tolist(),
+            "hoverinfo": "text",
+            "marker": _MARKERS[level]
+            | {"color": np.log10(rules["lift"].to_numpy()[chosen]), "coloraxis": "coloraxis"},
+        }
+        for rank, level in reversed(list(enumerate(_MARKERS, 1)))
+        if (chosen := levels == level).any()
+    ]
+
+
+def _shading(
+    support: Floats, confidence: Floats, low: float, high: float, top: float
+) -> dict[str, Any]:
+    # Single precision and bincount are several times as fast as histogram2d on a million rules.
+    across = np.log(np.maximum(support, low, dtype=np.float32) / np.float32(low))
+    column = (across * np.float32(_COLUMNS / np.log(high / low))).astype(np.int32)
+    row = (confidence * (_ROWS / top)).astype(np.int32)
+    counts = np.bincount(row * _COLUMNS + column, minlength=_ROWS * _COLUMNS)
+    shade = np.where(counts > 0, 1 + np.log1p(counts), 0).astype(np.float32)
+    return {
+        "type": "heatmap",
+        "x": np.geomspace(low, high, _COLUMNS + 1),
+        "y": np.linspace(0, top, _ROWS + 1),
+        "z": shade.reshape(_ROWS, _COLUMNS),
+        "zmin": 0,
+        "zmax": max(5.0, float(shade.max())),
+        "colorscale": [[0, "rgba(139,149,165,0)"], [1, "rgba(139,149,165,0.5)"]],
+        "showscale": False,
+        "hoverinfo": "skip",
+    }

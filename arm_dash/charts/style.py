@@ -1,0 +1,87 @@
+"""The look that all charts share. Every colour reads on a light and on a dark page."""
+
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from arm_dash.arrays import Floats
+
+__all__ = [
+    "ACCENT",
+    "CONTRAST",
+    "EVIDENCE_LABELS",
+    "MUTED",
+    "figure",
+    "lift_colours",
+    "round_steps",
+]
+
+ACCENT = "#3f74d6"
+CONTRAST = "#e8930c"
+MUTED = "#8b95a5"
+EVIDENCE_LABELS = {"strong": "Strong evidence", "weak": "Weak", "none": "Not shown"}
+
+# Blue to amber, growing lighter all the way, so that it survives every kind of colour blindness.
+_LIFT_SCALE = [[0, "#3f66d4"], [0.35, "#9a66c4"], [0.7, "#e2756b"], [1, "#f5ac1b"]]
+_GRID = "rgba(139,149,165,0.18)"
+_CLEAR = "rgba(0,0,0,0)"
+
+
+def figure(traces: list[dict[str, Any]], height: int, **layout: Any) -> go.Figure:
+    """A figure with a clear background and no text colour, both of which its page supplies."""
+    axis = {
+        "automargin": True,
+        "fixedrange": True,
+        "gridcolor": _GRID,
+        "zeroline": False,
+        "title": {"standoff": 8},
+    }
+    shared = {
+        # Importing Streamlit replaces the default template with one that only its page can draw.
+        "template": {"layout": {"xaxis": axis, "yaxis": axis}},
+        "height": height,
+        "paper_bgcolor": _CLEAR,
+        "plot_bgcolor": _CLEAR,
+        "margin": {"l": 4, "r": 4, "t": 32, "b": 4},
+        "hovermode": "closest",
+        "hoverlabel": {"align": "left", "namelength": 0},
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "bgcolor": _CLEAR},
+    }
+    # Validation takes ten times as long as building the figure, so the tests do it instead.
+    return go.Figure({"data": traces, "layout": shared | layout}, _validate=False)
+
+
+def lift_colours(lifts: Floats) -> dict[str, Any]:
+    """A colour axis for markers whose colour is `log10(lift)`, labelled in plain lift."""
+    low, high = (float(lifts.min()), float(lifts.max())) if len(lifts) else (1.0, 2.0)
+    low, high = low / 1.02, high * 1.02
+    ticks = round_steps(low, high)
+    return {
+        "colorscale": _LIFT_SCALE,
+        "cmin": np.log10(low),
+        "cmax": np.log10(high),
+        "colorbar": {
+            "title": {"text": "Lift"},
+            "thickness": 10,
+            "outlinewidth": 0,
+            "xpad": 4,
+            "tickvals": np.log10(ticks).tolist(),
+            "ticktext": [f"{tick:,g}" for tick in ticks],
+        },
+    }
+
+
+def round_steps(low: float, high: float) -> list[float]:
+    """A few round values between two positive ones, evenly spread on a log axis.
+
+    >>> round_steps(0.8, 30)
+    [1.0, 2.0, 5.0, 10.0, 20.0]
+    """
+    powers = range(int(np.floor(np.log10(low))), int(np.ceil(np.log10(high))) + 1)
+    for digits in ((1,), (1, 3), (1, 2, 5), (1, 1.5, 2, 3, 5, 7)):
+        candidates = [float(f"{digit}e{power}") for power in powers for digit in digits]
+        steps = [step for step in candidates if low <= step <= high]
+        if len(steps) >= 4:
+            return steps
+    return sorted({float(f"{step:.3g}") for step in np.geomspace(low, high, 5)[1:-1]})

@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -65,18 +66,49 @@ class Baskets:
         """Each item's code, by name."""
         return {name: code for code, name in enumerate(self.items)}
 
-    def codes_of(self, names: Iterable[str]) -> list[int]:
-        """The codes of products that a user named, forgiving letter case and stray spaces."""
-        return [self.code_of[name] if name in self.code_of else self._find(name) for name in names]
+    @cached_property
+    def item_array(self) -> pa.Array:
+        """`items` as Arrow text."""
+        return pa.array(self.items, pa.string())
 
-    def _find(self, name: str) -> int:
-        folded = {item.casefold(): code for item, code in self.code_of.items()}
-        wanted = " ".join(name.split()).casefold()
-        if wanted in folded:
-            return folded[wanted]
-        close = [f'"{self.items[folded[match]]}"' for match in get_close_matches(wanted, folded)]
+    @cached_property
+    def _code_of_folded(self) -> dict[str, int]:
+        return {_folded(name): code for code, name in enumerate(self.items)}
+
+    def find(self, name: str) -> int | None:
+        """The code of a product that a user named, forgiving letter case and stray spaces."""
+        code = self.code_of.get(name)
+        return self._code_of_folded.get(_folded(name)) if code is None else code
+
+    def codes_of(self, names: Iterable[str]) -> list[int]:
+        """The codes of products that must be in the data."""
+        return [self._code(name) for name in names]
+
+    def _code(self, name: str) -> int:
+        if (code := self.find(name)) is not None:
+            return code
+        matches = get_close_matches(_folded(name), self._code_of_folded)
+        close = [f'"{self.items[self._code_of_folded[match]]}"' for match in matches]
         hint = f"Did you mean {' or '.join(close)}?" if close else "Check its spelling in the data."
         raise InputError(f'No product is called "{name}". {hint}')
+
+    def flag(self, names: Iterable[str]) -> Bools:
+        """A mask over `items` that is true for the named ones."""
+        flagged = np.zeros(len(self.items), np.bool_)
+        flagged[self.codes_of(names)] = True
+        return flagged
+
+    def entries_of(self, codes: list[int]) -> tuple[Ints, Ints]:
+        """Where these items stand in `codes`, and the basket of each such entry."""
+        wanted = np.zeros(len(self.items), np.bool_)
+        wanted[codes] = True
+        entries = np.flatnonzero(wanted[self.codes])
+        return entries, np.searchsorted(self.offsets, entries, side="right") - 1
+
+    def holding(self, codes: list[int]) -> Bools:
+        """Which baskets hold all of these items."""
+        held = np.bincount(self.entries_of(codes)[1], minlength=len(self))
+        return np.asarray(held == len(set(codes)))
 
     def summary(self) -> dict[str, Any]:
         """The number of baskets and items, and the revenue and dates where the file has them."""
@@ -113,6 +145,10 @@ class Baskets:
             customers=None if self.customers is None else self.customers[keep],
             segments={name: labels[keep] for name, labels in self.segments.items()},
         )
+
+
+def _folded(name: str) -> str:
+    return " ".join(normalize("NFC", name).split()).casefold()
 
 
 @kernel

@@ -7,25 +7,23 @@ import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from datetime import date
-from fractions import Fraction
 from numbers import Integral, Real
 from typing import Any
 
 from arm_dash.errors import InputError
 
-__all__ = ["ENGINES", "EVIDENCE_LEVELS", "Rule", "Settings", "exact"]
+__all__ = ["ENGINES", "EVIDENCE_LEVELS", "Rule", "Settings"]
 
 ENGINES = ("native", "mlxtend")
 EVIDENCE_LEVELS = ("none", "weak", "strong")
 
-_NAME_LISTS = (
+_PRODUCT_LISTS = (
     "require",
     "require_antecedents",
     "require_consequents",
     "exclude",
     "exclude_antecedents",
     "exclude_consequents",
-    "measures",
 )
 _SWITCHES = ("include_charges", "evidence", "hide_redundant", "fold_mirrors")
 _COLUMN_NAMES = ("level", "within", "different_categories", "sort_by")
@@ -120,6 +118,11 @@ class Settings:
             changes = {"min_support": None, "min_count": None} | changes
         return replace(self, **changes)
 
+    def without_thresholds(self) -> "Settings":
+        """A copy that keeps every rule: no thresholds, lengths or product filters."""
+        filters = (*_LARGEST_DECIMAL, "min_count", "min_length", *_PRODUCT_LISTS, "fold_mirrors")
+        return self.changed(**{name: getattr(Settings(), name) for name in filters})
+
     def differences(self) -> dict[str, Any]:
         """The settings that are not at their default."""
         default = Settings()
@@ -134,17 +137,14 @@ class Settings:
         """
         if self.min_support is None:
             return self.min_count
-        return max(1, math.ceil(exact(self.min_support) * basket_total))
-
-
-def exact(threshold: float) -> Fraction:
-    """The decimal that the user typed, rather than the float nearest to it."""
-    return Fraction(repr(threshold))
+        # The product can be off by a hair, but a correctly rounded quotient compares truly.
+        count = max(1, math.floor(self.min_support * basket_total))
+        return count + (count / basket_total < self.min_support)
 
 
 def _checked(name: str, value: Any) -> Any:
     """A setting in its one canonical form, or an error that says what it takes."""
-    if name in _NAME_LISTS:
+    if name in (*_PRODUCT_LISTS, "measures"):
         return _names(name, value)
     if name == "where":
         _expect(isinstance(value, Mapping), name, value, "columns with the values to keep")

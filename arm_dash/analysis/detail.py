@@ -1,0 +1,164 @@
+"""Everything about one rule: its counts, its working, its baskets and what explains it."""
+
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from arm_dash.analysis.find import prepare, table_of
+from arm_dash.analysis.sentences import describe_rule, listed, percent, ratio
+from arm_dash.arrays import Bools
+from arm_dash.baskets import Baskets
+from arm_dash.measures.catalogue import FURTHER
+from arm_dash.settings import Rule, Settings
+
+__all__ = ["RuleDetail", "holders", "rule_detail"]
+
+_EXAMPLES = 20
+_SIZE_GROUPS = 6
+_SIMPLER_UP_TO = 3  # products in the antecedent, besides rules that drop just one
+
+
+@dataclass(frozen=True)
+class RuleDetail:
+    rule: Rule
+    row: dict[str, Any]  # every measure, by its column name
+    basket_total: int
+    sentence: str
+    lift_working: str
+    two_by_two: pd.DataFrame
+    examples: pd.DataFrame  # baskets that hold the rule
+    by_size: pd.DataFrame  # how often the consequent is bought with and without the antecedent
+    customers: int | None  # different known customers in the rule's baskets
+    top_customer_share: float | None  # of the rule's baskets, from the one who has most
+    simpler: Rule | None
+    simpler_note: str | None
+
+
+def rule_detail(
+    baskets: Baskets, rule: Rule, settings: Settings | None = None, **changes: Any
+) -> RuleDetail:
+    """One rule in full, counted afresh whatever the thresholds."""
+    baskets, settings = prepare(baskets, settings, changes)
+    table = table_of(baskets, [rule, *_shorter(rule)], settings)
+    rows = table.frame(None, settings.changed(measures=FURTHER)).to_dict("records")
+    row = {str(name): value for name, value in rows[0].items()}
+    has_a, has_b = holders(baskets, rule.antecedents), holders(baskets, rule.consequents)
+    customers, top_share = _customers(baskets, has_a & has_b)
+    simpler, note = _simpler(row, rows[1:])
+    return RuleDetail(
+        rule=table.rule(0),
+        row=row,
+        basket_total=len(baskets),
+        sentence=describe_rule(row),
+        lift_working=_lift_working(row, len(baskets)),
+        two_by_two=_two_by_two(has_a, has_b),
+        examples=_examples(baskets, has_a & has_b),
+        by_size=_by_size(baskets, has_a, has_b, len(rule.antecedents)),
+        customers=customers,
+        top_customer_share=top_share,
+        simpler=simpler,
+        simpler_note=note,
+    )
+
+
+def holders(baskets: Baskets, names: tuple[str, ...]) -> Bools:
+    """Which baskets hold all of these products; none, if the data lacks one."""
+    if any(baskets.find(name) is None for name in names):
+        return np.zeros(len(baskets), np.bool_)
+    return baskets.holding(baskets.codes_of(names))
+
+
+def _lift_working(row: dict[str, Any], n: int) -> str:
+    a, b, c = row["antecedent_count"], row["consequent_count"], row["count"]
+    if not a or not b:
+        return "Lift is undefined: one side is in no basket."
+    return (
+        f"lift = confidence ÷ usual rate = ({c:,} / {a:,}) ÷ ({b:,} / {n:,}) "
+        f"= {percent(c / a)} ÷ {percent(b / n)} = {ratio(row['lift'])}"
+    )
+
+
+def _two_by_two(has_a: Bools, has_b: Bools) -> pd.DataFrame:
+    everything = np.ones_like(has_a)
+    rows = {"With Bought": has_a, "Without Bought": ~has_a, "Total": everything}
+    columns = {"With Also bought": has_b, "Without Also bought": ~has_b, "Total": everything}
+    counts = [[(row & column).sum() for column in columns.values()] for row in rows.values()]
+    return pd.DataFrame(counts, list(rows), list(columns))
+
+
+def _examples(baskets: Baskets, has_both: Bools) -> pd.DataFrame:
+    """The smallest baskets, in which the rule is easiest to see."""
+    held = np.flatnonzero(has_both)
+    chosen = held[np.argsort(baskets.sizes[held], kind="stable")[:_EXAMPLES]]
+    ids = (chosen + 1).astype(str) if baskets.ids is None else baskets.ids.take(chosen).to_pylist()
+    columns: dict[str, Any] = {"basket": ids}
+    if baskets.dates is not None:
+        columns["date"] = baskets.dates[chosen]
+    if baskets.store_column:
+        columns["store"] = baskets.segments[baskets.store_column][chosen]
+    columns["items"] = pd.Series([baskets.names_in(basket) for basket in chosen], dtype=object)
+    return pd.DataFrame(columns)
+
+
+def _by_size(baskets: Baskets, has_a: Bools, has_b: Bools, antecedent_length: int) -> pd.DataFrame:
+    """Sizes count the products besides the antecedent, in groups of about equal weight."""
+    others = baskets.sizes - antecedent_length * has_a
+    informative = others[has_a & (others > 0)]
+    edges = np.empty(0, np.int64)
+    if len(informative):
+        shares = np.linspace(0, 1, _SIZE_GROUPS + 1)[1:]
+        edges = np.unique(np.quantile(informative, shares, method="inverted_cdf"))
+    group = np.searchsorted(np.concatenate([[0], edges]), others)
+
+    def by_group(mask: Bools) -> Any:
+        return pd.Series(np.bincount(group[mask], minlength=len(edges) + 2)[1:-1])
+
+    lows = np.concatenate([[0], edges])[:-1] + 1
+    sizes = [
+        f"{low}–{high}" if low < high else str(low) for low, high in zip(lows, edges, strict=True)
+    ]
+    return pd.DataFrame(
+        {
+            "size": sizes,
+            "baskets_with": by_group(has_a),
+            "baskets_without": by_group(~has_a),
+            "rate_with": by_group(has_a & has_b) / by_group(has_a),
+            "rate_without": by_group(~has_a & has_b) / by_group(~has_a),
+        }
+    )
+
+
+def _customers(baskets: Baskets, has_both: Bools) -> tuple[int | None, float | None]:
+    if baskets.customers is None:
+        return None, None
+    known = baskets.customers[has_both & (baskets.customers >= 0)]
+    _, visits = np.unique(known, return_counts=True)
+    return len(visits), float(visits.max() / has_both.sum()) if len(visits) else None
+
+
+def _shorter(rule: Rule) -> list[Rule]:
+    longest = len(rule.antecedents) - 1
+    lengths = [length for length in range(1, longest + 1) if not _SIMPLER_UP_TO < length < longest]
+    parts = (part for length in lengths for part in combinations(rule.antecedents, length))
+    return [Rule(part, rule.consequents) for part in parts]
+
+
+def _simpler(row: dict[str, Any], shorter: list[Any]) -> tuple[Rule | None, str | None]:
+    """The shortest rule that is at least as confident; else, if the rule shows nothing of its own,
+    the most confident shorter one, provided that it shows something or comes close.
+    """
+    if not shorter or not row["count"]:
+        return None, None
+    as_good = [other for other in shorter if other["confidence"] >= row["confidence"]]
+    best = as_good[0] if as_good else max(shorter, key=lambda other: other["confidence"])
+    if not as_good and (row.get("evidence") != "none" or best["lift"] <= 1):
+        return None, None
+    rule = Rule(best["antecedents"], best["consequents"])
+    added = listed([name for name in row["antecedents"] if name not in rule.antecedents])
+    figures = f"{rule} already has confidence {percent(best['confidence'])}."
+    if as_good:
+        return rule, f"{figures} Adding {added} does not raise it, so this rule is redundant."
+    return rule, f"{figures} Adding {added} is not shown to add more than basket size would."

@@ -1,0 +1,132 @@
+"""The answer first: how many rules beat chance, and the best of them as a few findings."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import permutations
+
+import numpy as np
+import pandas as pd
+
+from arm_dash.analysis.rule_table import RuleTable
+from arm_dash.analysis.sentences import counted, describe_rule, listed
+from arm_dash.arrays import Ints
+from arm_dash.settings import EVIDENCE_LEVELS, Rule
+
+__all__ = ["Finding", "Summary", "summarise"]
+
+_RULES_CONSIDERED = 1_000
+_FAMILY_STRENGTH = 0.4  # each link to a new member, as a share of the first pair's adjusted excess
+_TOO_FEW_BASKETS = 100
+_BASKETS_PER_CATEGORY = 30
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A pair, a longer rule, or a family of products that all go together."""
+
+    sentence: str
+    rule: Rule  # the best rule of the finding
+    rule_count: int  # how many strong rules it stands for
+    products: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Summary:
+    headline: str
+    strong: int
+    weak: int
+    findings: list[Finding]
+    suggested_level: str | None  # a category column to try, when products show nothing
+
+
+def summarise(table: RuleTable, rows: Ints, limit: int = 5) -> Summary:
+    """Sum up these rows of a table. Findings come in the order of the rows."""
+    if not table.settings.evidence:
+        return Summary(f"{counted(len(rows), 'rule')}, not tested against chance.", 0, 0, [], None)
+    evidence = table.column("evidence").take(rows)
+    strong_rows = rows[evidence == EVIDENCE_LEVELS.index("strong")]
+    strong, weak = len(strong_rows), int((evidence == EVIDENCE_LEVELS.index("weak")).sum())
+    findings = _findings(table, strong_rows[:_RULES_CONSIDERED], limit)
+    level = None if strong else _coarser_level(table)
+    return Summary(
+        _headline(len(table.baskets), len(rows), strong, weak), strong, weak, findings, level
+    )
+
+
+def _headline(basket_total: int, total: int, strong: int, weak: int) -> str:
+    if not total:
+        return "No rule passes these settings."
+    if strong:
+        return (
+            f"{strong:,} of {counted(total, 'rule')} {'beats' if strong == 1 else 'beat'} chance."
+        )
+    none = f"None of these {total:,} rules beats" if total > 1 else "This rule does not beat"
+    if basket_total < _TOO_FEW_BASKETS:
+        return f"{none} chance: too few baskets ({basket_total}) to tell a link from luck."
+    hint = f" {weak:,} {'has' if weak == 1 else 'have'} weak evidence, which may be luck."
+    return f"{none} chance.{hint if weak else ' Basket size and luck could explain it all.'}"
+
+
+def _findings(table: RuleTable, rows: Ints, limit: int) -> list[Finding]:
+    rules = table.rules
+    members = [frozenset(rules.itemsets.codes(whole).tolist()) for whole in rules.whole[rows]]
+    # How much of what two products share is down to their link, whatever their popularity.
+    closeness = table.column("extra_baskets")[rows] / np.sqrt(
+        table.column("antecedent_count")[rows] * table.column("consequent_count")[rows]
+    )
+    links: dict[int, dict[int, float]] = defaultdict(dict)
+    for codes, close in zip(members, closeness.tolist(), strict=True):
+        for one, other in permutations(codes) if len(codes) == 2 else ():
+            links[one][other] = close
+    families: dict[int, frozenset[int]] = {}
+    for position, codes in enumerate(members):
+        if len(families) == limit:
+            break
+        if not any(_retells(codes, family) for family in families.values()):
+            taken = frozenset().union(*families.values())
+            families[position] = _family(codes, links, closeness[position], taken)
+    best = table.frame(rows[list(families)]).to_dict("records")
+    findings = []
+    for (position, family), row in zip(families.items(), best, strict=True):
+        extras = sorted(family - members[position])
+        names = (
+            *row["antecedents"],
+            *row["consequents"],
+            *(table.baskets.items[c] for c in extras),
+        )
+        sentence = describe_rule(row)
+        if extras:
+            sentence = f"{listed(names)} sell as a family. {sentence}"
+        rule_count = sum(codes <= family for codes in members)
+        findings.append(Finding(sentence, table.rule(rows[position]), rule_count, names))
+    return findings
+
+
+def _retells(codes: frozenset[int], family: frozenset[int]) -> bool:
+    """Whether a rule lies within an earlier finding, or only adds a product to a family."""
+    return len(codes & family) >= (1 if len(family) > 2 else 2)
+
+
+def _family(
+    seed: frozenset[int],
+    links: dict[int, dict[int, float]],
+    closeness: float,
+    taken: frozenset[int],
+) -> frozenset[int]:
+    """The seed, and each further product that is closely linked to everything in it so far."""
+    family = set(seed)
+    for candidate in links[min(seed)]:
+        weakest = min(links[candidate].get(member, 0.0) for member in family)
+        if candidate not in taken and weakest >= _FAMILY_STRENGTH * closeness:
+            family.add(candidate)
+    return frozenset(family)
+
+
+def _coarser_level(table: RuleTable) -> str | None:
+    """The finest category column that is coarser than the present level and has enough baskets."""
+    baskets = table.baskets
+    sizes = {name: pd.Series(labels).nunique() for name, labels in baskets.categories.items()}
+    coarser = {name: size for name, size in sizes.items() if 1 < size < baskets.distinct_items}
+    dense = [name for name, size in coarser.items() if size * _BASKETS_PER_CATEGORY <= len(baskets)]
+    is_sparse = np.median(baskets.item_counts[baskets.item_counts > 0]) < _BASKETS_PER_CATEGORY
+    return max(dense, key=coarser.__getitem__) if dense and is_sparse else None

@@ -1,0 +1,151 @@
+"""Mined rules with their measures, worked out when first needed and then kept."""
+
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from arm_dash.analysis.item_lists import ItemLists, named_itemsets
+from arm_dash.analysis.ordering import ascending
+from arm_dash.analysis.scope import strata_of
+from arm_dash.arrays import Ints
+from arm_dash.baskets import Baskets
+from arm_dash.errors import InputError
+from arm_dash.measures.catalogue import CATALOGUE, EVIDENCE, FURTHER, SORTABLE, STANDARD
+from arm_dash.measures.counted import measure_rules
+from arm_dash.measures.evidence import weigh_evidence
+from arm_dash.measures.money import money_of, spend_on_rules
+from arm_dash.mining.rules import Rules
+from arm_dash.settings import EVIDENCE_LEVELS, Rule, Settings
+
+__all__ = ["RuleTable", "with_settings"]
+
+Value = TypeVar("Value")
+
+_FIXED_BY_MINING = (
+    "level", "where", "date_from", "date_to",
+    "max_consequent", "include_charges", "evidence", "within", "engine",
+)  # fmt: skip
+
+
+class RuleTable:
+    """`rules` counted in `baskets`, which are already sliced, under the `settings` of mining."""
+
+    def __init__(self, baskets: Baskets, rules: Rules, settings: Settings) -> None:
+        self.baskets, self.rules, self.settings = baskets, rules, settings
+        self._kept: dict[Hashable, Any] = {}
+
+    def __len__(self) -> int:
+        return len(self.rules)
+
+    @property
+    def min_count(self) -> int:
+        """The floor: rules in fewer baskets were not mined."""
+        return self.settings.count_needed(len(self.baskets)) or 1
+
+    @property
+    def columns(self) -> list[str]:
+        """The measures that every frame from this table has."""
+        if not self.settings.evidence:
+            return [*STANDARD]
+        money = [name for kind in money_of(self.baskets) for name in (kind, f"extra_{kind}")]
+        return [*STANDARD, *EVIDENCE, *money]
+
+    def covers(self, settings: Settings) -> bool:
+        """Whether filtering this table gives what mining with `settings` would."""
+        mined = self.settings
+        return (
+            all(getattr(settings, name) == getattr(mined, name) for name in _FIXED_BY_MINING)
+            and (settings.count_needed(len(self.baskets)) or self.min_count) >= self.min_count
+            and (settings.min_confidence or 0) >= (mined.min_confidence or 0)
+            and (settings.min_lift or 0) >= (mined.min_lift or 0)
+            and (settings.max_length or np.inf) <= (mined.max_length or np.inf)
+            and set(settings.exclude) >= set(mined.exclude)
+        )
+
+    def kept(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+        """`compute()`, worked out once for this table."""
+        if key not in self._kept:
+            self._kept[key] = compute()
+        value: Value = self._kept[key]
+        return value
+
+    def column(self, name: str) -> NDArray[Any]:
+        """One measure for every rule. Evidence comes as positions in `EVIDENCE_LEVELS`."""
+        if name not in self._kept:
+            self._kept.update(self._compute(name))
+        return np.asarray(self._kept[name])
+
+    def order(self, sort_by: str | None = None) -> Ints:
+        """Every row, best first: by a measure if given, then by evidence and extra baskets."""
+        return self.kept(("order", sort_by), lambda: self._order(sort_by))
+
+    def rule(self, row: int) -> Rule:
+        sides = (self.rules.antecedent[row], self.rules.consequent[row])
+        codes = (self.rules.itemsets.codes(side) for side in sides)
+        return Rule(*(tuple(self.baskets.items[code] for code in side) for side in codes))
+
+    def frame(self, rows: Ints | None = None, settings: Settings | None = None) -> pd.DataFrame:
+        """These rows, or all, as the DataFrame that users get."""
+        settings = settings or self.settings
+        asked = [*settings.measures, *([settings.sort_by] if settings.sort_by else [])]
+        names = list(dict.fromkeys([*self.columns, *map(self._checked, asked)]))
+        chosen = slice(None) if rows is None else rows
+        rules, lists = self.rules[chosen], named_itemsets(self.baskets, self.rules.itemsets)
+        columns: dict[str, Any] = measure_rules(rules, names)
+        columns |= {name: self.column(name)[chosen] for name in names if name not in columns}
+        if "evidence" in columns:
+            levels = pd.CategoricalDtype(list(EVIDENCE_LEVELS), ordered=True)
+            columns["evidence"] = pd.Categorical.from_codes(columns["evidence"], dtype=levels)
+        sides = {
+            "antecedents": ItemLists(lists, rules.antecedent),
+            "consequents": ItemLists(lists, rules.consequent),
+        }
+        frame = pd.DataFrame(sides | {name: columns[name] for name in names}, copy=False)
+        return with_settings(frame, self.baskets, settings, self.settings.min_count)
+
+    def _checked(self, name: str) -> str:
+        if name in (*self.columns, *FURTHER):
+            return name
+        if name not in SORTABLE:
+            raise InputError(f'There is no measure "{name}". Choose from {", ".join(SORTABLE)}.')
+        if not self.settings.evidence:
+            raise InputError(f"{name} needs evidence, which is switched off. Switch it on.")
+        column = "a profit or cost" if name.endswith("profit") else "a price or amount"
+        raise InputError(
+            f"{name} needs {column} column, and the data has none. "
+            "Add a product table that has one."
+        )
+
+    def _compute(self, name: str) -> dict[str, NDArray[Any]]:
+        if CATALOGUE[self._checked(name)].compute:
+            return measure_rules(self.rules, [name])
+        if name in EVIDENCE:
+            strata = strata_of(self.baskets, self.settings.within)
+            return weigh_evidence(self.baskets, self.rules, strata)
+        kind = name.removeprefix("extra_")
+        together, mean = spend_on_rules(self.baskets, self.rules, money_of(self.baskets)[kind])
+        return {kind: together, f"extra_{kind}": self.column("extra_baskets") * mean}
+
+    def _order(self, sort_by: str | None) -> Ints:
+        if sort_by:
+            order, key = self.order(), self.column(sort_by)
+            lowest_first = CATALOGUE[sort_by].kind == "probability"
+            return order[ascending(key[order] if lowest_first else -key[order])]
+        if not self.settings.evidence:
+            return np.arange(len(self))
+        # Mirror rules tie on evidence; the smaller antecedent count is the higher confidence.
+        evidence, extra = self.column("evidence"), self.column("extra_baskets")
+        return ascending(-evidence, -extra, self.column("antecedent_count"))
+
+
+def with_settings(
+    frame: pd.DataFrame, baskets: Baskets, settings: Settings, mined_at: int | None
+) -> pd.DataFrame:
+    """Record on a result the settings in force, with the support that the data chose, if it did."""
+    if settings.count_needed(len(baskets)) is None:
+        settings = settings.changed(min_count=mined_at)
+    frame.attrs = {"settings": dict(vars(settings)), "baskets": len(baskets)}
+    return frame

@@ -1,0 +1,52 @@
+"""Size bands: the groups of like-sized baskets within which rules are tested."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from arm_dash.arrays import Ints
+
+__all__ = ["band_cuts", "size_bands"]
+
+_SMALLEST_BAND = 20
+
+
+def size_bands(sizes: Ints) -> Ints:
+    """Each band's largest size. Edges grow by about a fifth, and wait for 20 baskets.
+
+    >>> size_bands(np.repeat([1, 2, 3, 9], [30, 5, 15, 4])).tolist()
+    [0, 1, 3, 9]
+    """
+    at_most = np.cumsum(np.bincount(sizes, minlength=1))
+    largest = len(at_most) - 1
+    edges, candidate = [0], 1
+    while candidate < largest:
+        if at_most[candidate] - at_most[edges[-1]] >= _SMALLEST_BAND:
+            edges.append(candidate)
+        candidate = max(candidate + 1, 6 * candidate // 5)
+    return np.array([*edges, max(largest, 1)])
+
+
+def band_cuts(
+    sizes: Ints, strata: Ints | None, most_removed: int, most_cuts: int
+) -> Iterator[tuple[Ints, Ints, Ints]]:
+    """Order baskets by stratum and size, so that every band is one stretch of them.
+
+    Yields `(order, cuts, ends)` for a few strata at a time, about `most_cuts` cuts each. With r
+    items taken off each size, the k-th band of those strata ends at `cuts[ends[r, k]]` in `order`.
+    """
+    edges = size_bands(sizes)
+    strata = np.zeros(len(sizes), np.int64) if strata is None else strata
+    span = int(edges[-1]) + 1
+    keys = strata * span + sizes
+    order = np.argsort(keys.astype(np.min_scalar_type(keys.max(initial=0))), kind="stable")
+    keys = keys[order]
+    limits = np.minimum(edges + np.arange(most_removed + 1)[:, None], span - 1)
+    present = np.flatnonzero(np.bincount(strata))
+    at_a_time = max(1, most_cuts // len(np.unique(limits)))
+    for first in range(0, len(present), at_a_time):
+        bases = present[first : first + at_a_time] * span
+        start = np.searchsorted(keys, bases[0])
+        ends = np.searchsorted(keys, np.hstack([base + limits for base in bases]), "right") - start
+        cuts, ends = np.unique(ends, return_inverse=True)
+        yield order[start : start + cuts[-1]], cuts, ends

@@ -1,0 +1,36 @@
+"""The catalogue's formulas, applied to counted rules."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arm_dash.measures.catalogue import CATALOGUE
+from arm_dash.mining.rules import Rules
+from arm_dash.threads import in_threads, spans
+
+__all__ = ["measure_rules"]
+
+_RULES_PER_BLOCK = 32_768  # a formula's intermediate arrays then stay in the processor's cache
+
+
+def measure_rules(rules: Rules, names: Sequence[str]) -> dict[str, NDArray[Any]]:
+    """The named measures that follow from four counts. An undefined one is NaN."""
+    counts = rules.itemsets.counts
+    formulas = {name: compute for name in names if (compute := CATALOGUE[name].compute)}
+    columns = {
+        name: np.empty(len(rules), np.int64 if CATALOGUE[name].kind == "count" else np.float64)
+        for name in formulas
+    }
+    as_floats = counts.astype(np.float64)  # whole numbers and their products stay exact
+
+    def fill(span: tuple[int, int]) -> None:
+        block = rules[slice(*span)]
+        a, b, c = map(as_floats.take, (block.antecedent, block.consequent, block.whole))
+        with np.errstate(divide="ignore", invalid="ignore"):
+            for name, compute in formulas.items():
+                columns[name][slice(*span)] = compute(int(counts[0]), a, b, c)
+
+    in_threads("Measuring rules", fill, spans(len(rules), _RULES_PER_BLOCK))
+    return columns

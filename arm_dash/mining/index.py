@@ -1,0 +1,165 @@
+"""An index from each item to the rest of every basket that holds it."""
+
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arm_dash.arrays import Bools, Floats, Ints
+from arm_dash.baskets import Baskets
+from arm_dash.compiled import kernel
+from arm_dash.threads import in_threads, spans, thread_count
+
+__all__ = ["Index", "Unsigned", "balanced_spans", "build_index", "rarest_first", "values_by_row"]
+
+Unsigned = NDArray[np.unsignedinteger[Any]]  # numba indexes faster when it knows there is no sign
+
+_STAGE = "Indexing baskets"
+_ENTRIES_PER_BLOCK = 2_000_000  # both passes over a block then stay in the processor's cache
+_OCCURRENCES_PER_TASK = 500_000
+
+
+class Index(NamedTuple):
+    """Baskets with each item replaced by its rank, rarest first.
+
+    `rows` holds the baskets end to end, each in ascending rank and closed by `end`. The places in
+    `rows` where rank r stands are `places[starts[r]:starts[r + 1]]`, ascending. So reading on
+    from a place gives just the commoner items of that basket, and reaches each itemset from its
+    rarest item alone.
+    """
+
+    rows: Unsigned
+    row_starts: Ints
+    places: Unsigned
+    starts: Ints
+    end: int  # the number of ranks
+
+
+def rarest_first(baskets: Baskets, chosen: Bools) -> Ints:
+    """The codes of the chosen items, in rank order."""
+    codes = np.flatnonzero(chosen)
+    return codes[np.argsort(baskets.item_counts[codes], kind="stable")]
+
+
+def build_index(baskets: Baskets, ranked: Ints, order: Ints) -> Index:
+    """Index the items `ranked` in the baskets `order`, taken in that order."""
+    end = len(ranked)
+    rank_of = _ranks(baskets, ranked)
+    block_total = max(thread_count(), len(baskets.codes) // _ENTRIES_PER_BLOCK)
+    blocks = spans(len(order), len(order) // block_total + 1)
+    slots = np.zeros((len(blocks), end + 1), np.int64)
+    row_starts = np.zeros(len(order) + 1, np.int64)
+    source = (baskets.offsets, baskets.codes, rank_of, order)
+
+    def measure(block: int) -> None:
+        _measure_rows(*source, *blocks[block], slots[block], row_starts[1:])
+
+    in_threads(_STAGE, measure, range(len(blocks)))
+    np.cumsum(row_starts, out=row_starts)
+    starts = np.concatenate([[0], np.cumsum(slots[:, :end].sum(axis=0))])
+    slots = starts + np.cumsum(slots, axis=0) - slots
+    rows, places = np.empty(row_starts[-1], np.uint32), np.empty(starts[-1], np.uint32)
+    index = Index(rows, row_starts, places, starts, end)
+
+    def fill(block: int) -> None:
+        _fill_rows(*source, *blocks[block], slots[block], index)
+
+    in_threads(_STAGE, fill, range(len(blocks)))
+    return index
+
+
+def values_by_row(baskets: Baskets, ranked: Ints, index: Index, values: Floats) -> Floats:
+    """Per-entry values rearranged to match `index.rows`, for an index in the baskets' own order."""
+    arranged = np.zeros(len(index.rows))
+    source = (baskets.offsets, baskets.codes, _ranks(baskets, ranked), values)
+    blocks = spans(len(baskets), 200_000)
+    in_threads(_STAGE, lambda block: _arrange(*source, *block, index, arranged), blocks)
+    return arranged
+
+
+def balanced_spans(index: Index, rank_total: int) -> list[tuple[int, int]]:
+    """The first ranks, cut into tasks with about as many occurrences each."""
+    occurrences = index.starts[rank_total]
+    task_total = max(12 * thread_count(), occurrences // _OCCURRENCES_PER_TASK)
+    cuts = np.searchsorted(index.starts[:rank_total], np.linspace(0, occurrences, task_total))
+    edges = sorted({0, *cuts.tolist(), rank_total})
+    return list(pairwise(edges))
+
+
+def _ranks(baskets: Baskets, ranked: Ints) -> Unsigned:
+    """Each code's rank. Items that are not indexed share the rank after the last."""
+    rank_of = np.full(len(baskets.items), len(ranked), np.uint32)
+    rank_of[ranked] = np.arange(len(ranked))
+    return rank_of
+
+
+@kernel
+def _measure_rows(
+    offsets: Ints,
+    codes: Ints,
+    rank_of: Unsigned,
+    order: Ints,
+    first: int,
+    last: int,
+    counts: Ints,
+    lengths: Ints,
+) -> None:
+    """Count each rank in a block of rows, and each row's length with its closing mark."""
+    end = len(counts) - 1
+    for row in range(first, last):
+        length = 1
+        for entry in range(offsets[order[row]], offsets[order[row] + 1]):
+            rank = rank_of[np.uint32(codes[np.uint64(entry)])]
+            counts[rank] += 1
+            length += rank != end
+        lengths[row] = length
+
+
+@kernel
+def _fill_rows(
+    offsets: Ints,
+    codes: Ints,
+    rank_of: Unsigned,
+    order: Ints,
+    first: int,
+    last: int,
+    first_slots: Ints,
+    index: Index,
+) -> None:
+    """Transpose a block to item order and back, which sorts every row without comparing."""
+    rows, row_starts, places, _, end = index
+    slots = first_slots.astype(np.uint64)
+    for row in range(first, last):
+        rows[row_starts[row + 1] - 1] = end
+        for entry in range(offsets[order[row]], offsets[order[row] + 1]):
+            rank = rank_of[np.uint32(codes[np.uint64(entry)])]
+            if rank != end:
+                places[slots[rank]] = row - first
+                slots[rank] += np.uint64(1)
+    next_place = row_starts[first:last].astype(np.uint32)
+    for rank in range(end):
+        for slot in range(np.uint64(first_slots[rank]), slots[rank]):
+            place = next_place[places[slot]]
+            next_place[places[slot]] = place + 1
+            rows[place] = rank
+            places[slot] = place
+
+
+@kernel
+def _arrange(
+    offsets: Ints,
+    codes: Ints,
+    rank_of: Unsigned,
+    values: Floats,
+    first: int,
+    last: int,
+    index: Index,
+    arranged: Floats,
+) -> None:
+    by_rank = np.zeros(index.end + 1)
+    for row in range(first, last):
+        for entry in range(offsets[row], offsets[row + 1]):
+            by_rank[rank_of[codes[entry]]] = values[entry]
+        for place in range(index.row_starts[row], index.row_starts[row + 1] - 1):
+            arranged[place] = by_rank[index.rows[place]]

@@ -1,0 +1,157 @@
+"""Rules from itemsets, the same way for every engine."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from arm_dash.arrays import Bools, Ints
+from arm_dash.baskets import Baskets
+from arm_dash.compiled import kernel
+from arm_dash.mining.eclat import LONGEST
+from arm_dash.mining.itemsets import Itemsets, distinct_itemsets, link_itemsets, preorder_of
+from arm_dash.mining.tally import count_itemsets
+from arm_dash.threads import in_threads, spans, thread_count
+
+__all__ = ["Rules", "generate_rules", "given_rules", "splits_by_length"]
+
+
+@dataclass(frozen=True, eq=False)
+class Rules:
+    """Rule i is `antecedent[i]` → `consequent[i]`, which make up `whole[i]`; all are itemsets."""
+
+    itemsets: Itemsets
+    whole: Ints
+    antecedent: Ints
+    consequent: Ints
+
+    def __len__(self) -> int:
+        return len(self.whole)
+
+    def __getitem__(self, rows: Ints | Bools | slice) -> "Rules":
+        return Rules(self.itemsets, self.whole[rows], self.antecedent[rows], self.consequent[rows])
+
+    def recounted(self, baskets: Baskets) -> "Rules":
+        """The same rules, counted in other baskets that use the same item codes."""
+        sides = np.concatenate([[0], self.whole, self.antecedent, self.consequent])
+        wanted, _ = distinct_itemsets(self.itemsets, sides)
+        counts = np.zeros_like(self.itemsets.counts)
+        counts[wanted] = count_itemsets(baskets, self.itemsets, wanted)
+        itemsets = self.itemsets._replace(counts=counts)
+        return Rules(itemsets, self.whole, self.antecedent, self.consequent)
+
+
+def splits_by_length(max_consequent: int | None) -> Ints:
+    """How many rules an itemset of each length can give."""
+    most = max_consequent or LONGEST
+    return np.array(
+        [
+            sum(math.comb(length, size) for size in range(1, min(most, length - 1) + 1))
+            for length in range(LONGEST + 1)
+        ]
+    )
+
+
+def given_rules(baskets: Baskets, sides: Sequence[tuple[Sequence[int], Sequence[int]]]) -> Rules:
+    """Count the rules with these (antecedent, consequent) item codes, however rare they are."""
+    triples = [[tuple(sorted(codes)) for codes in ([*a, *b], a, b)] for a, b in sides]
+    subsets = {
+        subset: 0
+        for whole, _, _ in triples
+        for length in range(1, len(whole) + 1)
+        for subset in combinations(whole, length)
+    }
+    itemsets = link_itemsets(preorder_of(subsets), np.arange(len(baskets.items)), len(baskets))
+    in_order = sorted(subsets, key=lambda codes: (len(codes), codes))
+    number = {codes: itemset for itemset, codes in enumerate(in_order, 1)}
+    columns = [
+        np.array([number[triple[side]] for triple in triples], np.int32) for side in range(3)
+    ]
+    return Rules(itemsets, *columns).recounted(baskets)
+
+
+def generate_rules(
+    itemsets: Itemsets,
+    max_consequent: int | None,
+    min_confidence: float,
+    min_lift: float,
+    limit: int,
+) -> Rules | None:
+    """Every rule that meets the thresholds, or None if there are more than `limit`."""
+    lengths, splits = itemsets.lengths, splits_by_length(max_consequent)
+    singles = np.flatnonzero(lengths == 1)
+    single_of = np.zeros(itemsets.items.max(initial=0) + 1, np.int32)
+    single_of[itemsets.items[: len(singles)]] = singles
+    most = min(max_consequent or LONGEST, LONGEST)
+    sizes: list[int] = []
+
+    def split(span: tuple[int, int]) -> Ints:
+        room = min(splits[lengths[span[1] - 1]] * (span[1] - span[0]), limit + 1 - sum(sizes))
+        found = np.empty((3, max(room, 0)), np.int32)
+        size = _split_itemsets(itemsets, single_of, *span, most, min_confidence, min_lift, found)
+        sizes.append(size)
+        return found[:, :size]
+
+    tasks = spans(len(lengths), min(50_000, len(lengths) // thread_count() + 1))
+    parts = in_threads("Forming rules", split, tasks)
+    return None if sum(sizes) > limit else Rules(itemsets, *np.concatenate(parts, axis=1))
+
+
+@kernel
+def _split_itemsets(
+    itemsets: Itemsets,
+    single_of: Ints,
+    first: int,
+    last: int,
+    max_consequent: int,
+    min_confidence: float,
+    min_lift: float,
+    found: Ints,
+) -> int:
+    """Move items to the consequent one by one, last position first, as ap-genrules does.
+
+    Confidence only falls with each move, so a split that fails ends its branch. At depth d the
+    antecedent is `left[d]`, and the position that moved last is `moved[d]`.
+    """
+    starts, items, without, counts = itemsets
+    left, moved = np.empty(LONGEST + 1, np.int64), np.empty(LONGEST + 1, np.int64)
+    written = 0
+    for whole in range(first, last):
+        length = starts[whole + 1] - starts[whole]
+        left[0], moved[1], depth = whole, length, int(length > 1)
+        while depth:
+            moved[depth] -= 1
+            if moved[depth] < 0:
+                depth -= 1
+                continue
+            antecedent = left[depth] = without[starts[left[depth - 1]] + moved[depth]]
+            if counts[whole] / counts[antecedent] < min_confidence:
+                continue
+            if depth == 1:
+                consequent = single_of[items[starts[whole] + moved[1]]]
+            else:
+                consequent = _keep_positions(starts, without, whole, moved, depth)
+            if counts[whole] * counts[0] / (counts[antecedent] * counts[consequent]) >= min_lift:
+                if written == found.shape[1]:
+                    return written
+                found[0, written], found[1, written] = whole, antecedent
+                found[2, written] = consequent
+                written += 1
+            if depth < min(max_consequent, length - 1):
+                depth += 1
+                moved[depth] = moved[depth - 1]
+    return written
+
+
+@kernel
+def _keep_positions(starts: Ints, without: Ints, itemset: int, moved: Ints, depth: int) -> int:
+    """The subset of an itemset at the descending positions `moved[1 : depth + 1]`."""
+    kept = 1
+    for position in range(starts[itemset + 1] - starts[itemset] - 1, -1, -1):
+        if kept <= depth and moved[kept] == position:
+            kept += 1
+        else:
+            itemset = without[starts[itemset] + position]
+    return itemset

@@ -110,6 +110,7 @@ class _Sales:
 
     def __init__(self, shop: Shop, products: pd.DataFrame, start: int, stop: int) -> None:
         self.shop, self.products = shop, products
+        self.code_of = {name: code for code, name in enumerate(products.index.tolist())}
         self.random = np.random.default_rng([shop.seed, start])
         self.receipts = np.arange(start, stop)
         self.times = self._times()
@@ -150,7 +151,7 @@ class _Sales:
             if self._is_on(limited):
                 share = _RANGE_SHARE * self._reach(limited)[baskets]
             chosen = np.flatnonzero(self.random.random(len(baskets)) < share)
-            codes = self.products.index.get_indexer(pd.Index(limited.products))
+            codes = [self.code_of[name] for name in limited.products]
             drawn[chosen] = self.random.choice(codes, len(chosen))
         return drawn
 
@@ -167,7 +168,7 @@ class _Sales:
 
     def _holding(self, name: str) -> Bools:
         holds = np.zeros(len(self.receipts), bool)
-        holds[self.basket[self.product == self.products.index.get_loc(name)]] = True
+        holds[self.basket[self.product == self.code_of[name]]] = True
         return holds
 
     def _plant(self, association: Association) -> None:
@@ -177,13 +178,13 @@ class _Sales:
         lines = np.flatnonzero(follows[self.basket])
         lines = lines[self.products["is_filler"].to_numpy()[self.product[lines]]]
         first_in_basket = lines[np.unique(self.basket[lines], return_index=True)[1]]
-        self.product[first_in_basket] = self.products.index.get_loc(association.also_bought)
+        self.product[first_in_basket] = self.code_of[association.also_bought]
 
     def _add_bags(self) -> None:
         bagged = np.flatnonzero(self.random.random(len(self.receipts)) < self.shop.bag_share)
         ends = np.searchsorted(self.basket, bagged, side="right")
         self.basket = np.insert(self.basket, ends, bagged)
-        self.product = np.insert(self.product, ends, self.products.index.get_loc(BAG))
+        self.product = np.insert(self.product, ends, self.code_of[BAG])
 
     def lines(self) -> pa.Table:
         """The export's rows."""

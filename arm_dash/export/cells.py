@@ -11,7 +11,7 @@ __all__ = ["ROWS_PER_TASK", "arrow_table", "is_list", "joined", "listed", "renam
 
 ROWS_PER_TASK = 50_000
 
-_AMBIGUOUS_IN_A_LIST = re.compile(r"""(^| )\+( |$)|^"|^'[=+@-]""")
+_AMBIGUOUS_IN_A_LIST = re.compile(r"""(^| )\+( |$)|^"|^'[=+@\t\r-]""")
 
 
 def arrow_table(frame: pd.DataFrame) -> pa.Table:

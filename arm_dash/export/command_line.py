@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from arm_dash.export.flags import NO_LIMIT, flag_name
+from arm_dash.export.flags import NO_LIMIT, SETTINGS_USED, flag_name
 from arm_dash.reading.options import ReadOptions
 from arm_dash.settings import Settings
 
@@ -34,10 +34,11 @@ def command_for(
     "arm-dash rules 'May sales.csv' --min-lift 2"
     """
     paths = [f"./{name}" if name.startswith("-") else name for name in file_names]
+    changed = settings.differences().items()
     values = {
         **given_options(read_options),
         "product_table": product_tables,
-        **settings.differences(),
+        **{name: value for name, value in changed if name in SETTINGS_USED[subcommand]},
         **(options or {}),
     }
     words = ["arm-dash", subcommand, *(_quote(path, shell) for path in paths)]

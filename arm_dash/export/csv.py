@@ -24,9 +24,10 @@ def to_csv(frame: pd.DataFrame) -> bytes:
     """
     table = arrow_table(frame)
     names = _never_a_formula(pa.array(table.column_names, pa.string())).to_pylist()
-    header = pd.DataFrame(columns=names).to_csv(index=False, lineterminator="\n")
+    # Arrow would quote every heading. This quotes those that need it, as with a \r in them.
+    header = pd.DataFrame(columns=names).to_csv(index=False, lineterminator="\r\n")
     rows = in_threads("Writing CSV", _rows, table.to_batches(ROWS_PER_TASK))
-    return b"".join([codecs.BOM_UTF8, header.encode(), *rows])
+    return b"".join([codecs.BOM_UTF8, header.removesuffix("\r\n").encode(), b"\n", *rows])
 
 
 def _rows(batch: pa.RecordBatch) -> pa.Buffer:

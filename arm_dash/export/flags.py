@@ -9,7 +9,15 @@ from dataclasses import dataclass
 from arm_dash.reading.options import OPTIONS
 from arm_dash.settings import ENGINES, EVIDENCE_LEVELS
 
-__all__ = ["NO_LIMIT", "READING_FLAGS", "SETTING_FLAGS", "SETTING_GROUPS", "Flag", "flag_name"]
+__all__ = [
+    "NO_LIMIT",
+    "READING_FLAGS",
+    "SETTINGS_USED",
+    "SETTING_FLAGS",
+    "SETTING_GROUPS",
+    "Flag",
+    "flag_name",
+]
 
 NO_LIMIT = "none"
 
@@ -91,6 +99,24 @@ SETTING_GROUPS = {
     },
 }
 SETTING_FLAGS = {name: flag for group in SETTING_GROUPS.values() for name, flag in group.items()}
+
+_SCOPE = tuple(SETTING_GROUPS["which baskets"])
+_COUNTING = (*_SCOPE, "evidence", "within", "measures")
+_LEFT_OUT = ("exclude", "include_charges")
+_RANKING = (*_COUNTING, "include_charges", "min_evidence", "different_categories", "sort_by", "top")
+_SIZES = ("min_support", "min_count", "min_length", "max_length")
+
+# The settings that bear on each subcommand. It has flags for these and no others.
+SETTINGS_USED: dict[str, Collection[str]] = {
+    **dict.fromkeys(("serve", "rules", "compare", "holdout"), tuple(SETTING_FLAGS)),
+    "inspect": (),
+    "itemsets": (*_SCOPE, *_SIZES, *_LEFT_OUT, "require", "engine", "top"),
+    "product": (*_RANKING, "exclude"),
+    "drill": _RANKING,
+    "matrix": (*_SCOPE, *_LEFT_OUT, "within"),
+    **dict.fromkeys(("explain", "pinned"), _COUNTING),
+    **dict.fromkeys(("trend", "what-if"), _SCOPE),
+}
 
 _TAKES = {"column": "COL", "choice": "NAME", "text": "TEXT", "count": "N", "flag": None}
 READING_FLAGS = {

@@ -28,7 +28,7 @@ def to_json(frame: pd.DataFrame) -> bytes:
 
 
 def _records(batch: pa.RecordBatch) -> pa.Buffer:
-    pieces = []
+    pieces: list[str | pa.Array] = []
     for name, column in zip(batch.schema.names, batch.columns, strict=True):
         pieces += [f"{', ' if pieces else '{'}{_quoted(name)}: ", _values(column).fill_null("null")]
     records = pc.binary_join_element_wise(*pieces, "}", "")

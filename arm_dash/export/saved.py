@@ -18,6 +18,7 @@ FORMAT = "arm-dash settings"
 VERSION = 1
 MAX_BYTES = 5_000_000
 
+_JSON_TYPES: dict[type, str] = {dict: "an object", list: "a list", str: "text"}
 _NOT_OURS = "This is not an arm-dash settings file. Choose one that the page or the command saved."
 _TOO_LARGE = f"A settings file holds at most {MAX_BYTES // 10**6} MB."
 
@@ -108,8 +109,7 @@ def _pin(entry: Any) -> Pin:
 def _part(document: dict[str, Any], key: str, empty: Any) -> Any:
     """A value of the same JSON type as `empty`, which stands in where it is absent."""
     value = document.get(key, empty)
-    kind = {dict: "an object", list: "a list", str: "text"}[type(empty)]
-    _expect(type(value) is type(empty), f'"{key}" must be {kind}.')
+    _expect(type(value) is type(empty), f'"{key}" must be {_JSON_TYPES[type(empty)]}.')
     return value
 
 

@@ -1,0 +1,141 @@
+"""One HTML file for a manager: findings, charts, the data and the settings. It requests nothing."""
+
+from collections.abc import Sequence
+from importlib.resources import files
+from typing import Any
+
+import jinja2
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+from plotly.io import to_html
+from plotly.offline import get_plotlyjs
+
+from arm_dash.analysis.find import MAX_GIVEN_LENGTH, table_of
+from arm_dash.analysis.findings import _headline as headline_of
+from arm_dash.analysis.findings import summarise
+from arm_dash.analysis.scope import apply_scope
+from arm_dash.analysis.sentences import describe_rule
+from arm_dash.baskets import Baskets
+from arm_dash.charts.graph import rule_graph
+from arm_dash.charts.scatter import rule_scatter
+from arm_dash.export.columns import measures_of, readable_rows
+from arm_dash.export.described import reading_lines, scope_line, setting_lines
+from arm_dash.export.pinned import PRODUCT_LEVEL, pinned_rules
+from arm_dash.export.saved import Pin
+from arm_dash.reading.report import Reading
+from arm_dash.settings import Rule, Settings
+
+__all__ = ["to_report"]
+
+_WIDTH = 680  # pixels; what fits between the margins of A4 and of US Letter
+_FINDINGS, _RULES_LISTED, _RULES_CONSIDERED = 8, 30, 1_000
+_COLUMNS = (
+    "antecedents", "consequents", "count", "confidence", "lift", "adjusted_lift", "extra_revenue",
+    "evidence",
+)  # fmt: skip
+
+
+def to_report(
+    frame: pd.DataFrame, reading: Reading, settings: Settings, pins: Sequence[Pin] = ()
+) -> bytes:
+    """A report on a rule frame, with the pins counted afresh in a section of their own.
+
+    A frame from `pinned_rules` gives a report on those rules alone.
+    """
+    baskets = apply_scope(reading.baskets, settings)
+    is_shortlist = "note" in frame and len(frame) > 0
+    shortlist = frame if is_shortlist else pinned_rules(reading.baskets, pins, settings)
+    wanted = dict.fromkeys([*_COLUMNS[:-1], settings.sort_by or "count", _COLUMNS[-1]])
+    listed = frame.head(len(frame) if is_shortlist else _RULES_LISTED)
+    listed = listed[[name for name in wanted if name in frame]].reset_index(drop=True)
+    measures = measures_of(listed)
+
+    template = files("arm_dash.export").joinpath("report.html").read_text(encoding="utf-8")
+    page = jinja2.Environment(autoescape=True).from_string(template)
+    return page.render(
+        width=_WIDTH,
+        plotly=get_plotlyjs(),
+        files=", ".join(reading.files),
+        scope=scope_line(baskets, settings),
+        figures=_figures(frame, baskets, settings),
+        headline=None if is_shortlist else _headline(frame, baskets),
+        findings=[] if is_shortlist else _findings(frame, baskets, settings),
+        pins=[_pin(row) for row in shortlist.to_dict("records")],
+        charts=_charts(frame[frame["count"] > 0]),
+        rules={"measures": measures, "rows": readable_rows(listed)},
+        rule_total=len(frame),
+        meanings=[(measure.label, measure.meaning) for measure in measures[2:]],
+        reading=reading,
+        reading_lines=reading_lines(reading),
+        setting_lines=setting_lines(frame, settings),
+    ).encode()
+
+
+def _figures(frame: pd.DataFrame, baskets: Baskets, settings: Settings) -> dict[str, str]:
+    figures = {
+        "Baskets": len(baskets),
+        "Categories" if settings.level else "Products": baskets.distinct_items,
+        "Pinned rules" if "note" in frame else "Rules": len(frame),
+    }
+    if "evidence" in frame:
+        figures["Beat chance"] = (frame["evidence"] == "strong").sum()
+    return {label: f"{figure:,}" for label, figure in figures.items()}
+
+
+def _headline(frame: pd.DataFrame, baskets: Baskets) -> str:
+    if "evidence" not in frame:
+        return "These rules were not tested against chance."
+    totals = frame["evidence"].value_counts()
+    return headline_of(len(baskets), len(frame), totals["strong"], totals["weak"])
+
+
+def _findings(frame: pd.DataFrame, baskets: Baskets, settings: Settings) -> list[str]:
+    if "evidence" not in frame:
+        return [describe_rule(row) for row in frame.head(_FINDINGS).to_dict("records")]
+    strong = frame[frame["evidence"] == "strong"].head(_RULES_CONSIDERED)
+    sides = zip(strong["antecedents"], strong["consequents"], strict=True)
+    rules = [Rule(left, right) for left, right in sides if len(left + right) <= MAX_GIVEN_LENGTH]
+    summary = summarise(table_of(baskets, rules, settings), np.arange(len(rules)), _FINDINGS)
+    return [finding.sentence for finding in summary.findings]
+
+
+def _pin(row: dict[Any, Any]) -> dict[str, Any]:
+    return {
+        "rule": Rule(row["antecedents"], row["consequents"]),
+        "level": None if row["level"] == PRODUCT_LEVEL else row["level"],
+        "evidence": row.get("evidence"),
+        "sentence": describe_rule(row),
+        "note": row["note"],
+    }
+
+
+def _charts(frame: pd.DataFrame) -> list[dict[str, str]]:
+    if frame.empty:
+        return []
+    graph = rule_graph(frame.head(_RULES_CONSIDERED), total=len(frame), width=_WIDTH)
+    return [
+        {
+            "title": "How the products connect",
+            "caption": "An arrow runs from what is bought to what is also bought.",
+            "html": _drawn(graph, "graph"),
+        },
+        {
+            "title": "How common and how reliable",
+            "caption": "Rules to the right are in more baskets. Rules higher up hold more often.",
+            "html": _drawn(rule_scatter(frame), "scatter"),
+        },
+    ]
+
+
+def _drawn(figure: go.Figure, name: str) -> str:
+    """Plotly's own HTML, which escapes the figure's text for use inside a script."""
+    drawing = figure.to_dict()
+    font = {"family": 'system-ui, "Segoe UI", Helvetica, Arial, sans-serif', "color": "#1d2433"}
+    drawing["layout"] |= {"width": _WIDTH, "dragmode": False, "font": font}
+    config = {"displayModeBar": False, "responsive": False}
+    return str(
+        to_html(
+            drawing, config, include_plotlyjs=False, full_html=False, validate=False, div_id=name
+        )
+    )

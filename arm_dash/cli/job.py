@@ -1,0 +1,84 @@
+"""One run of a subcommand: read the files, get the answer, and give it the chosen format."""
+
+import shutil
+import sys
+from argparse import Namespace
+
+import pandas as pd
+
+from arm_dash.analysis.scope import fit_settings
+from arm_dash.cli.answers import ANSWERS
+from arm_dash.cli.details import DETAILS
+from arm_dash.cli.output import chosen_format
+from arm_dash.cli.question import Answer, Question
+from arm_dash.cli.table import to_table
+from arm_dash.cli.terminal import printable, say
+from arm_dash.export.csv import to_csv
+from arm_dash.export.described import setting_lines
+from arm_dash.export.json import to_json
+from arm_dash.export.saved import SavedWork
+from arm_dash.reading.read import read_export
+
+__all__ = ["run_job"]
+
+_ROWS_ON_A_SCREEN = 30
+_WIDTH_IN_A_FILE = 400
+_EXCLUSIONS = ("exclude", "exclude_antecedents", "exclude_consequents")
+
+
+def run_job(arguments: Namespace, work: SavedWork) -> bytes:
+    """The result's bytes. Whatever else there is to say goes to standard error."""
+    reading = read_export(arguments.files, work.reading, product_tables=arguments.product_table)
+    if arguments.command != "inspect":
+        say(reading.one_line)
+    settings = work.settings
+    if arguments.settings and arguments.command != "inspect":
+        # A saved exclusion may name a product that is no longer sold. A typed one is a slip.
+        fitted = fit_settings(reading.baskets, settings).differences()
+        settings = settings.changed(
+            **{name: fitted.get(name, ()) for name in _EXCLUSIONS if name not in arguments}
+        )
+    question = Question(arguments, reading, settings, work.pins)
+    answer = (ANSWERS | DETAILS)[arguments.command](question)
+    if "settings" in answer.frame.attrs:
+        lines = setting_lines(answer.frame, settings)
+        say(" | ".join(f"{label}: {text}" for label, text in lines))
+    for remark in answer.remarks:
+        say(remark)
+    return _formatted(question, answer)
+
+
+def _formatted(question: Question, answer: Answer) -> bytes:
+    frame, reading, settings = answer.frame, question.reading, question.settings
+    kind = chosen_format(question.arguments)
+    if kind == "xlsx":
+        from arm_dash.export.workbook import to_workbook
+
+        return to_workbook(frame, reading, settings, answer.remarks)
+    if kind == "html":
+        from arm_dash.export.report import to_report
+
+        return to_report(frame, reading, settings, question.pins)
+    if kind == "table":
+        return printable(_text(question, answer)).encode()
+    return to_csv(frame) if kind == "csv" else to_json(frame)
+
+
+def _text(question: Question, answer: Answer) -> str:
+    arguments, settings = question.arguments, question.settings
+    on_screen = sys.stdout.isatty() and not arguments.output
+    width = shutil.get_terminal_size().columns if on_screen else _WIDTH_IN_A_FILE
+    wanted = (*settings.measures, settings.sort_by or "")
+
+    def shown(part: str | pd.DataFrame) -> str:
+        return part if isinstance(part, str) else to_table(part, width, wanted)
+
+    if answer.sections and not arguments.part:
+        return "\n".join(f"{title}\n{shown(part)}" for title, part in answer.sections.items())
+    total = len(answer.frame)
+    if arguments.format or arguments.output or settings.top or total <= _ROWS_ON_A_SCREEN:
+        return shown(answer.frame)
+    return (
+        f"{shown(answer.frame.head(_ROWS_ON_A_SCREEN))}The first {_ROWS_ON_A_SCREEN} of "
+        f"{total:,} rows. For all of them add --format table, or -o FILE.\n"
+    )

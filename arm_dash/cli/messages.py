@@ -1,0 +1,47 @@
+"""The library's messages, reworded for someone who types flags rather than Python."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from arm_dash.errors import InputError
+from arm_dash.export.command_line import flags_for
+from arm_dash.export.flags import READING_FLAGS, SETTING_FLAGS, flag_name
+from arm_dash.reading.options import QuestionError
+
+__all__ = ["explain_error", "name_flags", "suggest"]
+
+_FIELDS = [*SETTING_FLAGS, *READING_FLAGS, "conversion", "size"]
+_NOT_ENGLISH = "|".join(name for name in _FIELDS if "_" in name)
+_ANY = "|".join(_FIELDS)
+# Text in double quotes is the user's own, and is matched only to be skipped.
+_FIELD = re.compile(
+    rf'"[^"]*"|(?<![\w./\\-])(?:{_NOT_ENGLISH})(?![\w/\\]|\.\w)'
+    rf"|(?:^|(?<=^The option ))(?:{_ANY})(?= (?:must|cannot|is) )"
+)
+_MOST_SUGGESTIONS = 6
+
+
+def explain_error(error: InputError) -> str:
+    """The error's message, with the flags that would mend it."""
+    remedies = getattr(error, "remedies", [])
+    if isinstance(error, QuestionError):
+        remedies = [{error.option: choice} for choice in error.choices]
+    return name_flags(str(error)) + suggest(remedies)
+
+
+def name_flags(message: str) -> str:
+    """The message with flags in place of the fields' Python names.
+
+    >>> name_flags('top must be a whole number. Lower min_count for "min_count".')
+    '--top must be a whole number. Lower --min-count for "min_count".'
+    """
+    return _FIELD.sub(
+        lambda found: found[0] if found[0][0] == '"' else flag_name(found[0]), message
+    )
+
+
+def suggest(remedies: Iterable[Mapping[str, Any]]) -> str:
+    """Lines that offer each set of changes as flags to add."""
+    offers = [flags for changes in remedies if (flags := flags_for(changes))][:_MOST_SUGGESTIONS]
+    return "".join(f"\n  {'or ' if at else 'Try'} {flags}" for at, flags in enumerate(offers))

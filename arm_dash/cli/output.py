@@ -1,0 +1,127 @@
+"""Where a result goes: whole or not at all, and never over an input."""
+
+import os
+import shutil
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from arm_dash.cli.terminal import printable, say
+from arm_dash.errors import InputError
+
+__all__ = ["check_destinations", "chosen_format", "save", "write_result"]
+
+_FORMAT_OF_SUFFIX = {
+    ".csv": "csv",
+    ".json": "json",
+    ".xlsx": "xlsx",
+    ".html": "html",
+    ".htm": "html",
+    ".txt": "table",
+}
+_SUFFIXES_NOT_WRITTEN = {".xls", ".ods", ".parquet", ".pdf", ".tsv", ".gz", ".zip"}
+
+
+def chosen_format(arguments: Namespace) -> str:
+    """--format, else what the output file's name implies, else a table on a terminal, else CSV."""
+    if arguments.format:
+        return str(arguments.format)
+    if arguments.output:
+        return _FORMAT_OF_SUFFIX.get(arguments.output.suffix.lower(), "csv")
+    is_prose = "part" in arguments and not arguments.part
+    return "table" if sys.stdout.isatty() or is_prose else "csv"
+
+
+def check_destinations(arguments: Namespace) -> None:
+    """Refuse, before any work is done, an output that cannot or must not be written."""
+    output, kind = arguments.output, chosen_format(arguments)
+    if output and not arguments.format and output.suffix.lower() in _SUFFIXES_NOT_WRITTEN:
+        raise InputError(
+            f"arm-dash does not write {output.suffix} files. "
+            f"End the name in one of: {', '.join(_FORMAT_OF_SUFFIX)}."
+        )
+    if kind == "html" and "html" not in arguments.formats:
+        raise InputError("Only rules, product and pinned give an HTML report. Try .xlsx or .csv.")
+    if kind in ("xlsx", "html") and not output and sys.stdout.isatty():
+        raise InputError(f"A terminal cannot show that format. Add: -o rules.{kind}")
+    sales = [*arguments.files, *arguments.product_table]
+    if output:
+        _check(output, [*sales, *filter(None, [arguments.settings, arguments.save_settings])])
+    if arguments.save_settings:
+        _check(arguments.save_settings, sales)
+
+
+def _check(destination: Path, inputs: list[Path]) -> None:
+    # os.path answers False where pathlib would raise, as for a name that is too long.
+    target = Path(os.path.realpath(destination))
+    if os.path.isdir(target):  # noqa: PTH112
+        raise InputError(f'"{destination}" is a folder. Give a file name.')
+    if os.path.exists(destination) and not os.path.isfile(destination):  # noqa: PTH110, PTH113
+        return
+    if not os.path.isdir(target.parent):  # noqa: PTH112
+        raise InputError(f'There is no folder "{destination.parent}" to write in. Create it first.')
+    for source in inputs:
+        if _same(source, target):
+            raise InputError(
+                f'This command also reads or writes "{destination}". Use another name.'
+            )
+        if any(_same(source, folder) for folder in target.parents):
+            raise InputError(
+                f'"{destination}" is inside "{source}", where every file is read as sales. '
+                "Write it somewhere else."
+            )
+
+
+def _same(one: Path, other: Path) -> bool:
+    try:
+        return one.samefile(other)
+    except OSError:
+        return os.path.realpath(one) == os.path.realpath(other)
+
+
+def write_result(destination: Path | None, content: bytes) -> None:
+    """Write to the file, or else to standard output."""
+    if destination:
+        save(destination, content)
+        return
+    if sys.stdout.isatty():
+        content = printable(content.decode("utf-8-sig")).encode()
+    try:
+        unwritten = memoryview(content)
+        while unwritten:  # an unbuffered stream may take only a part
+            unwritten = unwritten[sys.stdout.buffer.write(unwritten) :]
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise InputError(f"The result could not be written: {error.strerror}.") from None
+
+
+def save(destination: Path, content: bytes) -> None:
+    """Write a file in one step, so that a failure leaves the old one as it was."""
+    try:
+        if destination.exists() and not destination.is_file():  # a device or a named pipe
+            destination.write_bytes(content)
+        else:
+            _replace(Path(os.path.realpath(destination)), content)
+            say(f"Wrote {destination}")
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise InputError(
+            f'"{destination}" could not be written: {error.strerror}. '
+            "Close it if it is open, or choose another place."
+        ) from None
+
+
+def _replace(target: Path, content: bytes) -> None:
+    partial = target.with_name(f".arm-dash-{os.urandom(6).hex()}.part")
+    try:
+        with partial.open("xb") as file:
+            if target.exists():
+                target.open("ab").close()  # renaming would get round a read-only file
+                shutil.copymode(target, partial)
+            file.write(content)
+        partial.replace(target)
+    finally:
+        partial.unlink(missing_ok=True)

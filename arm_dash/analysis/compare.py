@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from arm_dash.analysis.find import mine_table, prepare
-from arm_dash.analysis.ordering import ascending
 from arm_dash.analysis.rule_table import RuleTable
 from arm_dash.analysis.scope import in_period, in_segment, segment_name
 from arm_dash.analysis.selection import select_rules
@@ -75,7 +74,7 @@ def compare(
     )
     if pooled.amounts is not None:
         frame["gap_revenue"] = np.abs(surplus) * spend_on_rules(pooled, rules, pooled.amounts)[1]
-    order = ascending(~differs, -np.abs(surplus))[: settings.top]
+    order = np.lexsort((-np.abs(surplus), ~differs))[: settings.top]
     return Comparison(
         _sentence(label_1, label_2, int(differs.sum()), len(rules)),
         (label_1, label_2),

@@ -12,7 +12,7 @@ from arm_dash.analysis.sentences import counted, describe_rule, listed
 from arm_dash.arrays import Ints
 from arm_dash.settings import EVIDENCE_LEVELS, Rule
 
-__all__ = ["Finding", "Summary", "summarise"]
+__all__ = ["Finding", "Summary", "headline_of", "summarise"]
 
 _RULES_CONSIDERED = 1_000
 _FAMILY_STRENGTH = 0.4  # each link to a new member, as a share of the first pair's adjusted excess
@@ -49,11 +49,12 @@ def summarise(table: RuleTable, rows: Ints, limit: int = 5) -> Summary:
     findings = _findings(table, strong_rows[:_RULES_CONSIDERED], limit)
     level = None if strong else _coarser_level(table)
     return Summary(
-        _headline(len(table.baskets), len(rows), strong, weak), strong, weak, findings, level
+        headline_of(len(table.baskets), len(rows), strong, weak), strong, weak, findings, level
     )
 
 
-def _headline(basket_total: int, total: int, strong: int, weak: int) -> str:
+def headline_of(basket_total: int, total: int, strong: int, weak: int) -> str:
+    """How many of `total` rules beat chance, in one plain line."""
     if not total:
         return "No rule passes these settings."
     if strong:

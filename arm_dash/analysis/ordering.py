@@ -5,30 +5,24 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from arm_dash.arrays import Ints
+from arm_dash.arrays import Floats, Ints
 
-__all__ = ["ascending"]
+__all__ = ["ascending", "dense_ranks"]
 
 
-def ascending(*keys: NDArray[Any]) -> Ints:
-    """The stable order by the first key, then the next, with NaN last.
+def ascending(key: NDArray[Any]) -> Ints:
+    """The stable order of floats (NaN last) or of integers that fit in 32 bits.
 
-    This is `np.lexsort` reversed, several times faster: each key is packed with the position into
-    one integer, and NumPy sorts plain integers with vector instructions.
+    Several times faster than a stable argsort: key and position are packed into one integer, and
+    NumPy sorts plain integers with vector instructions.
     """
-    positions = np.arange(len(keys[0]))
-    order = positions
-    for key in reversed(keys):
-        packed = _small_integers(key)[order] << 32 | positions
-        packed.sort()
-        order = order[packed & 0xFFFFFFFF]
-    return order
+    small = dense_ranks(key) if key.dtype.kind == "f" else key.astype(np.int64)
+    packed = small << 32 | np.arange(len(key))
+    packed.sort()
+    return packed & 0xFFFFFFFF
 
 
-def _small_integers(key: NDArray[Any]) -> Ints:
-    """Numbers of at most 32 bits that sort as the key does. Counts already are."""
-    if key.dtype.kind != "f":
-        return key.astype(np.int64)
-    missing = np.isnan(key)
-    ranks = np.unique(np.where(missing, np.inf, key), return_inverse=True)[1]
-    return np.asarray(ranks + missing)
+def dense_ranks(values: Floats) -> Ints:
+    """Each value's place among the distinct values, from 0, with NaN last."""
+    missing = np.isnan(values)
+    return np.unique(np.where(missing, np.inf, values), return_inverse=True)[1] + missing

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from arm_dash.analysis.item_lists import ItemLists, named_itemsets
-from arm_dash.analysis.ordering import ascending
+from arm_dash.analysis.ordering import ascending, dense_ranks
 from arm_dash.analysis.scope import strata_of
 from arm_dash.arrays import Ints
 from arm_dash.baskets import Baskets
@@ -95,7 +95,8 @@ class RuleTable:
         chosen = slice(None) if rows is None else rows
         rules, lists = self.rules[chosen], named_itemsets(self.baskets, self.rules.itemsets)
         columns: dict[str, Any] = measure_rules(rules, names)
-        columns |= {name: self.column(name)[chosen] for name in names if name not in columns}
+        kept = {name: self.column(name) for name in names if name not in columns}
+        columns |= {name: column[chosen] for name, column in kept.items()}
         if "evidence" in columns:
             levels = pd.CategoricalDtype(list(EVIDENCE_LEVELS), ordered=True)
             columns["evidence"] = pd.Categorical.from_codes(columns["evidence"], dtype=levels)
@@ -136,9 +137,12 @@ class RuleTable:
             return order[ascending(key[order] if lowest_first else -key[order])]
         if not self.settings.evidence:
             return np.arange(len(self))
-        # Mirror rules tie on evidence; the smaller antecedent count is the higher confidence.
-        evidence, extra = self.column("evidence"), self.column("extra_baskets")
-        return ascending(-evidence, -extra, self.column("antecedent_count"))
+        weakness = len(EVIDENCE_LEVELS) - 1 - self.column("evidence").astype(np.int64)
+        place = weakness * len(self) + dense_ranks(-self.column("extra_baskets"))
+        # Mirror rules tie so far. The one that starts from the rarer side is the more confident.
+        counts = self.rules.itemsets.counts
+        is_reverse = counts.take(self.rules.antecedent) > counts.take(self.rules.consequent)
+        return ascending(2 * place + is_reverse)
 
 
 def with_settings(

@@ -4,13 +4,15 @@ from collections.abc import Callable
 from typing import Any, cast
 
 import numpy as np
+from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic
 
 from arm_dash.arrays import Words
 from arm_dash.compiled import kernel
 
-__all__ = ["count_common", "popcount", "set_bit"]
+__all__ = ["count_common", "popcount", "prefetch", "set_bit"]
 
 
 def _lower_popcount(_typing_context: Any, _word: Any) -> Any:
@@ -22,6 +24,22 @@ def _lower_popcount(_typing_context: Any, _word: Any) -> Any:
 
 # The number of set bits in a word, as one machine instruction. Only kernels can call it.
 popcount = cast(Callable[[Any], int], intrinsic(_lower_popcount))
+
+
+def _lower_prefetch(_typing_context: Any, array: Any, position: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
+        int32 = cgutils.int32_t
+        signature = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, int32, int32, int32])
+        function = cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0")
+        builder.call(function, [address, int32(0), int32(3), int32(1)])  # read, keep near, data
+
+    return types.void(array, types.int64), generate
+
+
+# Start loading `array[position]` from memory now, for use a little later. Only for kernels.
+prefetch = cast(Callable[[Any, Any], None], intrinsic(_lower_prefetch))
 
 
 @kernel

@@ -10,7 +10,7 @@ from arm_dash.arrays import Bools, Ints, Words
 from arm_dash.baskets import Baskets
 from arm_dash.compiled import kernel
 from arm_dash.mining.bits import count_common, set_bit
-from arm_dash.mining.index import Index, Unsigned, balanced_spans, build_index
+from arm_dash.mining.index import Index, Unsigned, balanced_spans, build_index, look_ahead
 from arm_dash.threads import in_threads
 
 __all__ = ["COUNT", "LENGTH", "LONGEST", "RANK", "eclat"]
@@ -19,6 +19,8 @@ LENGTH, RANK, COUNT = range(3)
 
 # An itemset this long has more subsets than any limit allows, so no search needs to go deeper.
 LONGEST = 32
+
+_MOST_PAIR_ROWS = 4_000  # bounds a table of pair counts at 64 MB
 
 
 def eclat(
@@ -55,6 +57,7 @@ def eclat(
 def _search_roots(
     index: Index, first: int, last: int, min_count: int, max_length: int, room: int, stop: Bools
 ) -> Ints:
+    """For each root: find its frequent partners, project its baskets onto them, and search those."""
     # Sized for the worst case; the system only provides the pages that get written.
     found = np.empty((room, 3), np.int32)
     tails = np.empty(len(index.rows), np.uint32)
@@ -70,20 +73,13 @@ def _search_roots(
         if max_length == 1:
             continue
         tail_total, partners = _gather(index, root, min_count, tails, counts)
-        capacity = len(partners) * min(max_length - 1, len(partners)) + 1
-        candidates = np.empty((capacity, 3), np.int32)
+        stack = np.empty((len(partners) * min(max_length - 1, len(partners)) + 1, 3), np.int32)
         for partner, rank in enumerate(partners):
-            candidates[partner, RANK], candidates[partner, COUNT] = rank, counts[rank]
-            partner_of[rank] = partner + 1
-        partner_of[index.end] = len(partners) + 1
-        kept, basket_total = _shorten(tails[:tail_total], counts, partner_of, index.end)
-        for rank in partners:
-            partner_of[rank] = 0
-        bitsets = np.empty((capacity, (basket_total + 63) // 64 * (max_length > 2)), np.uint64)
-        if max_length > 2:
-            _fill_bitsets(tails[:kept], len(partners), bitsets)
+            stack[partner, RANK], stack[partner, COUNT] = rank, counts[rank]
+        kept = _renumber(tails[:tail_total], partners, counts, partner_of)
+        bitsets, pairs = _project(tails[: kept * (max_length > 2)], len(partners), len(stack))
         written += _depth_first(
-            bitsets, candidates, len(partners), min_count, max_length, found[written:], stop
+            stack, bitsets, pairs, len(partners), min_count, max_length, found[written:], stop
         )
     return found[:written].copy()
 
@@ -99,6 +95,7 @@ def _gather(
     partners = np.empty(end - root, np.int32)
     partner_total = 0
     for slot in range(starts[root], starts[root + 1]):
+        look_ahead(rows, places, slot)
         place = places[slot] + one
         while rows[place] != end:
             rank = rows[place]
@@ -132,39 +129,60 @@ def _ascending(partners: Ints, root: int, counts: Unsigned, min_count: int) -> I
 
 
 @kernel
-def _shorten(tails: Unsigned, counts: Unsigned, partner_of: Unsigned, end: int) -> tuple[int, int]:
-    """Renumber the tails by partner from 1, in place, and clear the counts for the next root.
+def _renumber(tails: Unsigned, partners: Ints, counts: Unsigned, partner_of: Unsigned) -> int:
+    """Keep only the partners in the tails, numbered from 0, and clear the counts for the next root.
 
-    Other items go, and so do baskets with under two partners, which no longer itemset can use.
+    A basket's end becomes the number after the last partner. Returns the tails' new length.
     """
-    kept = basket_start = basket_total = 0
+    for partner, rank in enumerate(partners):
+        partner_of[rank] = partner + 1
+    partner_of[-1] = len(partners) + 1
+    kept = np.uint64(0)
     for place in range(len(tails)):
-        rank = tails[place]
-        counts[rank] = 0
-        tails[np.uint64(kept)] = partner_of[rank]
-        kept += partner_of[rank] != 0
-        # Arithmetic in place of `if`: basket ends come too irregularly for branch prediction.
-        closes, is_useful = rank == end, kept - basket_start > 2
-        basket_total += closes & is_useful
-        kept = basket_start if closes & (not is_useful) else kept
-        basket_start = kept if closes else basket_start
-    return kept, basket_total
+        partner = partner_of[tails[place]]
+        counts[tails[place]] = 0
+        tails[kept] = partner - 1
+        kept += np.uint64(partner != 0)  # no `if`: this is too irregular for branch prediction
+    for rank in partners:
+        partner_of[rank] = 0
+    return int(np.int64(kept))
 
 
 @kernel
-def _fill_bitsets(tails: Unsigned, partner_total: int, bitsets: Words) -> None:
-    """One row for each partner. Basket ends land in the spare row after them."""
-    bitsets[: partner_total + 1] = 0
-    basket = 0
-    for partner in tails:
-        set_bit(bitsets, np.uint64(partner - 1), basket)
-        basket += partner > partner_total
+def _project(tails: Unsigned, partner_total: int, row_total: int) -> tuple[Words, Unsigned]:
+    """A bitset for each partner, over the baskets that hold two or more of them.
+
+    Where baskets are sparse, counting their pairs costs less than intersecting every two
+    bitsets. Then those counts come too; otherwise that table is empty.
+    """
+    kept = start = basket_total = pair_total = 0
+    for place in range(len(tails)):
+        closes, held = tails[place] == partner_total, kept - start
+        tails[np.uint64(kept)] = tails[place]
+        pair_total += held
+        basket_total += closes & (held > 1)
+        kept = start if closes & (held < 2) else kept + 1
+        start = kept if closes else start
+    word_total = (basket_total + 63) // 64
+    is_sparse = partner_total <= _MOST_PAIR_ROWS and 8 * pair_total < partner_total**2 * word_total
+    pairs = np.zeros((partner_total * is_sparse, partner_total + 1), np.uint32)
+    bitsets = np.empty((row_total, word_total), np.uint64)
+    bitsets[: partner_total + 1] = 0  # basket ends land in the spare row after the partners
+    basket = start = 0
+    for place in range(kept):
+        set_bit(bitsets, tails[place], basket)
+        for earlier in range(start, place if is_sparse else 0):
+            pairs[tails[np.uint64(earlier)], tails[place]] += 1
+        basket += tails[place] == partner_total
+        start = place + 1 if tails[place] == partner_total else start
+    return bitsets, pairs
 
 
 @kernel
 def _depth_first(
+    stack: Ints,
     bitsets: Words,
-    candidates: Ints,
+    pairs: Unsigned,
     partner_total: int,
     min_count: int,
     max_length: int,
@@ -173,8 +191,8 @@ def _depth_first(
 ) -> int:
     """Write every frequent extension of the root, and return how many there are.
 
-    `candidates` and `bitsets` are one stack. The itemsets of length k that share the current
-    prefix and are still to be written are its rows `current[k]` up to `last[k]`.
+    The itemsets of length k that share the current prefix, and are still to be written, are the
+    rows `current[k]` up to `last[k]` of `stack` and of `bitsets`.
     """
     current, last = np.zeros(max_length + 1, np.int64), np.zeros(max_length + 1, np.int64)
     length, written = 2, 0
@@ -185,19 +203,18 @@ def _depth_first(
             length -= 1
             continue
         current[length] += 1
-        found[written, LENGTH], found[written, RANK] = length, candidates[row, RANK]
-        found[written, COUNT] = candidates[row, COUNT]
+        found[written, LENGTH], found[written, RANK] = length, stack[row, RANK]
+        found[written, COUNT] = stack[row, COUNT]
         written += 1
         if length == max_length:
             continue
-        top = last[length]
+        top, is_counted = last[length], length == 2 and len(pairs) > 0
         for sibling in range(row + 1, last[length]):
-            count = count_common(bitsets, row, sibling)
+            count = pairs[row, sibling] if is_counted else count_common(bitsets, row, sibling)
             if count >= min_count:
-                candidates[top, RANK], candidates[top, COUNT] = candidates[sibling, RANK], count
-                if length + 1 < max_length:
-                    for word in range(bitsets.shape[1]):
-                        bitsets[top, word] = bitsets[row, word] & bitsets[sibling, word]
+                stack[top, RANK], stack[top, COUNT] = stack[sibling, RANK], count
+                for word in range(bitsets.shape[1] if length + 1 < max_length else 0):
+                    bitsets[top, word] = bitsets[row, word] & bitsets[sibling, word]
                 top += 1
         length += 1
         current[length], last[length] = last[length - 1], top

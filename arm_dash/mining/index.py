@@ -9,9 +9,18 @@ from numpy.typing import NDArray
 from arm_dash.arrays import Bools, Floats, Ints
 from arm_dash.baskets import Baskets
 from arm_dash.compiled import kernel
+from arm_dash.mining.bits import prefetch
 from arm_dash.threads import in_threads, spans, thread_count
 
-__all__ = ["Index", "Unsigned", "balanced_spans", "build_index", "rarest_first", "values_by_row"]
+__all__ = [
+    "Index",
+    "Unsigned",
+    "balanced_spans",
+    "build_index",
+    "look_ahead",
+    "rarest_first",
+    "values_by_row",
+]
 
 Unsigned = NDArray[np.unsignedinteger[Any]]  # numba indexes faster when it knows there is no sign
 
@@ -92,6 +101,12 @@ def _ranks(baskets: Baskets, ranked: Ints) -> Unsigned:
     rank_of = np.full(len(baskets.items), len(ranked), np.uint32)
     rank_of[ranked] = np.arange(len(ranked))
     return rank_of
+
+
+@kernel
+def look_ahead(rows: Unsigned, places: Unsigned, slot: int) -> None:
+    """An item's baskets lie scattered in memory, so fetch one that is a few turns away."""
+    prefetch(rows, places[min(slot + 8, len(places) - 1)])
 
 
 @kernel

@@ -8,12 +8,13 @@ import numpy as np
 from arm_dash.arrays import Bools, Floats, Ints, Words
 from arm_dash.baskets import Baskets
 from arm_dash.compiled import kernel
-from arm_dash.mining.bits import popcount, set_bit
+from arm_dash.mining.bits import popcount
 from arm_dash.mining.index import (
     Index,
     Unsigned,
     balanced_spans,
     build_index,
+    look_ahead,
     rarest_first,
     values_by_row,
 )
@@ -109,35 +110,48 @@ def _sort_by_root(itemsets: Itemsets, wanted: Ints, rank_of: Ints, end: int) -> 
 
 @kernel
 def _project(
-    index: Index, root: int, groups: _Groups, row_of: Unsigned, values: Floats
+    index: Index, root: int, groups: _Groups, row_of: Unsigned, word_of: Words, values: Floats
 ) -> tuple[Words, Floats]:
-    """Over the root's baskets: a bitset, and a row of values if given, per item of its group.
+    """Over the root's baskets: a bitset, and a column of values if given, per item of its group.
 
-    Sets `row_of` for those items' ranks. All other items land in the spare row 0.
+    Sets `row_of` for those items' ranks; the values of all others land in the spare column 0.
+    `word_of` collects 64 baskets at a time for every rank, which is quicker than choosing.
     """
     rows, _, places, starts, end = index
-    item_starts, items, _, _ = groups.itemsets
-    row_of[root:] = 0
-    row_total = 1
-    for position in groups.positions[groups.starts[root] : groups.starts[root + 1]]:
-        itemset = groups.wanted[position]
-        for entry in range(item_starts[itemset], item_starts[itemset + 1]):
-            if not row_of[groups.rank_of[items[entry]]]:
-                row_of[groups.rank_of[items[entry]]] = row_total
-                row_total += 1
+    ranks = _number_rows(root, groups, row_of)
     basket_total = starts[root + 1] - starts[root]
-    bitsets = np.zeros((row_total, basket_total // 64 + 1), np.uint64)
-    projected = np.empty((row_total, basket_total if len(values) else 0))
-    for basket in range(basket_total):
-        place = np.uint64(places[starts[root] + basket])
-        while rows[place] != end:
-            row = row_of[rows[place]]
-            if row:
-                set_bit(bitsets, row, basket)
+    bitsets = np.empty((len(ranks) + 1, basket_total // 64 + 1), np.uint64)
+    projected = np.empty((basket_total if len(values) else 0, len(ranks) + 1))
+    for word in range(bitsets.shape[1]):
+        for row in range(len(ranks)):
+            word_of[ranks[row]] = 0
+        for basket in range(64 * word, min(64 * word + 64, basket_total)):
+            look_ahead(rows, places, starts[root] + basket)
+            place, bit = np.uint64(places[starts[root] + basket]), np.uint64(1 << basket % 64)
+            while rows[place] != end:
+                rank = rows[place]
+                word_of[rank] |= bit
                 if len(values):
-                    projected[row, basket] = values[place]
-            place += np.uint64(1)
+                    projected[np.uint64(basket), row_of[rank]] = values[place]
+                place += np.uint64(1)
+        for row in range(len(ranks)):
+            bitsets[row + 1, word] = word_of[ranks[row]]
     return bitsets, projected
+
+
+@kernel
+def _number_rows(root: int, groups: _Groups, row_of: Unsigned) -> Ints:
+    """The ranks that the root's itemsets use. `row_of` numbers them from 1."""
+    starts, items, _, _ = groups.itemsets
+    row_of[root:] = 0
+    ranks, total = np.empty(len(row_of) - root, np.int32), 0
+    for position in groups.positions[groups.starts[root] : groups.starts[root + 1]]:
+        for entry in range(starts[groups.wanted[position]], starts[groups.wanted[position] + 1]):
+            rank = groups.rank_of[items[entry]]
+            if not row_of[rank]:
+                ranks[total], row_of[rank] = rank, total + 1
+                total += 1
+    return ranks[:total]
 
 
 @kernel
@@ -158,12 +172,12 @@ def _count_roots(
     index: Index, first: int, last: int, groups: _Groups, cut_places: Ints, before: Ints
 ) -> None:
     (starts, items, _, _), wanted, rank_of, _, _ = groups
-    row_of = np.zeros(index.end, np.uint32)
+    row_of, word_of = np.zeros(index.end, np.uint32), np.zeros(index.end, np.uint64)
     cut_word, cut_mask = np.empty(len(cut_places), np.uint64), np.empty(len(cut_places), np.uint64)
     for root in range(first, last):
         if groups.starts[root] == groups.starts[root + 1]:
             continue
-        bitsets, _ = _project(index, root, groups, row_of, np.empty(0))
+        bitsets, _ = _project(index, root, groups, row_of, word_of, np.empty(0))
         slot = index.starts[root]
         for cut, place in enumerate(cut_places):
             while slot < index.starts[root + 1] and index.places[slot] < place:
@@ -188,11 +202,11 @@ def _sum_roots(
     index: Index, first: int, last: int, groups: _Groups, values: Floats, sums: Floats
 ) -> None:
     (starts, items, _, _), wanted, rank_of, _, _ = groups
-    row_of = np.zeros(index.end, np.uint32)
+    row_of, word_of = np.zeros(index.end, np.uint32), np.zeros(index.end, np.uint64)
     for root in range(first, last):
         if groups.starts[root] == groups.starts[root + 1]:
             continue
-        bitsets, projected = _project(index, root, groups, row_of, values)
+        bitsets, projected = _project(index, root, groups, row_of, word_of, values)
         held = np.empty(bitsets.shape[1], np.uint64)
         members = np.empty(64 * len(held), np.uint32)
         for position in groups.positions[groups.starts[root] : groups.starts[root + 1]]:
@@ -208,5 +222,5 @@ def _sum_roots(
             for entry in range(starts[itemset], starts[itemset + 1]):
                 row, total = row_of[rank_of[items[entry]]], 0.0
                 for member in range(count):
-                    total += projected[row, members[member]]
+                    total += projected[members[member], row]
                 sums[entry] = total

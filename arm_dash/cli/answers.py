@@ -29,8 +29,8 @@ __all__ = ["ANSWERS"]
 def _rules(question: Question) -> Answer:
     baskets, settings = prepare(question.baskets, question.settings, {})
     table = mine_table(baskets, settings)
-    rows = select_rules(table, settings)
-    frame = table.frame(rows, settings)
+    rows = select_rules(table, settings.changed(top=None))
+    frame = table.frame(rows[: settings.top], settings)
     if not len(rows):
         advice = why_no_rules(table, settings)
         return Answer(frame, [advice.message + _as_flags(advice.changes)])

@@ -15,6 +15,7 @@ from arm_dash.cli.table import to_table
 from arm_dash.cli.terminal import printable, say
 from arm_dash.export.csv import to_csv
 from arm_dash.export.described import setting_lines
+from arm_dash.export.flags import settings_for
 from arm_dash.export.json import to_json
 from arm_dash.export.saved import SavedWork
 from arm_dash.reading.read import read_export
@@ -31,8 +32,8 @@ def run_job(arguments: Namespace, work: SavedWork) -> bytes:
     reading = read_export(arguments.files, work.reading, product_tables=arguments.product_table)
     if arguments.command != "inspect":
         say(reading.one_line)
-    settings = work.settings
-    if arguments.settings and arguments.command != "inspect":
+    settings = settings_for(arguments.command, work.settings)
+    if arguments.settings:
         # A saved exclusion may name a product that is no longer sold. A typed one is a slip.
         fitted = fit_settings(reading.baskets, settings).differences()
         settings = settings.changed(

@@ -34,7 +34,10 @@ def measures_of(frame: pd.DataFrame) -> list[Measure]:
     fields = arrow_table(frame.head(1)).schema
     if len(fields) > len(frame.columns):  # a matrix: its headings are the user's own names
         return [Measure(field.name, field.name, _kind(field), "", "") for field in fields]
-    return [_measure(field) for field in fields]
+    measures = {field.name: _measure(field) for field in fields}
+    if {"baskets", "count"} <= measures.keys():  # a trend has both
+        measures["baskets"] = replace(measures["baskets"], label="All baskets")
+    return list(measures.values())
 
 
 def _measure(field: pa.Field) -> Measure:

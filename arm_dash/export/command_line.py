@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from arm_dash.export.flags import NO_LIMIT, SETTINGS_USED, flag_name
+from arm_dash.export.flags import NO_LIMIT, flag_name, settings_for
 from arm_dash.reading.options import ReadOptions
 from arm_dash.settings import Settings
 
@@ -34,11 +34,10 @@ def command_for(
     "arm-dash rules 'May sales.csv' --min-lift 2"
     """
     paths = [f"./{name}" if name.startswith("-") else name for name in file_names]
-    changed = settings.differences().items()
     values = {
         **given_options(read_options),
         "product_table": product_tables,
-        **{name: value for name, value in changed if name in SETTINGS_USED[subcommand]},
+        **settings_for(subcommand, settings).differences(),
         **(options or {}),
     }
     words = ["arm-dash", subcommand, *(_quote(path, shell) for path in paths)]
@@ -72,7 +71,7 @@ def _words(name: str, value: Any) -> list[str]:
     if isinstance(value, list | tuple):
         says_no_column = not value and getattr(ReadOptions, name, ()) is None
         return [word for one in ([""] if says_no_column else value) for word in _words(name, one)]
-    text = repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
+    text = str(value).removesuffix(".0") if isinstance(value, float) else str(value)
     # Apart from its flag, "-5%" would be taken for another flag, and PowerShell would drop "".
     return [f"{flag_name(name)}={text}"] if text[:1] in ("-", "") else [flag_name(name), text]
 

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from arm_dash.reading.options import OPTIONS
-from arm_dash.settings import ENGINES, EVIDENCE_LEVELS
+from arm_dash.settings import ENGINES, EVIDENCE_LEVELS, Settings
 
 __all__ = [
     "NO_LIMIT",
@@ -17,6 +17,7 @@ __all__ = [
     "SETTING_GROUPS",
     "Flag",
     "flag_name",
+    "settings_for",
 ]
 
 NO_LIMIT = "none"
@@ -36,6 +37,11 @@ class Flag:
 def flag_name(field: str) -> str:
     """The flag for a field of `Settings` or `ReadOptions`."""
     return "--" + field.replace("_", "-")
+
+
+def settings_for(subcommand: str, settings: Settings) -> Settings:
+    """The settings, with those that have no bearing on the subcommand at their defaults."""
+    return Settings(**{name: getattr(settings, name) for name in SETTINGS_USED[subcommand]})
 
 
 def _products(label: str, help_text: str) -> Flag:

@@ -7,6 +7,7 @@ import pandas as pd
 from arm_dash.analysis.find import count_rules
 from arm_dash.baskets import Baskets
 from arm_dash.errors import InputError
+from arm_dash.export.flags import settings_for
 from arm_dash.export.saved import Pin
 from arm_dash.settings import Settings
 
@@ -23,7 +24,7 @@ def pinned_rules(
     Of the settings, stores, segments and dates apply and thresholds do not. A pin whose product
     is no longer sold is in 0 baskets.
     """
-    settings = (settings or Settings()).without_thresholds()
+    settings = settings_for("pinned", settings or Settings())
     parts = []
     for level in dict.fromkeys(pin.level for pin in pins) or [None]:
         if level is not None and level.casefold() not in map(str.casefold, baskets.categories):

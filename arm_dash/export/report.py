@@ -12,10 +12,9 @@ from plotly.io import to_html
 from plotly.offline import get_plotlyjs
 
 from arm_dash.analysis.find import MAX_GIVEN_LENGTH, table_of
-from arm_dash.analysis.findings import _headline as headline_of
-from arm_dash.analysis.findings import summarise
+from arm_dash.analysis.findings import headline_of, summarise
 from arm_dash.analysis.scope import apply_scope
-from arm_dash.analysis.sentences import describe_rule
+from arm_dash.analysis.sentences import describe_rule, money
 from arm_dash.baskets import Baskets
 from arm_dash.charts.graph import rule_graph
 from arm_dash.charts.scatter import rule_scatter
@@ -61,7 +60,7 @@ def to_report(
         figures=_figures(frame, baskets, settings),
         headline=None if is_shortlist else _headline(frame, baskets),
         findings=[] if is_shortlist else _findings(frame, baskets, settings),
-        pins=[_pin(row) for row in shortlist.to_dict("records")],
+        pins=[_told(row) for row in shortlist.to_dict("records")],
         charts=_charts(frame[frame["count"] > 0]),
         rules={"measures": measures, "rows": readable_rows(listed)},
         rule_total=len(frame),
@@ -90,23 +89,29 @@ def _headline(frame: pd.DataFrame, baskets: Baskets) -> str:
     return headline_of(len(baskets), len(frame), totals["strong"], totals["weak"])
 
 
-def _findings(frame: pd.DataFrame, baskets: Baskets, settings: Settings) -> list[str]:
+def _findings(frame: pd.DataFrame, baskets: Baskets, settings: Settings) -> list[dict[str, Any]]:
     if "evidence" not in frame:
-        return [describe_rule(row) for row in frame.head(_FINDINGS).to_dict("records")]
-    strong = frame[frame["evidence"] == "strong"].head(_RULES_CONSIDERED)
-    sides = zip(strong["antecedents"], strong["consequents"], strict=True)
-    rules = [Rule(left, right) for left, right in sides if len(left + right) <= MAX_GIVEN_LENGTH]
-    summary = summarise(table_of(baskets, rules, settings), np.arange(len(rules)), _FINDINGS)
-    return [finding.sentence for finding in summary.findings]
+        return [_told(row) for row in frame.head(_FINDINGS).to_dict("records")]
+    strong = frame[frame["evidence"] == "strong"].head(_RULES_CONSIDERED).to_dict("records")
+    rows = {
+        Rule(row["antecedents"], row["consequents"]): row
+        for row in strong
+        if len(row["antecedents"] + row["consequents"]) <= MAX_GIVEN_LENGTH
+    }
+    summary = summarise(table_of(baskets, list(rows), settings), np.arange(len(rows)), _FINDINGS)
+    return [_told(rows[found.rule]) | {"sentence": found.sentence} for found in summary.findings]
 
 
-def _pin(row: dict[Any, Any]) -> dict[str, Any]:
+def _told(row: dict[Any, Any]) -> dict[str, Any]:
+    """A rule as the report tells it. Money is named only where the link is shown to be real."""
+    is_priced = row.get("evidence") == "strong" and "extra_revenue" in row
     return {
         "rule": Rule(row["antecedents"], row["consequents"]),
-        "level": None if row["level"] == PRODUCT_LEVEL else row["level"],
+        "level": None if row.get("level") == PRODUCT_LEVEL else row.get("level"),
         "evidence": row.get("evidence"),
+        "extra_revenue": money(row["extra_revenue"]) if is_priced else None,
         "sentence": describe_rule(row),
-        "note": row["note"],
+        "note": row.get("note"),
     }
 
 

@@ -87,7 +87,7 @@ FORMAT_OPTIONS = {
     "sheet": Option("Sheet", "The sheet of a workbook that holds the sales.", "text"),
     "encoding": Option("Encoding", "The text encoding, such as utf-8 or cp1252.", "text"),
     "separator": Option("Separator", "The character between cells, or tab or space.", "text"),
-    "skip_rows": Option("Title rows", "How many non-empty rows stand above the table.", "count"),
+    "skip_rows": Option("Title rows", "How many rows stand above the table.", "count"),
     "header": Option("Header", "Whether the table's first row names its columns.", "flag"),
     "item_separator": Option("List separator", "The text between products in one cell.", "text"),
     "date_order": Option(
@@ -101,6 +101,12 @@ FORMAT_OPTIONS = {
         "How to read a number such as 1,250.",
         "choice",
         {"point": "1,250 is a thousand and more", "comma": "1,250 is one and a quarter"},
+    ),
+    "shared_ids": Option(
+        "Ids in several files",
+        "What it means when files with no dates hold the same receipt number.",
+        "choice",
+        {"same": "One basket, spread over the files", "separate": "Each file counts afresh"},
     ),
     "amount_per": Option("Amount is", "What the amount column holds.", "choice", _PER),
     "cost_per": Option("Cost is", "What the cost column holds.", "choice", _PER),
@@ -150,6 +156,7 @@ class ReadOptions:
     item_separator: str | None = None
     date_order: str | None = None
     decimal: str | None = None
+    shared_ids: str | None = None
     amount_per: str | None = None
     cost_per: str | None = None
     skip_cleaning: tuple[str, ...] = ()

@@ -1,0 +1,148 @@
+"""The reason, if any, for which each line is left out."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from arm_dash.arrays import Bools, Ints
+from arm_dash.reading.blocks import ranges
+from arm_dash.reading.grouping import Groups
+from arm_dash.reading.headers import hint_for, squash
+from arm_dash.reading.lines import Lines, Span
+from arm_dash.reading.numbers import matches
+from arm_dash.reading.plans import Plan
+from arm_dash.reading.products import Products
+from arm_dash.reading.reasons import Reason
+from arm_dash.reading.sales import Lookup, Sales
+from arm_dash.reading.vocabulary import ABSENT, CANCELLED, TOTALS
+
+__all__ = ["first_reasons", "lines_of", "mark_overlaps", "mark_stock_notes"]
+
+
+def first_reasons(
+    lines: Lines, groups: Groups, products: Products, sales: Sales, plan: Plan
+) -> Ints:
+    """An int8 `Reason` per line, from what the line itself and its order's status say."""
+    reasons = np.zeros(len(lines), np.int8)
+
+    def mark(rows: Ints, reason: Reason) -> None:
+        reasons[rows[reasons[rows] == 0]] = reason
+
+    def is_sale(rows: Ints) -> Bools:  # a negative line is kept to take effect as a return
+        return sales.quantity(rows) >= 0
+
+    mark(lines_of(lines, lines.not_data), Reason.NOT_DATA)
+    if products.line_counts[0]:
+        nameless = lines.where(lambda span: sales.product.at(span.lines) == 0)
+        mark(nameless[_are_empty(lines, nameless)], Reason.EMPTY)
+        mark(nameless, Reason.NO_PRODUCT)
+    if plan.decided.cleans("totals") and plan.decided.layout == "lines":
+        mark(_totals_among_products(lines, groups, products, sales, plan), Reason.NOT_DATA)
+    mark(lines_of(lines, groups.has_no_id), Reason.NO_ID)
+    for name in plan.decided.status or ():
+        column = lines.by_line[name]
+        if plan.platform and (only := plan.platform.product_lines) and only[0] == squash(name):
+            other = Lookup(column.codes, ~matches(column.text, f"^{only[1]}$"))
+            mark(lines.where(lambda span, other=other: other.at(span.lines)), Reason.NO_PRODUCT)
+        if plan.decided.cleans("cancelled"):
+            cancelled = _cancelled(lines, groups, name, plan)
+            mark(cancelled[is_sale(cancelled)], Reason.CANCELLED)
+    if plan.decided.cleans("quantities") and sales.units and (sales.units.values == 0).any():
+        mark(lines.where(lambda span: sales.quantity(span.lines) == 0), Reason.NO_QUANTITY)
+    return reasons
+
+
+def lines_of(lines: Lines, chosen_runs: Bools) -> Ints:
+    runs = np.flatnonzero(chosen_runs)
+    return ranges(lines.starts[runs], lines.starts[runs + 1])
+
+
+def mark_overlaps(reasons: Ints, lines: Lines, groups: Groups, sales: Sales) -> None:
+    """Where exports overlap, keep the last copy of each line, and none if one was cancelled."""
+    baskets, files = groups.basket_of_run, lines.file_of(np.arange(lines.runs))
+    last_file = np.zeros(groups.total, np.int32)
+    last_file[baskets] = files
+    in_several = np.zeros(groups.total, bool)
+    in_several[baskets[files != last_file[baskets]]] = True
+    rows = lines_of(lines, in_several[baskets])
+    rows = rows[np.isin(reasons[rows], (Reason.USED, Reason.CANCELLED))]
+    if not len(rows):
+        return
+    runs, same = lines.run_of(rows), ["basket", "product", "quantity"]
+    copies = pd.DataFrame(
+        {
+            "basket": baskets[runs],
+            "product": sales.product.at(rows),
+            "quantity": sales.quantity(rows),
+            "file": files[runs],
+        }
+    )
+    copies["nth"] = copies.groupby([*same, "file"]).cumcount()
+    line = copies.groupby([*same, "nth"]).ngroup().to_numpy()
+    reasons[rows[np.isin(line, line[reasons[rows] == Reason.CANCELLED])]] = Reason.CANCELLED
+    reasons[rows[pd.Index(line).duplicated(keep="last")]] = Reason.OVERLAP
+
+
+def mark_stock_notes(reasons: Ints, lines: Lines, groups: Groups, sales: Sales) -> None:
+    if not sales.price or (sales.price.values > 0).all():
+        return
+
+    def is_paid(span: Span) -> Bools:
+        return (sales.amount(span.lines, sales.quantity(span.lines)) > 0) & (
+            reasons[span.lines] == 0
+        )
+
+    is_sale = np.zeros(groups.total, bool)
+    is_sale[groups.basket_of_run[lines.count_by_run(is_paid) > 0]] = True
+    rows = lines_of(lines, ~is_sale[groups.basket_of_run])
+    reasons[rows[reasons[rows] == 0]] = Reason.STOCK_NOTE
+
+
+def _are_empty(lines: Lines, rows: Ints) -> Bools:
+    runs = lines.run_of(rows)
+    blank = [column.blank[column.codes[runs]] for column in lines.by_run.values()]
+    blank += [column.blank[column.codes[rows]] for column in lines.by_line.values()]
+    are_empty: Bools = np.logical_and.reduce(blank)
+    return are_empty
+
+
+def _totals_among_products(
+    lines: Lines, groups: Groups, products: Products, sales: Sales, plan: Plan
+) -> Ints:
+    """A yoghurt may be called Total. A total has no id of its own, or follows most receipts."""
+    named = np.array(
+        [
+            len(name) < 20 and bool(re.fullmatch(f"({TOTALS}):?", name.lower()))
+            for name in products.names
+        ]
+    )
+    if not named.any():
+        return np.empty(0, np.int64)
+    rows = lines.where(lambda span: named[sales.product.at(span.lines)])
+    runs, ids = lines.run_of(rows), lines.by_run[(plan.decided.basket or ("",))[0]]
+    follows_most = products.line_counts[sales.product.at(rows)] > groups.total * 0.8
+    return rows[ids.blank[ids.codes[runs]] | follows_most]
+
+
+def _cancelled(lines: Lines, groups: Groups, name: str, plan: Plan) -> Ints:
+    """The lines that a status column cancels, directly or through their order's first line."""
+    column = lines.by_line[name]
+    hint = hint_for(name)
+    cancels = matches(column.text, CANCELLED)
+    if hint and hint.role == "flag":
+        unset = "|".join(map(re.escape, ABSENT))
+        cancels = ~matches(column.text, rf"^({unset}|0[.,]0+|not? .*|.*partial.*)$")
+    if not cancels.any():
+        return np.empty(0, np.int64)
+    rows = lines.where(lambda span: cancels.take(column.codes[span.lines]))
+    filled = lines.count_by_run(lambda span: ~column.blank.take(column.codes[span.lines]))
+    per_basket = np.bincount(groups.basket_of_run, filled, groups.total)
+    about_orders = per_basket.mean() > 0.5 or re.search("order|cancel+edat", squash(name))
+    if about_orders and (per_basket > 1).mean() <= 0.02 + 0.98 * (len(lines.files) > 1) * (
+        filled.sum() < 0.9 * len(lines)
+    ):
+        cancelled = np.zeros(groups.total, bool)
+        cancelled[groups.basket_of_run[lines.run_of(rows)]] = True
+        return lines_of(lines, cancelled[groups.basket_of_run])
+    return rows

@@ -1,0 +1,136 @@
+"""Measurements of a sample of rows, from which the columns' roles are judged."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from arm_dash.arrays import Bools, Floats, Ints
+from arm_dash.reading.columns import Column
+from arm_dash.reading.headers import Hint, hint_for
+from arm_dash.reading.kinds import Kinds, commonest_kind
+from arm_dash.reading.numbers import decimal_evidence, parse_numbers
+
+__all__ = ["Profile", "agreement", "combined", "determines", "distinct_count"]
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """One column of the sample. Its values are distinct and tidied."""
+
+    name: str
+    column: Column
+    kinds: Kinds
+    is_named: bool  # by the file
+
+    @property
+    def hint(self) -> Hint | None:
+        return hint_for(self.name) if self.is_named else None
+
+    @property
+    def role(self) -> str | None:
+        return self.hint.role if self.hint else None
+
+    @cached_property
+    def filled(self) -> Bools:
+        return self.column.filled()
+
+    @cached_property
+    def codes(self) -> Ints:
+        """A code per row, -1 where it is empty."""
+        return np.where(self.filled, self.column.codes.astype(np.int64), -1)
+
+    @cached_property
+    def carried(self) -> Ints:
+        """`codes`, with each empty cell taking the value above it."""
+        return self.codes[
+            np.maximum.accumulate(np.where(self.filled, np.arange(len(self.codes)), 0))
+        ]
+
+    @cached_property
+    def examples(self) -> list[str]:
+        rows = np.flatnonzero(self.filled)
+        return self.column.cells(rows[:: len(rows) // 100 + 1])
+
+    @cached_property
+    def kind(self) -> str | None:
+        kinds = Counter(self.kinds[cell] for cell in self.examples)
+        if (
+            kinds["code"] > kinds["number"] / 9
+            and kinds["code"] + kinds["number"] > kinds.total() / 2
+        ):
+            return "code"
+        return commonest_kind(self.examples, self.kinds) or ("word" if kinds else None)
+
+    @cached_property
+    def distinct(self) -> int:
+        return distinct_count(self.codes[self.filled])
+
+    @cached_property
+    def repeats(self) -> float:
+        """The share of rows whose value came before, counting empty cells as repeats."""
+        return 1 - self.distinct / len(self.codes)
+
+    @cached_property
+    def runs(self) -> int:
+        return 1 + int(np.count_nonzero(np.diff(self.carried)))
+
+    @cached_property
+    def clumping(self) -> float:
+        """How much more often than by chance a row has the value above it, from 0 to 1."""
+        chance = float(((np.bincount(self.carried + 1) / len(self.codes)) ** 2).sum())
+        stays = 1 - (self.runs - 1) / max(len(self.codes) - 1, 1)
+        return (stays - chance) / (1 - chance) if chance < 1 else 0.0
+
+    @cached_property
+    def numbers(self) -> Floats:
+        values = self.column.values
+        return parse_numbers(values, decimal_evidence(values) or "point")[self.column.codes]
+
+    @cached_property
+    def is_fractional(self) -> bool:
+        """Whether these are numbers written like money or weights rather than like ids."""
+        if self.kind != "number":
+            return False
+        return (
+            sum(not cell.lstrip("-").isdecimal() for cell in self.examples) > len(self.examples) / 5
+        )
+
+    @cached_property
+    def is_measure(self) -> bool:
+        """Whether some numbers have a fraction or a sign, which no id has."""
+        return self.is_fractional and bool(
+            np.nansum(self.numbers % 1) or np.nanmax(self.numbers, initial=0) < 1000
+        )
+
+
+def distinct_count(codes: Ints) -> int:
+    return len(pd.unique(codes))
+
+
+def combined(parts: Sequence[Ints]) -> Ints:
+    """One code for each combination of codes."""
+    codes = parts[0]
+    for part in parts[1:]:
+        codes = pd.factorize(codes * (int(part.max(initial=0)) + 2) + part)[0]
+    return codes
+
+
+def agreement(groups: Ints, values: Ints) -> tuple[int, int]:
+    """Of the rows that follow another of their group: how many share its value, and how many there are."""
+    known = (groups >= 0) & (values >= 0)
+    groups, values = groups[known], values[known]
+    order = np.argsort(
+        groups.astype(np.uint16) if groups.max(initial=0) < 2**16 else groups, kind="stable"
+    )
+    follows = np.diff(groups[order]) == 0
+    return int((follows & (np.diff(values[order]) == 0)).sum()), int(follows.sum())
+
+
+def determines(groups: Ints, values: Ints, share: float = 0.95) -> bool:
+    """Whether rows of one group share one value. False if no group has two rows."""
+    same, pairs = agreement(groups, values)
+    return pairs > 0 and same >= share * pairs

@@ -44,6 +44,7 @@ def comparison_dots(rules: pd.DataFrame, groups: tuple[str, str]) -> go.Figure:
                 "name": label(group, 200, 1),
                 "x": rules[f"confidence_{side}"].tolist(),
                 "y": rules.index.tolist(),
+                "cliponaxis": False,
                 "customdata": rules.index.tolist(),
                 "marker": {"color": colour, "symbol": symbol, "size": 11},
                 "text": [

@@ -12,7 +12,14 @@ import plotly.graph_objects as go
 from arm_dash.arrays import Floats
 from arm_dash.charts.graph_layout import place_boxes
 from arm_dash.charts.labels import label, rule_hovers, text_width, wrap
-from arm_dash.charts.style import EVIDENCE_LABELS, MUTED, figure, lift_colours
+from arm_dash.charts.style import (
+    EVIDENCE_LABELS,
+    MUTED,
+    chart_title,
+    figure,
+    legend_key,
+    lift_colours,
+)
 
 __all__ = ["rule_graph"]
 
@@ -75,14 +82,7 @@ def rule_graph(
             for node, centre in centres.items()
             if isinstance(node, str)
         ],
-        title={
-            "text": _caption(shown, len(rules) if total is None else total),
-            "font": {"size": 13, "weight": 400},
-            "x": 0,
-            "y": 1,
-            "yanchor": "top",
-            "pad": {"t": 4, "l": 4},
-        },
+        title=chart_title(_caption(shown, len(rules) if total is None else total)),
         coloraxis=lift_colours(rules["lift"].to_numpy(float)[[rule.row for rule in drawn]]),
         xaxis={"visible": False, "range": [-slack_x, right + slack_x]},
         yaxis={"visible": False, "range": [bottom + slack_y, -slack_y]},
@@ -168,36 +168,36 @@ def _rule_traces(
         for level, points in lines.items()
         if points
     ]
-    head = {"symbol": "arrow", "angleref": "previous", "color": MUTED, "line": {"width": 0}}
+    head: dict[str, Any] = {
+        "symbol": "arrow",
+        "angleref": "previous",
+        "color": MUTED,
+        "line": {"width": 0},
+    }
     head |= {"size": [0, 11] * (len(arrows) // 2), "opacity": 1}
     traces.append(_trace(arrows, "markers", None) | {"marker": head})
     for is_pair, symbol, name in (
         (True, "circle", "Rule: bought → also bought"),
-        (False, "diamond", "Rule of several products together"),
+        (False, "diamond", "Rule that needs several products"),
     ):
         if kept := [index for index, rule in enumerate(drawn) if rule.is_pair == is_pair]:
             lifts = np.log10(rules["lift"].to_numpy(float)[rows][kept])
-            traces.append(
-                _trace([dots[index] for index in kept], "markers", name)
-                | {
-                    "marker": {
-                        "symbol": symbol,
-                        "size": 12,
-                        "color": lifts,
-                        "coloraxis": "coloraxis",
-                    },
-                    "customdata": [rows[index] for index in kept],
-                    "text": [hovers[index] for index in kept],
-                    "hoverinfo": "text",
-                }
-            )
+            look = {"symbol": symbol, "size": 12}
+            marks = {
+                "marker": look | {"color": lifts, "coloraxis": "coloraxis"},
+                "customdata": [rows[index] for index in kept],
+                "text": [hovers[index] for index in kept],
+                "hoverinfo": "text",
+            }
+            traces.append(_trace([dots[index] for index in kept], "markers", None) | marks)
+            traces.append(legend_key(name, look))
     return traces
 
 
 def _edge_of(graph: Any, centres: dict[Hashable, Floats], node: Hashable, to: Hashable) -> Floats:
     """Where the line from a node towards another leaves its box."""
     along = centres[to] - centres[node]
-    return centres[node] + along / np.max(np.abs(along) / graph.nodes[node]["half"])
+    return centres[node] + along / float(np.max(np.abs(along) / graph.nodes[node]["half"]))
 
 
 def _trace(points: list[Any], mode: str, name: str | None) -> dict[str, Any]:

@@ -11,7 +11,7 @@ import numpy as np
 from arm_dash.arrays import Floats
 from arm_dash.charts.untangle import untangle
 
-__all__ = ["place_boxes"]
+__all__ = ["place_boxes", "warm_up_layout"]
 
 _BETWEEN_GROUPS = np.array([36.0, 28.0])
 
@@ -59,3 +59,8 @@ def _first_gap(taken: list[tuple[Floats, Floats]], size: Floats, width: float) -
         for corner in corners
         if not any((corner < end).all() and (corner + size > start).all() for start, end in taken)
     )
+
+
+def warm_up_layout() -> None:
+    """Compile the layout, or load it from disk, ahead of the first graph."""
+    _lay_out(((20.0, 10.0),) * 3, ((0, 1), (1, 2)), 400.0)

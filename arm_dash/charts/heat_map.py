@@ -9,7 +9,11 @@ from arm_dash.charts.style import figure, round_steps
 
 __all__ = ["lift_heat_map"]
 
-_SCALE = [[0, "rgba(232,147,12,0.75)"], [0.5, "rgba(139,149,165,0.08)"], [1, "rgba(47,104,224,1)"]]
+_SCALE = [
+    [0, "rgba(232,147,12,0.75)"],
+    [0.5, "rgba(150,165,200,0.04)"],
+    [1, "rgba(63,116,240,0.8)"],
+]
 _NUMBERED_UP_TO = 22  # beyond this, cells are too narrow for a number
 
 
@@ -51,7 +55,7 @@ def lift_heat_map(matrix: pd.DataFrame, measure: str = "Lift") -> go.Figure:
         "x": columns.tolist(),
         "y": rows.tolist(),
         "text": [f"{lift:.1f}" if lift < 9.95 else f"{lift:.0f}" for lift in lifts[rows, columns]],
-        "textfont": {"size": 10},
+        "textfont": {"size": 11, "weight": 500},
         "marker": {"size": 18, "color": "rgba(0,0,0,0)"},
         "hovertext": [hovers[row][column] for row, column in zip(rows, columns, strict=True)],
         "hoverinfo": "text",
@@ -60,8 +64,8 @@ def lift_heat_map(matrix: pd.DataFrame, measure: str = "Lift") -> go.Figure:
     across = name_axis([label(name, 150, 1) for name in matrix.columns])
     return figure(
         [cells, numbers],
-        max(380, 130 + (24 if len(matrix) <= _NUMBERED_UP_TO else 17) * len(matrix)),
-        xaxis=across | {"range": across["range"][::-1], "tickangle": -50},
+        max(380, 130 + (22 if len(matrix) <= _NUMBERED_UP_TO else 17) * len(matrix)),
+        xaxis=across | {"range": across["range"][::-1], "tickangle": -50, "side": "top"},
         yaxis=down,
         showlegend=False,
         dragmode=False,

@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 
 from arm_dash.arrays import Bools, Floats
 from arm_dash.charts.labels import rule_hovers
-from arm_dash.charts.style import EVIDENCE_LABELS, figure, lift_colours, round_steps
+from arm_dash.charts.style import EVIDENCE_LABELS, figure, legend_key, lift_colours, round_steps
 
 __all__ = ["POINTS", "Box", "rule_scatter"]
 
@@ -55,11 +55,12 @@ def rule_scatter(
     ticks = round_steps(low, min(high, 1))
 
     traces = _points(best)
+    traces += [legend_key(EVIDENCE_LABELS[level], look) for level, look in _MARKERS.items()]
     x_title = "Support (share of all baskets)"
     if len(support) > POINTS:
         traces.insert(0, _shading(support[POINTS:], confidence[POINTS:], low, high, top))
-        x_title += f"<br><sub>Points are the first {POINTS} of {len(support):,} rules;"
-        x_title += " shading is the rest</sub>"
+        part = f"Points are the first {POINTS} of {len(support):,} rules; shading is the rest"
+        x_title += f"<br><span style='font-size:12px'>{part}</span>"
     return figure(
         traces,
         height,
@@ -91,8 +92,8 @@ def _points(rules: pd.DataFrame) -> list[dict[str, Any]]:
         {
             "type": "scatter",
             "mode": "markers",
-            "name": EVIDENCE_LABELS[level],
-            "legendrank": rank,
+            "legendgroup": EVIDENCE_LABELS[level],
+            "showlegend": False,
             "x": rules["support"].to_numpy()[chosen],
             "y": rules["confidence"].to_numpy()[chosen],
             "customdata": rules.index[chosen].tolist(),
@@ -101,7 +102,7 @@ def _points(rules: pd.DataFrame) -> list[dict[str, Any]]:
             "marker": _MARKERS[level]
             | {"color": np.log10(rules["lift"].to_numpy()[chosen]), "coloraxis": "coloraxis"},
         }
-        for rank, level in reversed(list(enumerate(_MARKERS, 1)))
+        for level in reversed(_MARKERS)
         if (chosen := levels == level).any()
     ]
 

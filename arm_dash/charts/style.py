@@ -12,7 +12,9 @@ __all__ = [
     "CONTRAST",
     "EVIDENCE_LABELS",
     "MUTED",
+    "chart_title",
     "figure",
+    "legend_key",
     "lift_colours",
     "round_steps",
 ]
@@ -20,7 +22,7 @@ __all__ = [
 ACCENT = "#3f74d6"
 CONTRAST = "#e8930c"
 MUTED = "#8b95a5"
-EVIDENCE_LABELS = {"strong": "Strong evidence", "weak": "Weak", "none": "Not shown"}
+EVIDENCE_LABELS = {"strong": "Strong evidence", "weak": "Weak", "none": "None"}
 
 # Blue to amber, growing lighter all the way, so that it survives every kind of colour blindness.
 _LIFT_SCALE = [[0, "#3f66d4"], [0.35, "#9a66c4"], [0.7, "#e2756b"], [1, "#f5ac1b"]]
@@ -44,12 +46,39 @@ def figure(traces: list[dict[str, Any]], height: int, **layout: Any) -> go.Figur
         "paper_bgcolor": _CLEAR,
         "plot_bgcolor": _CLEAR,
         "margin": {"l": 4, "r": 4, "t": 32, "b": 4},
+        "modebar": {"bgcolor": _CLEAR, "color": MUTED, "activecolor": ACCENT},
         "hovermode": "closest",
         "hoverlabel": {"align": "left", "namelength": 0},
-        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "bgcolor": _CLEAR},
+        "legend": {
+            "orientation": "h",
+            "x": 0,
+            "y": 1,
+            "yanchor": "bottom",
+            "bgcolor": _CLEAR,
+            "tracegroupgap": 0,
+        },
     }
     # Validation takes ten times as long as building the figure, so the tests do it instead.
     return go.Figure({"data": traces, "layout": shared | layout}, _validate=False)
+
+
+def chart_title(text: str) -> dict[str, Any]:
+    """A small title in the top left corner, above the legend."""
+    place = {"x": 0, "y": 1, "yanchor": "top", "pad": {"t": 6, "l": 0}}
+    return {"text": f"<span style='font-weight:400'>{text}</span>", "font": {"size": 13}} | place
+
+
+def legend_key(name: str, marker: dict[str, Any]) -> dict[str, Any]:
+    """A legend entry in grey. Markers coloured by lift would get a black one."""
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "name": name,
+        "legendgroup": name,
+        "x": [None],
+        "y": [None],
+        "marker": marker | {"color": MUTED},
+    }
 
 
 def lift_colours(lifts: Floats) -> dict[str, Any]:
@@ -62,6 +91,10 @@ def lift_colours(lifts: Floats) -> dict[str, Any]:
         "cmin": np.log10(low),
         "cmax": np.log10(high),
         "colorbar": {
+            "lenmode": "pixels",
+            "len": 170,
+            "y": 1,
+            "yanchor": "top",
             "title": {"text": "Lift"},
             "thickness": 10,
             "outlinewidth": 0,
@@ -79,7 +112,13 @@ def round_steps(low: float, high: float) -> list[float]:
     [1.0, 2.0, 5.0, 10.0, 20.0]
     """
     powers = range(int(np.floor(np.log10(low))), int(np.ceil(np.log10(high))) + 1)
-    for digits in ((1,), (1, 3), (1, 2, 5), (1, 1.5, 2, 3, 5, 7)):
+    for digits in (
+        (1,),
+        (1, 3),
+        (1, 2, 5),
+        (1, 1.5, 2, 3, 5, 7),
+        (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8),
+    ):
         candidates = [float(f"{digit}e{power}") for power in powers for digit in digits]
         steps = [step for step in candidates if low <= step <= high]
         if len(steps) >= 4:

@@ -1,0 +1,47 @@
+"""What the server does by itself: compile early, stay offline, and free departed visitors' data."""
+
+import gc
+import threading
+import time
+from functools import cache
+from typing import Any
+
+import pyarrow as pa
+from streamlit import net_util, runtime
+
+from arm_dash.analysis.warm_up import warm_up
+from arm_dash.charts.graph_layout import warm_up_layout
+from arm_dash.dashboard.examples import SHOP, example
+
+__all__ = ["start_housekeeping"]
+
+_SECONDS_BETWEEN_SWEEPS = 15
+
+
+@cache
+def start_housekeeping() -> threading.Thread:
+    """Start it, once. Returns the thread that is compiling."""
+    # Streamlit would ask an outside service for this address when another site tries to connect.
+    net_util.get_external_ip = cache(lambda: None)
+    threading.Thread(target=_sweep, name="sweep", daemon=True).start()
+    compiling = threading.Thread(target=_compile, name="warm-up", daemon=True)
+    compiling.start()
+    return compiling
+
+
+def _compile() -> None:
+    example(SHOP).read()
+    warm_up()
+    warm_up_layout()
+
+
+def _sweep() -> None:
+    """Streamlit drops an expired session only when the next visitor leaves, which may be never."""
+    while True:
+        time.sleep(_SECONDS_BETWEEN_SWEEPS)
+        if not runtime.exists():
+            continue
+        sessions: Any = runtime.get_instance()._session_mgr
+        if sessions._session_storage._cache.expire():
+            gc.collect()
+            pa.default_memory_pool().release_unused()

@@ -1,0 +1,127 @@
+"""A control for every decision about a file, generated from the reader's own table of them."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from arm_dash.dashboard.sources import Request
+from arm_dash.dashboard.workspace import Setback, workspace
+from arm_dash.errors import InputError
+from arm_dash.reading.options import (
+    CLEANING_STEPS,
+    FORMAT_OPTIONS,
+    NO_COLUMN,
+    OPTIONS,
+    ROLES,
+    ReadOptions,
+)
+from arm_dash.reading.report import Reading
+
+__all__ = ["show_reading_form"]
+
+_SPELT_OUT = {"\t": "tab", " ": "space"}
+
+
+def show_reading_form(
+    key: str, request: Request, reading: Reading | None, submit: Callable[[Request], None]
+) -> None:
+    """Controls that show what was decided. Only those that are changed become options.
+
+    Without a `reading`, the file was refused: nothing is decided, and column names are typed.
+    """
+    decided = reading.decided if reading else request.options
+    key = f"{key}-{id(reading or request)}"  # new controls for each reading
+    shown = {name: _shown(name, getattr(decided, name)) for name in OPTIONS}
+    shown |= {name: list(getattr(request.options, name)) for name in ("charges", "not_charges")}
+
+    def read_again() -> None:
+        given = {
+            name: st.session_state[f"{key}-{name}"] for name in OPTIONS if name != "skip_cleaning"
+        }
+        given["skip_cleaning"] = [
+            step for step in CLEANING_STEPS if not st.session_state[f"{key}-{step}-on"]
+        ]
+        changes = {
+            name: _meant(name, value) for name, value in given.items() if value != shown[name]
+        }
+        try:
+            submit(replace(request, options=request.options.changed(**changes)))
+        except InputError as error:
+            workspace().setback = Setback(error)
+
+    with st.form(key, border=False):
+        columns, layout, cleaning = st.tabs(["Columns", "Format", "Cleaning"])
+        for tab, names in ((columns, ROLES), (layout, FORMAT_OPTIONS)):
+            with tab, st.grid(4):
+                for name in names:
+                    _control(name, f"{key}-{name}", shown[name], reading)
+        with cleaning, st.grid(2):
+            for step, label in CLEANING_STEPS.items():
+                st.checkbox(label, decided.cleans(step), key=f"{key}-{step}-on")
+            for name in ("charges", "not_charges"):
+                _control(name, f"{key}-{name}", shown[name], reading)
+        with st.container(horizontal=True):
+            st.form_submit_button("Read again", on_click=read_again, type="primary")
+            st.form_submit_button(
+                "Undo my changes",
+                on_click=lambda: submit(replace(request, options=ReadOptions())),
+                disabled=request.options == ReadOptions(),
+            )
+
+
+def _shown(name: str, value: Any) -> Any:
+    """An option as its control holds it."""
+    kind = OPTIONS[name].kind
+    if kind in ("columns", "texts", "choices"):
+        return list(value or ())
+    if kind == "text":
+        return _SPELT_OUT.get(value, value or "")
+    return None if value == NO_COLUMN else value
+
+
+def _meant(name: str, value: Any) -> Any:
+    """An emptied column control means "no such column"; any other leaves it to the reader."""
+    if OPTIONS[name].kind == "column":
+        return value or NO_COLUMN
+    return None if value == "" else value
+
+
+def _control(name: str, key: str, value: Any, reading: Reading | None) -> None:
+    option = OPTIONS[name]
+    label, common = option.label, dict[str, Any](key=key, help=option.help)
+    columns = reading.columns if reading else ()
+    if option.kind in ("columns", "texts"):
+        choices = columns if option.kind == "columns" or not reading else reading.baskets.items
+        st.multiselect(
+            label,
+            list(dict.fromkeys([*choices, *value])),
+            value,
+            placeholder="None" if reading else "Type a name",
+            accept_new_options=not reading,
+            select_all=False,
+            **common,
+        )
+    elif option.kind == "count":
+        st.number_input(label, min_value=0, value=value, placeholder="Automatic", **common)
+    elif option.kind == "text" and not (name == "sheet" and reading and reading.sheets):
+        st.text_input(label, value, placeholder="Automatic", **common)
+    else:
+        sheets = reading.sheets if reading else ()
+        labels: dict[Any, str] = {
+            "column": {column: column for column in (*columns, value) if column},
+            "choice": dict(option.choices or {}),
+            "flag": {True: "Names the columns", False: "Is data"},
+            "text": {sheet: sheet for sheet in sheets},
+        }[option.kind]
+        is_column = option.kind == "column"
+        st.selectbox(
+            label,
+            list(labels),
+            list(labels).index(value) if value in labels else None,
+            format_func=lambda choice: labels.get(choice, choice),
+            placeholder=("None" if reading else "Type a name") if is_column else "Automatic",
+            accept_new_options=is_column and not reading,
+            **common,
+        )

@@ -1,0 +1,118 @@
+"""Start the dashboard's server, with the settings of streamlit.toml."""
+
+import errno
+import ipaddress
+import os
+import socket
+import sys
+import threading
+import tomllib
+import webbrowser
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
+from functools import partial
+from importlib.resources import files as package_files
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from arm_dash.dashboard.housekeeping import start_housekeeping
+from arm_dash.dashboard.main import show_dashboard
+from arm_dash.dashboard.sources import Request
+from arm_dash.dashboard.workspace import Loading
+from arm_dash.errors import InputError
+from arm_dash.export.saved import SavedWork
+
+__all__ = ["serve", "streamlit_settings"]
+
+_USUAL_PORTS = range(8501, 8601)
+
+
+def serve(
+    files: Sequence[Path] = (),
+    port: int | None = None,
+    open_browser: bool = True,
+    host: str = "127.0.0.1",
+    work: SavedWork | None = None,
+    product_tables: Sequence[Path] = (),
+) -> int:
+    """Serve until interrupted. `files` are read once, and every visitor starts with them."""
+    port = _free_port(host, port)
+    start_housekeeping()
+    opening = None
+    if files:
+        work = work or SavedWork()
+        request = Request(tuple(files), work.reading, tuple(product_tables))
+        opening = replace(Loading(request, work.settings), reading=request.read())
+
+    @asynccontextmanager
+    async def announce(_: object) -> AsyncIterator[None]:
+        url = _url(host, port)
+        print(f"arm-dash is at {url} (Ctrl-C stops it)", file=sys.stderr, flush=True)
+        if not _is_local(host):
+            print("It has no login: whoever can reach that port can use it.", file=sys.stderr)
+        if open_browser:
+            threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+        yield
+
+    app = st.App(partial(show_dashboard, opening, work), lifespan=announce)
+    with suppress(KeyboardInterrupt):
+        app.run(config=streamlit_settings(host, port))
+    return 0
+
+
+def streamlit_settings(host: str, port: int) -> dict[str, Any]:
+    """Given as flags, which outrank any configuration that the user has for other apps."""
+    text = package_files(__package__).joinpath("streamlit.toml").read_text(encoding="utf-8")
+    settings = dict(_flattened(tomllib.loads(text)))
+    # Other machines may know this one by any name. A local server answers to its own names only.
+    names = [*settings["server.allowedHosts"], host] if _is_local(host) else ["*"]
+    return settings | {
+        "server.address": host,
+        "server.port": port,
+        "server.allowedHosts": names,
+        "logger.hideWelcomeMessage": True,
+        "logger.level": "warning",
+    }
+
+
+def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in table.items():
+        if isinstance(value, Mapping):
+            yield from _flattened(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
+
+
+def _is_local(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def _url(host: str, port: int) -> str:
+    name = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
+    return f"http://{name}:{port}"
+
+
+def _free_port(host: str, wanted: int | None) -> int:
+    """The port asked for or, if none was, the first usual one that is free."""
+    if not host.strip():  # an empty address means every interface
+        raise InputError("The host is empty. Leave it out to serve this machine only.")
+    if wanted is not None and not 0 <= wanted <= 65535:
+        raise InputError(f"There is no port {wanted}. Choose one from 1024 to 65535.")
+    for port in _USUAL_PORTS if wanted is None else [wanted]:
+        with socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET) as trial:
+            # On Windows this option would let two servers share a port.
+            trial.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, os.name != "nt")
+            try:
+                trial.bind((host, port))
+            except OSError as error:
+                if error.errno in (errno.EADDRINUSE, errno.EACCES):
+                    continue
+                raise InputError(f'"{host}" is not an address of this machine.') from None
+            return int(trial.getsockname()[1])
+    raise InputError(f"Port {port} is in use or not allowed. Choose another with --port.")

@@ -1,0 +1,44 @@
+"""What a visitor asks to have read. A path can come only from the command line."""
+
+import io
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from arm_dash.reading.options import ReadOptions
+from arm_dash.reading.read import read_export
+from arm_dash.reading.report import Reading
+
+__all__ = ["Request", "Upload"]
+
+
+@dataclass(frozen=True)
+class Upload:
+    """A file in memory. Its name tells its format, and is never opened."""
+
+    name: str
+    content: bytes = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Request:
+    """Files, and how to read them."""
+
+    files: tuple[Upload | Path, ...]
+    options: ReadOptions = field(default_factory=ReadOptions)
+    product_tables: tuple[Upload | Path, ...] = ()
+    example: str | None = None  # the example's title, if it is one
+
+    def read(self) -> Reading:
+        return read_export(
+            [_opened(file) for file in self.files],
+            self.options,
+            product_tables=[_opened(file) for file in self.product_tables],
+        )
+
+
+def _opened(file: Upload | Path) -> io.BytesIO | Path:
+    if isinstance(file, Path):
+        return file
+    stream = io.BytesIO(file.content)
+    stream.name = file.name
+    return stream

@@ -87,7 +87,7 @@ def _pieces(chunks: Iterator[bytes], table: Table, sample: str) -> Iterator[Piec
     separator = table.separator or ","
     widths = Counter(len(row) for row in _sample_rows(sample, separator))
     width = widths.most_common(1)[0][0] if widths else 0
-    spaced = separator == " " or f'{separator} "' in sample
+    spaced = separator == " " or '"' in sample and sample.count(f"{separator} ") > 0.8 * sample.count(separator)
     parse = partial(_parse, table=table, width=0 if spaced or width > _WIDEST_GRID else width)
     before_cell = f"{separator}\r\n{' ' * spaced}".encode()
     rest = b""

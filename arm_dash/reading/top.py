@@ -65,9 +65,10 @@ def find_top(rows: Sequence[Sequence[str]], options: ReadOptions, kinds: Kinds) 
     candidates = filled[: 1 if options.skip_rows is not None else _MOST_TITLE_ROWS]
     best, best_score = None, 0.0
     for number in candidates if options.header is not False else ():
-        body = _Body(
-            [row for row in rows[number + 1 :][:120] if row and row != rows[number]], kinds
-        )
+        below = [row for row in rows[number + 1 :][:120] if row]
+        if below.count(rows[number]) < len(below) / 8 or hint_for(rows[number][0]):
+            below = [row for row in below if row != rows[number]]  # a header may be repeated
+        body = _Body(below, kinds)
         score = _header_score(rows[number], body)
         if score > best_score:
             best, best_score = number, score

@@ -6,6 +6,7 @@ from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from itertools import pairwise
 from typing import TypeVar
 
+from arm_dash.compiled import is_compiling
 from arm_dash.progress import report
 
 __all__ = ["in_background", "in_threads", "spans", "thread_count"]
@@ -14,6 +15,7 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 _SECONDS_BETWEEN_REPORTS = 0.1
+_COMPILING = "Compiling for this machine (first run only)"
 
 
 def thread_count() -> int:
@@ -38,7 +40,7 @@ def in_threads(
         futures = [pool.submit(work, task) for task in tasks]
         pending = set(futures)
         while pending:
-            report(stage, 1 - len(pending) / len(futures))
+            report(_COMPILING if is_compiling() else stage, 1 - len(pending) / len(futures))
             done, pending = wait(pending, _SECONDS_BETWEEN_REPORTS, FIRST_EXCEPTION)
             for future in done:
                 future.result()

@@ -10,7 +10,7 @@ from arm_dash.synthetic import shop_lines
 from benchmarks.timing import DATA
 
 # Invoice and description with positive quantities, and none of the further cleaning.
-PLAIN_READING = {}
+PLAIN_READING = {"skip_cleaning": ("returns", "credits", "stock-notes", "renames", "charges")}
 
 
 class Job(NamedTuple):

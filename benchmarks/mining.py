@@ -67,9 +67,8 @@ def main():
     rows, ratios, evidence_ratios = zip(*(measure(job, 7) for job in TARGET_JOBS), strict=True)
     print_table("Mining against pyfim", header, rows)
     on_sales = min(evidence_ratios[TARGET_JOBS.index(job)] for job in SALES_JOBS)
-    print(
-        f"\nGeometric mean {geometric_mean(ratios):.1f}× (target 5×), least {min(ratios):.1f}× (target 3×)."
-    )
+    print(f"\nGeometric mean {geometric_mean(ratios):.1f}× (target 5×).")
+    print(f"Least {min(ratios):.1f}× (target 3×).")
     print(f"With evidence on the sales data, least {on_sales:.1f}× (target 2×).")
     print_table("Other jobs", header, [measure(job, 2)[0] for job in OTHER_JOBS])
 

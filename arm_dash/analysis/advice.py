@@ -10,7 +10,7 @@ from arm_dash.analysis.find import mine_table
 from arm_dash.analysis.rule_table import RuleTable
 from arm_dash.analysis.search import FEWEST_RULES
 from arm_dash.analysis.selection import filters_of, passing
-from arm_dash.analysis.sentences import counted, percent, ratio
+from arm_dash.analysis.sentences import counted, listed, percent, ratio
 from arm_dash.arrays import Bools
 from arm_dash.errors import TooManyRulesError
 from arm_dash.settings import Settings
@@ -66,7 +66,7 @@ def why_no_rules(table: RuleTable, settings: Settings) -> Advice:
     ):
         message = "A required product is a charge, and charges are kept out of the rules."
         return Advice(message, "Include charges in the rules", {"include_charges": True})
-    if settings.count_needed(len(baskets)) is None:
+    if is_from_data := settings.count_needed(len(baskets)) is None:
         settings = settings.changed(min_count=table.min_count)
     table = _widened(table, settings)
     if not len(table):
@@ -83,7 +83,9 @@ def why_no_rules(table: RuleTable, settings: Settings) -> Advice:
         shown = _THRESHOLDS[name][1](changes[name]) if name in _THRESHOLDS else ""
         remedies.append(_FILTERS[name][1].format(shown))
         facts.append(fact)
-    names = " and ".join(_FILTERS[name][0] for name in causes)
+    if is_from_data and changes.keys() & {"exclude", "max_length"}:  # these would move it
+        changes.setdefault("min_count", settings.min_count)
+    names = listed([_FILTERS[name][0] for name in causes], most=len(causes))
     message = f"No rule passes because of {names}.{facts[0] if len(causes) == 1 else ''}"
     remedy = ", and ".join(text[0].lower() + text[1:] for text in remedies)
     return Advice(message, remedy[:1].upper() + remedy[1:], changes)
@@ -133,6 +135,6 @@ def _relax(table: RuleTable, name: str, others: Bools) -> tuple[Any, Bools, str]
     measure, show = _THRESHOLDS[name]
     column = table.column(measure)
     highest = np.sort(column[others])[-_RULES_TO_OFFER:]
-    value = int(highest[0]) if measure == "count" else round_down(highest[0])
+    value = int(highest[0]) if measure == "count" else round_down(float(highest[0]))
     fact = f" With the other settings as they are, the highest is {show(highest[-1])}."
     return value, others & (column >= value), fact

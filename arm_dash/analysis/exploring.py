@@ -94,7 +94,7 @@ def round_down(value: float) -> float:
     if value <= 0:
         return 0.0
     digits = 1 - math.floor(math.log10(value)) + (1 < value < 2)
-    nearest = round(float(value), digits)
+    nearest = round(value, digits)
     return nearest if nearest <= value else round(nearest - 10.0**-digits, digits)
 
 

@@ -57,7 +57,7 @@ def eclat(
 def _search_roots(
     index: Index, first: int, last: int, min_count: int, max_length: int, room: int, stop: Bools
 ) -> Ints:
-    """For each root: find its frequent partners, project its baskets onto them, and search those."""
+    """For each root: find its frequent partners, project its baskets onto them, and search."""
     # Sized for the worst case; the system only provides the pages that get written.
     found = np.empty((room, 3), np.int32)
     tails = np.empty(len(index.rows), np.uint32)

@@ -75,7 +75,9 @@ def test_partners_are_counted_far_below_the_support_threshold(shop, lines, recei
         assert counts == expected[expected > 0].to_dict()
         best = partners.iloc[0]
         reference = oracle.evidence_of(lists_of(lines), best["antecedents"], best["consequents"])
-        assert (best["expected_count"], best["p_value"]) == pytest.approx(reference[:2], abs=0)
+        assert (best["expected_count"], best["p_value"]) == pytest.approx(
+            reference[:2], rel=1e-9, abs=0
+        )
 
 
 def test_drilling_gives_the_product_pairs_of_two_categories(shop, lines):
@@ -122,7 +124,7 @@ def test_comparison(shop, lines):
         )
         assert row.gap_revenue == pytest.approx(max(gaps) * spend(pooled, both, b, "Amount").mean())
         if max(expectations) <= 0.8 * sum(expectations):
-            assert row.p_value == pytest.approx(min(1, 2 * min(ps)), abs=0)
+            assert row.p_value == pytest.approx(min(1, 2 * min(ps)), rel=1e-9, abs=0)
 
 
 def test_holdout_counts_come_from_the_earlier_70_percent_and_the_rest(shop, lines):

@@ -76,7 +76,10 @@ def test_following_the_advice_always_gives_rules(seed):
     chosen = dict(rng.sample(sorted(obstacles.items()), rng.randint(0, 4)))
     certain = rng.choice(["min_count", "min_lift", "exclude_consequents"])
     settings = Settings(**chosen | {certain: obstacles[certain]})
-    table = explore(baskets, settings) if seed % 2 else mine_table(baskets, settings)
+    table = mine_table(baskets, settings)
+    if seed % 2:  # as on the page, which always has a support
+        settings = table.settings
+        table = explore(baskets, settings)
     assert not len(select_rules(table, settings))
     advice = why_no_rules(table, settings)
     assert advice.remedy

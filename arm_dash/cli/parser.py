@@ -1,6 +1,6 @@
 """The subcommands and their own options."""
 
-from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from argparse import Action, ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -125,6 +125,13 @@ COMMANDS = {
 class _Parser(ArgumentParser):
     def __init__(self, **settings: Any) -> None:
         super().__init__(allow_abbrev=False, **settings)
+
+    def _get_values(self, action: Action, words: list[str]) -> Any:
+        # Before Python 3.13, argparse turns the value in --exclude=-- into an empty list.
+        if action.option_strings and words == ["--"]:
+            self._check_value(action, value := self._get_value(action, "--"))
+            return value
+        return super()._get_values(action, words)
 
     def error(self, message: str) -> NoReturn:
         """One line, without the pageful of usage."""

@@ -1,8 +1,11 @@
 """Long work with progress on a terminal, and an end within a second of Ctrl-C."""
 
+import atexit
+import gc
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from threading import Event
 from typing import TypeVar
 
@@ -33,7 +36,7 @@ def run_interruptibly(work: Callable[[], Result]) -> Result:
         latest = (stage, share_done)
 
     def work_with_reports() -> Result:
-        with on_progress(listen):
+        with on_progress(listen), _seldom_collecting():
             return work()
 
     pool = ThreadPoolExecutor(1)
@@ -50,3 +53,15 @@ def run_interruptibly(work: Callable[[], Result]) -> Result:
         pool.shutdown(wait=False)
         clear_progress()
     return running.result()
+
+
+@contextmanager
+def _seldom_collecting() -> Iterator[None]:
+    """Searching the libraries' own objects for garbage takes a quarter of a short run."""
+    usual = gc.get_threshold()
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)

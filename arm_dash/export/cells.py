@@ -7,19 +7,29 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-__all__ = ["ROWS_PER_TASK", "arrow_table", "is_list", "joined", "listed", "renamed", "with_text"]
+from arm_dash.threads import in_threads, spans
+
+__all__ = ["as_arrow", "in_batches", "is_list", "joined", "listed", "renamed", "with_text"]
 
 ROWS_PER_TASK = 50_000
 
 _AMBIGUOUS_IN_A_LIST = re.compile(r"""(^| )\+( |$)|^"|^'[=+@\t\r-]""")
 
 
-def arrow_table(frame: pd.DataFrame) -> pa.Table:
+def in_batches(
+    stage: str, write: Callable[[pa.RecordBatch], pa.Buffer], frame: pd.DataFrame
+) -> list[pa.Buffer]:
+    """`write(batch)` for each run of rows, on several threads. Names are spelt out run by run."""
+    runs = [frame.iloc[start:stop] for start, stop in spans(len(frame), ROWS_PER_TASK)]
+    return in_threads(stage, lambda run: write(as_arrow(run)), runs)
+
+
+def as_arrow(frame: pd.DataFrame) -> pa.RecordBatch:
     """The frame's columns, led by its index if that holds names. NaN becomes null."""
     columns = list(frame.items())
     if not pd.api.types.is_integer_dtype(frame.index):
         columns.insert(0, (frame.index.name or "item", frame.index.to_series()))
-    return pa.table(
+    return pa.record_batch(
         [_plain(pa.array(values, from_pandas=True)) for _, values in columns],
         names=[str(name) for name, _ in columns],
     )

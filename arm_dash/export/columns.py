@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from arm_dash.export.cells import arrow_table, with_text
+from arm_dash.export.cells import as_arrow, with_text
 from arm_dash.measures.catalogue import CATALOGUE, Kind, Measure
 
 __all__ = ["measures_of", "readable_rows", "written"]
@@ -26,17 +26,26 @@ _BEYOND_RULES: dict[str, tuple[str, Kind, str]] = {
     "rate_with": ("Rate with", "share", "How often Also bought is in baskets with Bought."),
     "rate_without": ("Rate without", "share", "How often it is in baskets without."),
 }
+# Columns that mean something else beside another column.
+_BESIDE = {
+    ("period", "baskets"): ("All baskets", "Every basket of the period."),
+    ("differs", "p_value"): ("p-value", "The chance of so large a gap if nothing differed."),
+    ("item", "revenue"): ("Revenue", "Spend on the product."),
+    **{(mark, "count"): ("Baskets", "Baskets that hold it.") for mark in ("item", "items")},
+    **{(mark, "support"): ("Support", "Their share of all baskets.") for mark in ("item", "items")},
+}
 _QUALIFIERS = ("first", "second", "later")
 
 
 def measures_of(frame: pd.DataFrame) -> list[Measure]:
-    """A description of each column of `arrow_table(frame)`."""
-    fields = arrow_table(frame.head(1)).schema
+    """A description of each column of `as_arrow(frame)`."""
+    fields = as_arrow(frame.head(1)).schema
     if len(fields) > len(frame.columns):  # a matrix: its headings are the user's own names
         return [Measure(field.name, field.name, _kind(field), "", "") for field in fields]
     measures = {field.name: _measure(field) for field in fields}
-    if {"baskets", "count"} <= measures.keys():  # a trend has both
-        measures["baskets"] = replace(measures["baskets"], label="All baskets")
+    for (mark, name), (label, meaning) in _BESIDE.items():
+        if mark in measures and name in measures:
+            measures[name] = replace(measures[name], label=label, meaning=meaning)
     return list(measures.values())
 
 
@@ -61,8 +70,8 @@ def _kind(field: pa.Field) -> Kind:
 def readable_rows(frame: pd.DataFrame) -> list[list[str]]:
     """Every cell as text, rounded for reading."""
     columns = [
-        [written(value, measure.kind) for value in with_text(column.chunk(0)).to_pylist()]
-        for column, measure in zip(arrow_table(frame).columns, measures_of(frame), strict=True)
+        [written(value, measure.kind) for value in with_text(column).to_pylist()]
+        for column, measure in zip(as_arrow(frame).columns, measures_of(frame), strict=True)
     ]
     return [list(row) for row in zip(*columns, strict=True)]
 

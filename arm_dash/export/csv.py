@@ -7,8 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from arm_dash.export.cells import ROWS_PER_TASK, arrow_table, with_text
-from arm_dash.threads import in_threads
+from arm_dash.export.cells import as_arrow, in_batches, with_text
 
 __all__ = ["to_csv"]
 
@@ -22,11 +21,10 @@ def to_csv(frame: pd.DataFrame) -> bytes:
     "Eggs + Milk",3
     "'=1+1",2
     """
-    table = arrow_table(frame)
-    names = _never_a_formula(pa.array(table.column_names, pa.string())).to_pylist()
+    names = _never_a_formula(pa.array(as_arrow(frame.head(1)).schema.names)).to_pylist()
     # Arrow would quote every heading. This quotes those that need it, as with a \r in them.
     header = pd.DataFrame(columns=names).to_csv(index=False, lineterminator="\r\n")
-    rows = in_threads("Writing CSV", _rows, table.to_batches(ROWS_PER_TASK))
+    rows = in_batches("Writing CSV", _rows, frame)
     return b"".join([codecs.BOM_UTF8, header.removesuffix("\r\n").encode(), b"\n", *rows])
 
 
@@ -43,4 +41,6 @@ def _never_a_formula(column: pa.Array) -> pa.Array:
     if not pa.types.is_string(column.type):
         return column
     risky = pc.is_in(pc.utf8_slice_codeunits(column, 0, 1), pa.array(list("=+-@\t\r")))
+    if not risky.true_count:
+        return column
     return pc.if_else(risky, pc.utf8_replace_slice(column, 0, 0, "'"), column)

@@ -7,8 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from arm_dash.export.cells import ROWS_PER_TASK, arrow_table, is_list, joined, renamed
-from arm_dash.threads import in_threads
+from arm_dash.export.cells import in_batches, is_list, joined, renamed
 
 __all__ = ["to_json"]
 
@@ -23,8 +22,7 @@ def to_json(frame: pd.DataFrame) -> bytes:
     """
     if frame.empty:
         return b"[]\n"
-    batches = arrow_table(frame).to_batches(ROWS_PER_TASK)
-    return b"".join([b"[\n", b",\n".join(in_threads("Writing JSON", _records, batches)), b"\n]\n"])
+    return b"".join([b"[\n", b",\n".join(in_batches("Writing JSON", _records, frame)), b"\n]\n"])
 
 
 def _records(batch: pa.RecordBatch) -> pa.Buffer:

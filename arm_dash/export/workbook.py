@@ -10,13 +10,14 @@ import pandas as pd
 import xlsxwriter
 
 from arm_dash.errors import InputError
-from arm_dash.export.cells import arrow_table, with_text
+from arm_dash.export.cells import as_arrow, with_text
 from arm_dash.export.columns import measures_of, written
 from arm_dash.export.described import reading_lines, setting_lines
 from arm_dash.measures.catalogue import Measure
 from arm_dash.progress import report
 from arm_dash.reading.report import Reading
 from arm_dash.settings import Settings
+from arm_dash.threads import spans
 
 __all__ = ["MAX_ROWS", "to_workbook"]
 
@@ -65,14 +66,14 @@ def to_workbook(
 
 def _result_sheet(book: Any, frame: pd.DataFrame, measures: list[Measure]) -> None:
     sheet = book.add_worksheet("Rules" if "antecedents" in frame else "Result")
-    table = arrow_table(frame)
+    first_rows = as_arrow(frame.head(200))
     styles = []
     for place, measure in enumerate(measures):
         is_text = measure.kind == "text"
-        look = {"align": "left" if is_text else "right", "valign": "top"}
+        look = {"align": "left" if is_text else "right", "valign": "top", "indent": 1}
         numbers = {"num_format": _NUMBER_FORMATS[measure.kind], "text_wrap": is_text}
         styles.append(book.add_format(look | numbers))
-        sample = with_text(table.column(place).chunk(0)[:200]).to_pylist()
+        sample = with_text(first_rows.column(place)).to_pylist()
         texts = [*measure.label.split(), *(written(value, measure.kind) for value in sample)]
         sheet.set_column(place, place, min(_WIDEST_COLUMN, max([8, *map(len, texts)]) + 4))
         _write_text(sheet, 0, place, measure.label, book.add_format(look | _HEADING))
@@ -83,11 +84,10 @@ def _result_sheet(book: Any, frame: pd.DataFrame, measures: list[Measure]) -> No
     sheet.fit_to_pages(1, 0)
     sheet.repeat_rows(0)
 
-    row = 0
-    for batch in table.to_batches(_ROWS_BETWEEN_REPORTS):
-        report("Writing the workbook", row / max(1, len(frame)))
-        for values in zip(*(with_text(column).to_pylist() for column in batch), strict=True):
-            row += 1
+    for start, stop in spans(len(frame), _ROWS_BETWEEN_REPORTS):
+        report("Writing the workbook", start / len(frame))
+        columns = [with_text(column).to_pylist() for column in as_arrow(frame.iloc[start:stop])]
+        for row, values in enumerate(zip(*columns, strict=True), start + 1):
             for place, value in enumerate(values):
                 if type(value) is int or (type(value) is float and math.isfinite(value)):
                     sheet.write_number(row, place, value, styles[place])

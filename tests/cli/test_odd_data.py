@@ -1,0 +1,63 @@
+"""Odd data through every subcommand, in every format."""
+
+import io
+import json
+
+import openpyxl
+import pytest
+
+from arm_dash.cli.parser import COMMANDS
+from arm_dash.export.saved import Pin, SavedWork, dump_work
+from arm_dash.settings import Rule
+
+LONG = "Very long name " * 20 + "!"
+ODD = {
+    "one basket": [["Tea", "Jam"]],
+    "one product": [["Tea"]] * 6,
+    "no pairs": [["Tea"], ["Jam"]] * 3,
+    "a product in every basket": [["Tea", "Jam"], ["Tea"], ["Tea", "Oats"]] * 2,
+    "confidence 1": [["Tea", "Jam"]] * 6,
+    "long names": [["Tea", "Jam", LONG], ["Tea", LONG, LONG.upper()[::-1]], ["Jam"]] * 2,
+    "markup": [["Tea", "Jam", "=1+1", "<r>&</r>"], ["</script>", "Tea", "lift", "item"]] * 3,
+}
+RULE = ["--bought", "Tea", "--also-bought", "Jam"]
+OPTIONS = {
+    "product": ["--product", "Tea"],
+    "explain": RULE,
+    "trend": RULE,
+    "what-if": [*RULE, "--conversion", 0.1],
+    "drill": ["--level", "Category", "--bought", "T range", "--also-bought", "J range"],
+    "compare": ["--by", "Store", "--first", "North", "--second", "South"],
+    "pinned": ["--settings", "pins.json"],
+}
+# What the data cannot answer, and is told so.
+REFUSED = {
+    "one basket": {"compare", "holdout"},
+    "one product": {"explain", "trend", "what-if", "drill"},
+    "no pairs": {"what-if"},
+}
+
+
+@pytest.mark.parametrize("command", [name for name in COMMANDS if name != "serve"])
+@pytest.mark.parametrize("case", ODD)
+def test_every_format_gives_the_same_rows_or_a_message(arm_dash, tmp_path, case, command):
+    rows = [
+        f"{number},2026-01-1{number},{['North', 'South'][number % 2]},{name},{name[0]} range,2.5\n"
+        for number, basket in enumerate(ODD[case], start=1)
+        for name in basket
+    ]
+    (tmp_path / "odd.csv").write_text("Order,Date,Store,Product,Category,Price\n" + "".join(rows))
+    pins = (Pin(Rule(("Tea",), ("Jam",)), "=note"), Pin(Rule(("Gone",), (LONG,))))
+    (tmp_path / "pins.json").write_bytes(dump_work(SavedWork(pins=pins)))
+
+    def run(kind):
+        return arm_dash(command, "odd.csv", *OPTIONS.get(command, []), "--format", kind)
+
+    if command in REFUSED.get(case, ()):
+        assert run("csv").refusal.count("\n") == 1
+        return
+    runs = {kind: run(kind) for kind in COMMANDS[command].formats}
+    assert {run.code for run in runs.values()} == {0}, runs["csv"].messages
+    sheet = openpyxl.load_workbook(io.BytesIO(runs["xlsx"].output)).worksheets[0]
+    assert len(runs["csv"].frame) == len(json.loads(runs["json"].output)) == sheet.max_row - 1
+    assert " nan" not in runs["table"].text + runs["table"].messages

@@ -26,7 +26,7 @@ Unsigned = NDArray[np.unsignedinteger[Any]]  # numba indexes faster when it know
 
 _STAGE = "Indexing baskets"
 _ENTRIES_PER_BLOCK = 2_000_000  # both passes over a block then stay in the processor's cache
-_OCCURRENCES_PER_TASK = 500_000
+_OCCURRENCES_PER_TASK = (5_000, 500_000)  # worth handing to a thread, yet soon over
 
 
 class Index(NamedTuple):
@@ -90,7 +90,8 @@ def values_by_row(baskets: Baskets, ranked: Ints, index: Index, values: Floats) 
 def balanced_spans(index: Index, rank_total: int) -> list[tuple[int, int]]:
     """The first ranks, cut into tasks with about as many occurrences each."""
     occurrences = index.starts[rank_total]
-    task_total = max(12 * thread_count(), occurrences // _OCCURRENCES_PER_TASK)
+    fewest, most = (occurrences // size + 2 for size in reversed(_OCCURRENCES_PER_TASK))
+    task_total = min(max(12 * thread_count(), fewest), most)
     cuts = np.searchsorted(index.starts[:rank_total], np.linspace(0, occurrences, task_total))
     edges = sorted({0, *cuts.tolist(), rank_total})
     return list(pairwise(edges))

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from arm_dash.errors import InputError
+from arm_dash.errors import InputError, TooManyRulesError
 from arm_dash.export.command_line import flags_for
 from arm_dash.export.flags import READING_FLAGS, SETTING_FLAGS, flag_name
 from arm_dash.reading.options import QuestionError
 
 __all__ = ["explain_error", "name_flags", "suggest"]
 
-_FIELDS = [*SETTING_FLAGS, *READING_FLAGS, "conversion", "size"]
+_FIELDS = [*SETTING_FLAGS, *READING_FLAGS]
 _NOT_ENGLISH = "|".join(name for name in _FIELDS if "_" in name)
 _ANY = "|".join(_FIELDS)
 # Text in double quotes is the user's own, and is matched only to be skipped.
@@ -19,15 +19,17 @@ _FIELD = re.compile(
     rf'"[^"]*"|(?<![\w./\\-])(?:{_NOT_ENGLISH})(?![\w/\\]|\.\w)'
     rf"|(?:^|(?<=^The option ))(?:{_ANY})(?= (?:must|cannot|is) )"
 )
-_MOST_SUGGESTIONS = 6
+_MOST_CHOICES = 20
 
 
 def explain_error(error: InputError) -> str:
     """The error's message, with the flags that would mend it."""
-    remedies = getattr(error, "remedies", [])
+    message = name_flags(str(error))
     if isinstance(error, QuestionError):
-        remedies = [{error.option: choice} for choice in error.choices]
-    return name_flags(str(error)) + suggest(remedies)
+        choices = ", ".join(f'"{choice}"' for choice in error.choices[:_MOST_CHOICES])
+        more = " …" if len(error.choices) > _MOST_CHOICES else ""
+        return f"{message}\n  The flag is {flag_name(error.option)}, one of: {choices}{more}"
+    return message + suggest(error.remedies if isinstance(error, TooManyRulesError) else [])
 
 
 def name_flags(message: str) -> str:
@@ -43,5 +45,5 @@ def name_flags(message: str) -> str:
 
 def suggest(remedies: Iterable[Mapping[str, Any]]) -> str:
     """Lines that offer each set of changes as flags to add."""
-    offers = [flags for changes in remedies if (flags := flags_for(changes))][:_MOST_SUGGESTIONS]
+    offers = [flags for changes in remedies if (flags := flags_for(changes))]
     return "".join(f"\n  {'or ' if at else 'Try'} {flags}" for at, flags in enumerate(offers))

@@ -91,7 +91,7 @@ def test_a_mistake_exits_with_2_and_names_the_cause(arm_dash, words, message):
 def test_a_question_about_the_file_offers_the_flags_that_settle_it(arm_dash, tmp_path):
     rows = "".join(f"{order};{item};1.250\n" for order in (1, 2) for item in ("Tea", "Jam"))
     (tmp_path / "sales.csv").write_text("Order;Item;Price\n" + rows)
-    assert "Try --decimal point\n  or  --decimal comma" in arm_dash("inspect", "sales.csv").refusal
+    assert '--decimal, one of: "point", "comma"' in arm_dash("inspect", "sales.csv").refusal
     assert "5,000.00" in arm_dash("inspect", "sales.csv", "--decimal", "comma").text
 
 

@@ -1,5 +1,6 @@
 """Finding a role from the values alone, for columns whose names say nothing that we know."""
 
+import re
 from collections.abc import Sequence
 from itertools import permutations
 
@@ -16,6 +17,7 @@ __all__ = [
     "is_per_basket",
     "is_sequence",
     "is_serial_date",
+    "is_timed_serial",
     "item_column",
     "quantity_column",
     "store_column",
@@ -23,6 +25,7 @@ __all__ = [
 ]
 
 _MOST_MONEY_COLUMNS = 12
+_MONEY = re.compile(r"[.,]\d\d(?!\d)|[$£¥€₹₽₩₫₺]")
 
 
 def is_serial_date(profile: Profile) -> bool:
@@ -33,6 +36,13 @@ def is_serial_date(profile: Profile) -> bool:
         sum(len(cell) >= 5 and cell[:5].isdecimal() for cell in profile.examples)
         > len(profile.examples) / 2
     )
+
+
+def is_timed_serial(profile: Profile) -> bool:
+    """Excel day numbers with a time of day, which no price or id resembles."""
+    if not profile.has_fractions or profile.role:
+        return False
+    return bool(np.mean((profile.numbers > 40_000) & (profile.numbers < 50_000)) > 0.95)
 
 
 def is_sequence(profile: Profile) -> bool:
@@ -192,20 +202,23 @@ def amount_column(
         ]
         if totals:
             return max(totals, key=lambda p: np.nanmedian(p.numbers))
-    priced = [
-        p for p in money if p.is_fractional or (p.distinct > 1 and not np.nansum(p.numbers % 10))
-    ]
+    lines = combined([item.codes, quantity.codes]) if quantity else item.codes
 
-    def follows_product(profile: Profile) -> bool:
-        lines = combined([item.codes, quantity.codes]) if quantity else item.codes
+    def is_written_as_money(profile: Profile) -> bool:
+        return bool(np.mean([bool(_MONEY.search(cell)) for cell in profile.examples]) > 0.8)
+
+    def follows_the_product(profile: Profile) -> bool:
+        is_round = profile.distinct > 1 and not np.nansum(profile.numbers % 10)
         same, pairs = agreement(lines, profile.codes)
-        return same >= 0.5 * pairs or sum(
-            len(c) > 2 and c[-3] in ".," for c in profile.examples
-        ) > 0.8 * len(profile.examples)
+        return (profile.has_fractions or is_round) and same >= 0.3 * pairs
 
+    priced = list(filter(is_written_as_money, money))
+    if all(profile.distinct > 1 for profile in priced):
+        priced += filter(follows_the_product, money)
+    # Of a cost, a price and a total, the last is the largest. A tax rate has too few values.
     varied = max((profile.distinct for profile in priced), default=0)
-    priced = [p for p in priced if follows_product(p) and p.distinct > varied / 4]
-    return max(priced, key=lambda p: np.nanmedian(p.numbers), default=None)
+    priced = [profile for profile in priced if profile.distinct > min(varied / 4, 3)]
+    return max(priced, key=lambda profile: np.nanmean(profile.numbers), default=None)
 
 
 def code_column(candidates: Sequence[Profile], item: Profile) -> Profile | None:
@@ -229,8 +242,9 @@ def customer_column(candidates: Sequence[Profile], baskets: Ints, item: Profile)
     def fits(profile: Profile) -> bool:
         if profile.kind not in ("number", "code") or profile.is_measure or _is_count(profile):
             return False
+        counts_up = profile.runs == profile.distinct or (profile.runs > 10 and is_sequence(profile))
         recurring = distinct_count(baskets[profile.filled]) > profile.distinct > min(total / 5, 50)
-        return recurring and determines(baskets, profile.codes, 0.99) and not is_sequence(profile)
+        return recurring and determines(baskets, profile.codes, 0.99) and not counts_up
 
     return max(filter(fits, candidates), key=lambda p: p.distinct, default=None)
 

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from arm_dash.arrays import Bools
+from arm_dash.threads import in_threads
 
 __all__ = ["Codes", "Column", "ColumnBuilder", "Rows", "as_text", "bools", "is_list", "is_text"]
 
@@ -19,6 +20,7 @@ Rows: TypeAlias = slice | Codes
 
 _VALUES_PER_MERGE = 500_000
 _MOSTLY_DISTINCT = 1_000_000
+_LOTS = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,9 +93,9 @@ class Column:
         """The same cells, with equal codes wherever the values are equal."""
         if self.is_distinct:
             return self
-        merged = Column.of(self.values)
-        if len(merged.values) == len(self.values):
-            return Column(self.codes, self.values, True)
+        merged = (
+            Column.of(self.values) if len(self.values) < _MOSTLY_DISTINCT else _of_many(self.values)
+        )
         return Column(_narrow(merged.codes, len(merged.values))[self.codes], merged.values, True)
 
     def tidied(self, placeholders: Sequence[str]) -> "Column":
@@ -190,6 +192,27 @@ def as_text(values: pa.Array) -> pa.Array:
         digits = pc.if_else(whole, values, 0).cast(pa.int64()).cast(pa.string())
         text = pc.if_else(pc.is_nan(values), "", pc.if_else(whole, digits, text))
     return text.fill_null("")
+
+
+def _of_many(cells: pa.Array) -> Column:
+    """`Column.of` for millions of values, which in one hash table would take gigabytes."""
+    if not cells.null_count and pc.all(pc.less_equal(cells[:-1], cells[1:])).as_py():
+        is_new = np.concatenate([[True], bools(pc.not_equal(cells[:-1], cells[1:]))])
+        return Column(np.cumsum(is_new, dtype=np.int32) - 1, cells.filter(is_new))
+    cells = as_text(cells)
+    offsets = np.frombuffer(cells.buffers()[1], np.int32 if cells.type == pa.string() else np.int64)
+    starts, stops = (offsets[cells.offset + end :][: len(cells)] for end in (0, 1))
+    text = np.frombuffer(cells.buffers()[2] or b"\0", np.uint8)
+    lots = np.zeros(len(cells), np.uint8)
+    for from_end in (1, 2):  # ids differ most in their last characters
+        lots = lots * 11 + text.take(stops - from_end, mode="clip") * (stops - from_end >= starts)
+    lots %= _LOTS
+    parts = in_threads("Grouping", lambda lot: Column.of(cells.filter(lots == lot)), range(_LOTS))
+    codes, known = np.empty(len(cells), np.int32), 0
+    for lot, part in enumerate(parts):
+        codes[lots == lot] = part.codes + known
+        known += len(part.values)
+    return Column(codes, _concatenated([part.values for part in parts]))
 
 
 def _concatenated(arrays: Sequence[pa.Array]) -> pa.Array:

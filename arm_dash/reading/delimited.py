@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import chain, count, islice
+from itertools import chain, islice, repeat
 from typing import IO
 
 import pyarrow as pa
@@ -25,6 +25,7 @@ __all__ = ["text_table"]
 
 _SEPARATORS = "\t;|,"  # a comma is the likeliest to be part of a name or a number, so it is last
 _SAMPLE_BYTES = 64_000
+_CHUNK_BYTES = (2**18, *[2**22] * 15, 2**24)  # small at first, so that a small file uses every core
 _WIDEST_GRID = 300  # beyond this, handling columns one by one costs more than it saves
 _MARKUP = re.compile(
     r'\s*(<(\?xml|!doctype|html|table)|%PDF|\{\\rtf|(\[\s*)?\{\s*"[^"]*"\s*:)', re.I
@@ -38,9 +39,8 @@ def text_table(
     table = Table(name, encoding=options.encoding)
 
     def chunks() -> Iterator[bytes]:
-        # Small at first, so that a small file still uses every core.
-        for number in count():
-            if not (chunk := file.read(2**18 if not number else 2**22 if number < 16 else 2**24)):
+        for size in chain(_CHUNK_BYTES, repeat(_CHUNK_BYTES[-1])):
+            if not (chunk := file.read(size)):
                 return
             table.share_read = share_read()
             yield chunk
@@ -69,10 +69,10 @@ def _separator(sample: str, name: str) -> str:
     best = max(fits, key=fits.__getitem__, default=",")
     if fits.get(best, 0) > 0.2:
         return best
-    lines = set(sample.splitlines())
-    words = {word for line in lines for word in line.split()}
-    if '"' not in sample and len(words) > 1:
-        all_codes = all(word.isdecimal() for word in words)
+    lines = set(sample.splitlines()[:300])
+    words = {word for row in _sample_rows(sample, " ") for word in row}
+    if len(words) > 1 and any(len(row) > 1 for row in _sample_rows(sample, " ")):
+        all_codes = sum(word.isdecimal() for word in words) > 0.8 * len(words)
         if all_codes or ".dat" in name.lower() or len(words) < len(lines) * 0.8:
             return " "
     return best if best == "," or len(sample) < _SAMPLE_BYTES / 2 else ","
@@ -87,7 +87,11 @@ def _pieces(chunks: Iterator[bytes], table: Table, sample: str) -> Iterator[Piec
     separator = table.separator or ","
     widths = Counter(len(row) for row in _sample_rows(sample, separator))
     width = widths.most_common(1)[0][0] if widths else 0
-    spaced = separator == " " or '"' in sample and sample.count(f"{separator} ") > 0.8 * sample.count(separator)
+    spaced = (
+        separator == " "
+        or '"' in sample
+        and sample.count(f"{separator} ") > 0.8 * sample.count(separator)
+    )
     parse = partial(_parse, table=table, width=0 if spaced or width > _WIDEST_GRID else width)
     before_cell = f"{separator}\r\n{' ' * spaced}".encode()
     rest = b""

@@ -3,18 +3,17 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from arm_dash.arrays import Bools, Dates, Ints
 from arm_dash.reading.columns import Column, as_text
 from arm_dash.reading.grouping import Groups, codes_by_run
 from arm_dash.reading.headers import hint_for
+from arm_dash.reading.labels import labels_from
 from arm_dash.reading.lines import Lines
 from arm_dash.reading.options import ReadOptions
 from arm_dash.reading.plans import with_role
-from arm_dash.reading.products import tidy_name
 
-__all__ = ["basket_details", "first_known", "labels_from", "private_columns"]
+__all__ = ["basket_details", "first_known", "private_columns"]
 
 
 def first_known(per_run: Any, known: Bools, groups: Groups, unknown: Any) -> Any:
@@ -74,21 +73,8 @@ def basket_details(
     for name in with_role(decided, ("store", "segments")):
         per_basket = codes(name)
         labels = labels_from(Column(per_basket, lines.by_run[name].text))
-        if len(labels.categories) > 1:
+        if len(labels.categories) > (name != decided.store):
             details["segments"][name] = labels
     if decided.store in details["segments"]:
         details["store_column"] = decided.store
     return details
-
-
-def labels_from(column: Column) -> pd.Categorical:
-    """Tidied labels, joined where they differ only in case. Code -1 and "" are missing."""
-    counts = np.bincount(column.codes + 1, minlength=len(column.values) + 1)[1:]
-    texts = [tidy_name(text) for text in column.text.to_pylist()]
-    shown: dict[str, str] = {}
-    for value in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]:
-        shown.setdefault(texts[value].casefold(), texts[value])
-    names = sorted(set(shown.values()) - {""})
-    places = {name.casefold(): place for place, name in enumerate(names)}
-    renumbered = np.array([*(places.get(text.casefold(), -1) for text in texts), -1], np.int32)
-    return pd.Categorical.from_codes(renumbered[column.codes], pd.Index(names, dtype="str"))

@@ -13,7 +13,7 @@ from arm_dash.errors import InputError
 from arm_dash.reading.blocks import Block, ranges
 from arm_dash.reading.columns import Column, bools, is_list, is_text
 from arm_dash.reading.layouts import split_cell
-from arm_dash.reading.numbers import LETTER, decimal_evidence, matches, parse_numbers
+from arm_dash.reading.numbers import LETTER, decimal_evidence, matches, parse_numbers, plain_digits
 from arm_dash.reading.plans import Plan, placeholders, with_role
 from arm_dash.reading.top import column_names
 from arm_dash.reading.vocabulary import ABSENT, PRESENT, TOTAL_ROW, TOTALS
@@ -150,10 +150,12 @@ def _one_hot(block: Block, plan: Plan) -> Part:
 
 def _filled_rows(block: Block, plan: Plan) -> Ints:
     """The rows in which something is written, looking no further than it must."""
-    for position in range(min(block.width, 2)):
-        if block.column(position).tidied(()).filled().all():
-            return np.arange(block.height)
-    return block.cells(lambda column: ~column.tidied(()).blank, ()).rows
+    fences = [text for text in placeholders(plan.decided) if text.startswith("`")]
+    # Where absence is written out as 0 or No, an id alone does not make a basket.
+    skipped = plan.not_products if plan.head.first.is_dense else ()
+    if block.column(0 if not skipped else block.width - 1).tidied(fences).filled().all():
+        return np.arange(block.height)
+    return block.cells(lambda column: ~column.tidied(fences).blank, skipped).rows
 
 
 def _rows(
@@ -192,6 +194,8 @@ def _tidied(columns: dict[str, Column], plan: Plan) -> dict[str, Column]:
         if is_list(column.values):
             column = Column(column.codes, column.text)
         column = column.tidied(placeholders(plan.decided))
+        if name in ids and is_text(column.values):
+            column = Column(column.codes, plain_digits(column.values))
         if (
             name in ids
             and is_text(column.values)
@@ -211,7 +215,7 @@ def _has_no_real_id(by_run: dict[str, Column], plan: Plan, runs: int) -> Bools:
     for name in plan.decided.basket or () if plan.decided.cleans("totals") else ():
         column = by_run[name]
         if is_text(column.values) and name in plan.positions:
-            header = plan.head.first.names[plan.positions[name]]
+            header = "".join(plan.head.first.names[plan.positions[name] :][:1]) or name
             odd = matches(column.values, TOTAL_ROW) | bools(pc.equal(column.values, header))
             found |= odd[column.codes]
     return found

@@ -9,6 +9,7 @@ from arm_dash.arrays import Bools, Dates, Ints
 from arm_dash.errors import InputError
 from arm_dash.reading.blocks import ranges
 from arm_dash.reading.columns import Column, is_text
+from arm_dash.reading.labels import labels_from
 from arm_dash.reading.lines import Lines
 from arm_dash.reading.numbers import matches
 from arm_dash.reading.options import QuestionError, ReadOptions
@@ -34,10 +35,7 @@ class Groups:
 
 def codes_by_run(lines: Lines, name: str) -> Ints:
     """An int32 code for each run's value in a column, -1 where it is empty."""
-    column = lines.by_run[name]
-    if len(column.values) > 100_000:
-        column = in_background("Grouping", column.distinct)
-    column = lines.by_run[name] = column.distinct()
+    column = lines.by_run[name] = lines.by_run[name].distinct()
     codes = column.codes.astype(np.int32)
     if column.blank.any():
         codes[column.blank[codes]] = -1
@@ -62,7 +60,7 @@ def group_runs(lines: Lines, decided: ReadOptions, times: Dates | None) -> Group
     if len(lines.files) > 1 and times is None and _files_count_afresh(lines, shared, keys, decided):
         keys = combined([keys, lines.file_of(shared)])
     if decided.cleans("reused-ids") and decided.customer not in decided.basket:
-        stores = codes_by_run(lines, decided.store)[shared] if decided.store else None
+        stores = _stores(lines, decided.store)[shared] if decided.store else None
         seconds = None if times is None else times[shared].view(np.int64)
         keys = (
             _split_reused(keys, stores, seconds)
@@ -97,10 +95,15 @@ def _keys(lines: Lines, decided: ReadOptions, times: Dates | None) -> Ints:
     return np.where(is_complete, combined([part.astype(np.int64) for part in parts]), -1)
 
 
+def _stores(lines: Lines, name: str) -> Ints:
+    codes = codes_by_run(lines, name)
+    return labels_from(Column(codes, lines.by_run[name].text)).codes.astype(np.int64)
+
+
 def _check_not_rounded(name: str, ids: Column) -> None:
     some = ids.values[:1000]
     if is_text(some):
-        rounded = matches(some, r"^\d[.,]\d{0,6}e\+\d\d$").any()
+        rounded = matches(some, r"^\d[.,]\d{0,6}e\+[1-9]\d$").any()
     else:
         rounded = some.type == "double" and np.nanmax(some.to_numpy(False), initial=0) > 2**53
     if rounded:
@@ -127,7 +130,7 @@ def _files_count_afresh(lines: Lines, runs: Ints, keys: Ints, decided: ReadOptio
         return decided.shared_ids == "separate"
     files = lines.file_of(runs)
     if decided.store:
-        keys = combined([keys, codes_by_run(lines, decided.store)[runs]])
+        keys = combined([keys, _stores(lines, decided.store)[runs]])
     in_several = pd.Series(files).groupby(keys).transform("nunique").to_numpy() > 1
     runs, keys, files = runs[in_several], keys[in_several], files[in_several]
     if not len(runs):

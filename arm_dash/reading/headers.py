@@ -118,15 +118,17 @@ PLATFORMS = (
         "basket": "orderid", "item": "itemname", "code": "listingid", "date": "saledate",
         "amount": "itemtotal", "customer": "buyer",
     }, "line", "month-first"),
-    *(Platform("Amazon", f"{order} purchasedate productname", {
-        "basket": order, "item": "productname", "code": "sku", "date": "purchasedate",
-        "quantity": "quantity quantitypurchased quantityshipped", "amount": "itemprice",
-        "status": "orderstatus itemstatus",
-    }, "line") for order in ("amazonorderid", "orderid orderitemid")),
-    *(Platform("Odoo", f"{order} orderlinesproduct", {
-        "basket": order, "item": "orderlinesproduct", "status": "status",
-        "amount": "orderlinessubtotal orderlinesunitprice",
-    }) for order in ("orderreference", "orderref")),
+    Platform("Amazon", "amazonorderid purchasedate productname", {
+        "basket": "amazonorderid", "item": "productname", "code": "sku", "date": "purchasedate",
+        "quantity": "quantity quantityshipped", "amount": "itemprice",
+    }, "line"),
+    Platform("Amazon", "orderid orderitemid purchasedate productname", {
+        "basket": "orderid", "item": "productname", "code": "sku", "date": "purchasedate",
+        "quantity": "quantitypurchased", "amount": "itemprice",
+    }, "line"),
+    Platform("Odoo", "orderlinesproduct", {
+        "item": "orderlinesproduct", "amount": "orderlinessubtotal orderlinesunitprice",
+    }),
     Platform("WooCommerce", "ordernumber itemname itemcost", {
         "basket": "ordernumber", "item": "itemname", "amount": "itemcost", "cost": "",
         "quantity": "quantityrefund quantity", "customer": "emailbilling",

@@ -55,6 +55,10 @@ class FirstRows:
         """In how many columns each value occurs."""
         return Counter(cell for column in self.columns for cell in set(map(str.casefold, column)))
 
+    @cached_property
+    def is_dense(self) -> bool:
+        return sum(map(len, self.columns)) > 0.9 * (len(self.rows) - 1) * len(self.used)
+
     def role(self, place: int) -> str | None:
         hint = hint_for(self.names[place]) if place < self.header_width else None
         return hint.role if hint else None
@@ -74,7 +78,7 @@ class FirstRows:
 def find_layout(first: FirstRows, options: ReadOptions) -> str:
     if options.layout:
         return options.layout
-    if first.list_columns or options.item_separator:
+    if options.item_separator or _listing_columns(first, options):
         return "cell"
     if find_platform(first.names):
         return "lines"
@@ -123,14 +127,16 @@ def list_cell(first: FirstRows, options: ReadOptions) -> tuple[int, str] | None:
         if name.casefold() == (options.item or "").casefold()
     ]
     places = (
-        named or list(first.list_columns) or [at for at in first.used if first.role(at) == "item"]
+        named
+        or _listing_columns(first, options)
+        or [at for at in first.used if first.role(at) == "item"]
     )
     is_named = bool(places) or len(first.used) == 1
     places = places or [at for at in first.used if not is_personal(first.names[at])]
     ids = [place for place in first.used if first.role(place) == "basket"]
     ids = ids or [at for at in first.used[:1] if at not in places[-1:] and not first.role(at)]
     one_row_each = any(map(first.is_unique, ids))
-    forced = options.layout == "cell" or options.item_separator or first.list_columns
+    forced = options.layout == "cell" or options.item_separator or _listing_columns(first, options)
     best, best_gain = (
         ((places[-1], options.item_separator or ",") if forced and places else None),
         0.0,
@@ -157,9 +163,11 @@ def split_cell(cell: str, separator: str) -> list[str]:
     >>> split_cell("['Salt, coarse', 'Jam']", ","), split_cell('{tea,"a, b"}', ",")
     (['Salt, coarse', 'Jam'], ['tea', 'a, b'])
     """
-    if (listed := _BRACKETED.fullmatch(cell)) and (listed[1] != "(" or listed[2][:1] in "'\""):
+    if (listed := _BRACKETED.fullmatch(cell.rstrip("\0"))) and (
+        listed[1] != "(" or listed[2][:1] in "'\""
+    ):
         inner = listed[2]
-        if not _QUOTED.sub("", inner).strip(", \n"):
+        if not _QUOTED.sub("", inner).replace(",", "").strip():
             return [_unquoted(name) for name in _QUOTED.findall(inner)]
         if not re.search(r"[\]}]", inner):
             cell = inner
@@ -168,6 +176,13 @@ def split_cell(cell: str, separator: str) -> list[str]:
             csv.reader([cell], delimiter=separator.strip('"') or ",", skipinitialspace=True)
         )
     return [] if cell == "set()" else cell.split(separator)
+
+
+def _listing_columns(first: FirstRows, options: ReadOptions) -> list[int]:
+    """The columns typed as lists, unless another column names products and these are only tags."""
+    named = [at for at, name in enumerate(first.names) if name == options.item]
+    named = named or [at for at in first.used if first.role(at) == "item"]
+    return [place for place in first.list_columns if place in named or not named]
 
 
 def _unquoted(name: str) -> str:

@@ -12,10 +12,11 @@ from arm_dash.errors import InputError
 from arm_dash.reading.blocks import Table
 from arm_dash.reading.columns import Column
 from arm_dash.reading.headers import is_personal
+from arm_dash.reading.labels import is_charge, name_key, tidy_name
 from arm_dash.reading.numbers import decimal_evidence, depends_on_mark, parse_numbers
 from arm_dash.reading.options import QuestionError, ReadOptions
 from arm_dash.reading.plans import Head, placeholders, read_head
-from arm_dash.reading.products import Products, is_charge, tidy_name
+from arm_dash.reading.products import Products
 from arm_dash.reading.profiles import Profile
 from arm_dash.reading.sources import list_sources
 
@@ -111,7 +112,7 @@ def _rows(profile: Profile, products: Products) -> Ints:
 
 
 def _exact(text: str) -> str:
-    return tidy_name(text).casefold()
+    return name_key(tidy_name(text))
 
 
 def _loose(text: str) -> str:

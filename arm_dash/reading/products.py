@@ -1,7 +1,6 @@
 """From the names as written to products: spellings and renames joined, charges marked."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -14,19 +13,16 @@ from arm_dash.errors import InputError
 from arm_dash.reading import limits
 from arm_dash.reading.columns import Column
 from arm_dash.reading.extracting import PRODUCT
+from arm_dash.reading.labels import is_charge, name_key, tidy_name
 from arm_dash.reading.lines import Lines, Span
 from arm_dash.reading.options import ReadOptions
 from arm_dash.reading.plans import placeholders
-from arm_dash.reading.vocabulary import (
-    CHARGE_QUALIFIERS,
-    CHARGE_WORDS,
-    CHARGES_WHEN_ALONE,
-    CHARGES_WHEN_LAST,
-)
 
-__all__ = ["Products", "find_products", "is_charge", "tidy_name"]
+__all__ = [
+    "Products",
+    "find_products",
+]
 
-_INVISIBLE = re.compile("[\0-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff\ufffe\uffff]")
 _MOST_NAMES_PER_CODE = 20  # past this, the code stands for "miscellaneous"
 
 
@@ -41,29 +37,6 @@ class Products:
     other_names: Mapping[int, Sequence[str]]
     codes: Mapping[int, Sequence[str]]
     categories: dict[str, list[str]] = field(default_factory=dict)  # "" where unknown
-
-
-def tidy_name(text: str) -> str:
-    if not (text.isascii() and text.isprintable()):
-        text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
-    return " ".join(text.split())
-
-
-def is_charge(name: str) -> bool:
-    """Whether a name is all about postage, a fee, a tip, a discount or an adjustment.
-
-    >>> is_charge("Next Day Carriage"), is_charge("FRENCH CARRIAGE LANTERN")
-    (True, False)
-    """
-    name = name.lower()
-    if name in CHARGES_WHEN_ALONE:
-        return True
-    heading = re.split(r":|\(| - | – ", name, maxsplit=1)[0]  # Shipping (Royal Mail)
-    words = re.findall(r"[^\W\d]+", heading)
-    if CHARGE_WORDS.isdisjoint(words):
-        return False
-    qualified = all(word in CHARGE_WORDS or word in CHARGE_QUALIFIERS for word in words)
-    return qualified or words[-1] in CHARGES_WHEN_LAST
 
 
 def find_products(lines: Lines, decided: ReadOptions) -> Products:
@@ -81,9 +54,13 @@ def find_products(lines: Lines, decided: ReadOptions) -> Products:
         np.zeros(len(written), np.int64),
     )
     numbers = {"": 0}
-    keys = map(str.casefold, tidied) if decided.cleans("spelling") else tidied
+    keys = map(name_key, tidied) if decided.cleans("spelling") else tidied
     of_value = np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int32)
-    coded = _labels(lines, decided.code, counts) if decided.code else []
+    coded = (
+        _labels(lines, decided.code, counts)
+        if decided.code and decided.code in lines.by_line
+        else []
+    )
     if coded and decided.cleans("renames"):
         of_value = _join_renamed(
             list(numbers), [(of_value[value], code) for value, code, _ in coded]
@@ -217,12 +194,7 @@ def _commonest_names(
 
 
 def _commonest_labels(labelled: Sequence[tuple[int, str, int]], products: Products) -> list[str]:
-    shown: dict[str, str] = {}
-    spelling = {}
-    for _, label, _ in sorted(labelled, key=lambda one: -one[2]):
-        if label not in spelling:
-            spelling[label] = shown.setdefault(tidy_name(label).casefold(), tidy_name(label))
     labels, of_value = [""] * len(products.names), products.of_value.tolist()
     for value, label, _ in sorted(labelled, key=lambda one: (one[2], one[1])):
-        labels[of_value[value]] = spelling[label]
+        labels[of_value[value]] = label
     return labels

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 import pandas as pd
@@ -95,16 +95,17 @@ class Profile:
         """Whether these are numbers written like money or weights rather than like ids."""
         if self.kind != "number":
             return False
-        return (
-            sum(not cell.lstrip("-").isdecimal() for cell in self.examples) > len(self.examples) / 5
-        )
+        numbers = [cell for cell in self.examples if self.kinds[cell] == "number"]
+        return sum(not cell.lstrip("-").isdecimal() for cell in numbers) > len(numbers) / 5
+
+    @cached_property
+    def has_fractions(self) -> bool:
+        return self.is_fractional and bool(np.mean(self.numbers % 1 > 0) > 0.05)
 
     @cached_property
     def is_measure(self) -> bool:
-        """Whether some numbers have a fraction or a sign, which no id has."""
-        return self.is_fractional and bool(
-            np.nansum(self.numbers % 1) or np.nanmax(self.numbers, initial=0) < 1000
-        )
+        """Whether these are prices or weights. Ids that went through a float end in a bare .0."""
+        return self.has_fractions or (self.is_fractional and self.examples[0][-2:] != ".0")
 
 
 def distinct_count(codes: Ints) -> int:
@@ -121,13 +122,20 @@ def combined(parts: Sequence[Ints]) -> Ints:
 
 def agreement(groups: Ints, values: Ints) -> tuple[int, int]:
     """Of the rows that follow another of their group: how many share its value, and how many there are."""
-    known = (groups >= 0) & (values >= 0)
+    # Mixed, since in a sorted file neighbours agree on almost anything.
+    mixed = _mixed_order(len(groups))
+    known = mixed[((groups >= 0) & (values >= 0))[mixed]]
     groups, values = groups[known], values[known]
     order = np.argsort(
         groups.astype(np.uint16) if groups.max(initial=0) < 2**16 else groups, kind="stable"
     )
     follows = np.diff(groups[order]) == 0
     return int((follows & (np.diff(values[order]) == 0)).sum()), int(follows.sum())
+
+
+@lru_cache(maxsize=8)
+def _mixed_order(rows: int) -> Ints:
+    return np.random.default_rng(0).permutation(rows)
 
 
 def determines(groups: Ints, values: Ints, share: float = 0.95) -> bool:

@@ -13,10 +13,11 @@ from arm_dash.reading import wording
 from arm_dash.reading.accounting import build_account, row_reasons, show_rows
 from arm_dash.reading.cleaning import first_reasons, mark_overlaps, mark_stock_notes
 from arm_dash.reading.columns import Column
-from arm_dash.reading.details import basket_details, first_known, labels_from, private_columns
+from arm_dash.reading.details import basket_details, first_known, private_columns
 from arm_dash.reading.entries import build_entries
 from arm_dash.reading.extracting import PRODUCT
 from arm_dash.reading.grouping import Groups, codes_by_run, group_runs
+from arm_dash.reading.labels import labels_from
 from arm_dash.reading.lines import Lines, read_lines
 from arm_dash.reading.moments import Moments, find_moments
 from arm_dash.reading.numbers import matches

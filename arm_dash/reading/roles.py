@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from arm_dash.arrays import Ints
-from arm_dash.errors import InputError
 from arm_dash.reading import by_values
 from arm_dash.reading.headers import Platform, hint_for, is_personal, squash
 from arm_dash.reading.numbers import matches
@@ -111,7 +110,11 @@ def find_roles(
 def _find_context(choice: _Choice) -> None:
     """When, where and to whom. These are found first, since they may stand in for a basket."""
     in_basket = choice.roles.get("basket", [])
-    dated = [p for p in choice.free() + in_basket if p.kind == "date" and p.role != "flag"]
+    dated = [
+        p
+        for p in choice.free() + in_basket
+        if p.role != "flag" and (p.kind == "date" or by_values.is_timed_serial(p))
+    ]
     dated += [
         p
         for p in choice.named("date", "time") + in_basket
@@ -169,7 +172,7 @@ def _find_item_and_basket(choice: _Choice) -> None:
     ids = [
         p
         for p in choice.named("basket")
-        if not p.is_measure and p.kind != "date" and p.filled.mean() > 0.01
+        if not p.has_fractions and p.kind != "date" and p.filled.mean() > 0.01
     ]
     grouping = [p for p in ids if p.repeats > 0.02 and (p.distinct > 1 or len(ids) == 1)]
     choice.settle("basket", sorted(grouping, key=lambda p: p.kind == "word")[:1])
@@ -303,4 +306,4 @@ def _per(money: Profile | None, quantity: Profile | None, item: Profile) -> str 
     hint = hint_for(money.name)
     if hint and hint.role == "cost":
         return "line" if re.search("total|goods|cogs", squash(money.name)) else "unit"
-    return "unit" if hint and hint.role == "price" else "line" if hint else "unit"
+    return "unit" if (hint.role == "price" if hint else quantity) else "line"

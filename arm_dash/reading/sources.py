@@ -136,6 +136,8 @@ def _members(
         raise InputError(f'"{name}" holds no CSV, text, Excel or Parquet files.')
     if any(member.flag_bits & 1 for member in members):
         raise InputError(f'"{name}" has a password. Unpack it, and open the files inside.')
+    if any(member.header_offset < 0 for member in members):
+        raise zipfile.BadZipFile
     limits.check(len(members), limits.MAX_FILES, "files", "Join them into fewer.")
     # zipfile never yields more than a member declares.
     limits.check_unpacked(sum(member.file_size for member in members), size)

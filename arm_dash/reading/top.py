@@ -50,6 +50,10 @@ class _Body:
         return Counter(cell.casefold() for row in self.rows for cell in row if cell)
 
     @cached_property
+    def words(self) -> Counter[str]:
+        return _words([cell for row in self.rows for cell in row])
+
+    @cached_property
     def novelty(self) -> float:
         """The chance that a cell holds a value seen nowhere else."""
         return (sum(count == 1 for count in self.counts.values()) + 1) / (self.counts.total() + 1)
@@ -157,6 +161,10 @@ def _header_score(row: Sequence[str], body: _Body) -> float:
     return score + len(cells) / (len(cells) + 1) if score > 0 else 0
 
 
+def _words(cells: Sequence[str]) -> Counter[str]:
+    return Counter(re.findall(r"[^\W\d]+", " ".join(cells).casefold()))
+
+
 def _novelty(column: Sequence[str]) -> float:
     return (sum(count == 1 for count in Counter(column).values()) + 1) / (len(column) + 1)
 
@@ -194,10 +202,16 @@ def _first_data_row(rows: Sequence[Sequence[str]], filled: Sequence[int], kinds:
     usual_width, usual_rows = widths.most_common(1)[0]
     rectangular = usual_width > 1 and usual_rows >= 0.9 * (len(body.rows) - 2) > 2
     is_spaced_out = len(filled) < 0.7 * (filled[-1] - filled[0]) and len(filled) > 5
+    shapes = Counter(tuple(kinds[cell] for cell in row[:5]) for row in body.rows)
     first = filled[0]
     for number, following in zip(filled[:10], filled[1:], strict=False):
         row = rows[number]
-        if any(body.counts[cell.casefold()] > 1 for cell in row if cell):
+        is_usual = (
+            len(row) > 1 and shapes[tuple(kinds[cell] for cell in row[:5])] > len(body.rows) / 2
+        )
+        words = _words(row)
+        is_familiar = sum(body.words[word] > words[word] for word in words) > len(words) / 2
+        if is_usual or is_familiar or any(body.counts[cell.casefold()] > 1 for cell in row if cell):
             break
         set_apart = following > number + 1 and not is_spaced_out and len(row) <= 2
         if set_apart or _TITLE.search(row[0]) or (rectangular and len(row) == 1):

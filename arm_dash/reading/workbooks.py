@@ -84,7 +84,7 @@ def _check_size(name: str, content: bytes, packed: int) -> None:
         unpacked = sum(member.file_size for member in members)
         limits.check_unpacked(unpacked, packed)
         limits.check(unpacked, limits.MAX_WORKBOOK_BYTES, "bytes in a workbook", "Save it as CSV.")
-        if any(member.flag_bits & 1 for member in members):
+        if any(member.flag_bits & 1 or member.header_offset < 0 for member in members):
             raise zipfile.BadZipFile
         cells = sum(_extent(archive, member) for member in members)
     limits.check(cells, limits.MAX_SHEET_CELLS, "cells in a workbook", _ADVICE)

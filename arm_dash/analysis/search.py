@@ -18,7 +18,8 @@ from arm_dash.settings import Settings
 __all__ = ["FEWEST_RULES", "MOST_RULES", "search_itemsets", "search_rules"]
 
 MAX_ITEMSETS = 3_000_000
-MAX_RULES = 5_000_000
+MAX_RULES = 2_000_000  # with evidence and an export, this stays under 2 GB
+MAX_RULES_WITHOUT_EVIDENCE = 5_000_000
 MAX_SPLITS = 500_000_000  # ways to split the itemsets, before confidence and lift are applied
 
 # Left to the data, the support gives a number of rules that a person can explore.
@@ -60,9 +61,11 @@ def search_rules(
     if np.bincount(itemsets.lengths, minlength=len(splits)) @ splits > MAX_SPLITS:
         raise _refusal(baskets, settings, min_count, f"{MAX_SPLITS:,} candidate rules")
     thresholds = (settings.min_confidence or 0.0, settings.min_lift or 0.0)
-    rules = generate_rules(itemsets, settings.max_consequent, *thresholds, MAX_RULES)
+    limit = MAX_RULES if settings.evidence else MAX_RULES_WITHOUT_EVIDENCE
+    rules = generate_rules(itemsets, settings.max_consequent, *thresholds, limit)
     if rules is None:
-        raise _refusal(baskets, settings, min_count, f"{MAX_RULES:,} rules")
+        what = "rules to weigh evidence for" if settings.evidence else "rules"
+        raise _refusal(baskets, settings, min_count, f"{limit:,} {what}")
     return rules, min_count
 
 

@@ -5,28 +5,17 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from arm_dash.arrays import Bools, Ints
+from arm_dash.arrays import Ints
 from arm_dash.reading.extracting import PRODUCT
 from arm_dash.reading.lines import Lines
 from arm_dash.reading.plans import Plan
-from arm_dash.reading.reasons import EXPLANATIONS, Reason
+from arm_dash.reading.reasons import EXPLANATIONS
 from arm_dash.reading.report import Account, LeftOut
 
-__all__ = ["build_account", "row_reasons", "show_rows"]
+__all__ = ["build_account", "show_rows"]
 
 _EXAMPLES = 5
 _MASK = "•••"
-
-
-def row_reasons(lines: Lines, reasons: Ints, used_by_run: Ints, keeps_empty: Bools) -> Ints:
-    """Where a row is a basket: its reason is that of its first line, unless any line is used."""
-    has_lines = np.diff(lines.starts) > 0
-    by_row = np.full(lines.runs, Reason.NO_PRODUCT, np.int8)
-    by_row[has_lines] = reasons[lines.starts[:-1][has_lines]]
-    by_row[(used_by_run > 0) | keeps_empty] = Reason.USED
-    by_row[lines.empty] = Reason.EMPTY
-    by_row[lines.not_data] = Reason.NOT_DATA
-    return by_row
 
 
 def build_account(lines: Lines, by_row: Ints, plan: Plan, private: Collection[str]) -> Account:

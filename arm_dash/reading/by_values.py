@@ -81,7 +81,7 @@ def basket_column(
         products = item or item_column([p for p in others if p is not profile], profile.carried)
         if not products or _are_twins(profile, products):
             return False
-        if not is_sequence(profile) and (
+        if not is_sequence(profile) and (not products.repeats or 
             _is_count(profile) or determines(products.codes, profile.codes)
         ):
             return False

@@ -6,24 +6,42 @@ import numpy as np
 import pandas as pd
 
 from arm_dash.arrays import Bools, Ints
-from arm_dash.reading.blocks import ranges
 from arm_dash.reading.grouping import Groups
 from arm_dash.reading.headers import hint_for, squash
 from arm_dash.reading.lines import Lines, Span
+from arm_dash.reading.moments import Moments
 from arm_dash.reading.numbers import matches
 from arm_dash.reading.plans import Plan
 from arm_dash.reading.products import Products
 from arm_dash.reading.reasons import Reason
+from arm_dash.reading.returns import mark_returns, mark_undone_sales
 from arm_dash.reading.sales import Lookup, Sales
 from arm_dash.reading.vocabulary import ABSENT, CANCELLED, TOTALS
 
-__all__ = ["first_reasons", "lines_of", "mark_overlaps", "mark_stock_notes"]
+__all__ = ["find_reasons"]
 
 
-def first_reasons(
+def find_reasons(
+    lines: Lines, plan: Plan, groups: Groups, products: Products, sales: Sales, moments: Moments
+) -> Ints:
+    """An int8 `Reason` for each line. The first that applies is the one given."""
+    decided = plan.decided
+    reasons = _first_reasons(lines, groups, products, sales, plan)
+    if len(lines.files) > 1 and decided.cleans("overlaps"):
+        _mark_overlaps(reasons, lines, groups, sales)
+    if sales.may_have_returns:
+        netted = mark_returns(reasons, lines, groups, sales, decided)
+        if decided.customer and decided.cleans("credits"):
+            mark_undone_sales(reasons, lines, groups, sales, decided.customer, moments, netted)
+    if decided.cleans("stock-notes"):
+        _mark_stock_notes(reasons, lines, groups, sales)
+    return reasons
+
+
+def _first_reasons(
     lines: Lines, groups: Groups, products: Products, sales: Sales, plan: Plan
 ) -> Ints:
-    """An int8 `Reason` per line, from what the line itself and its order's status say."""
+    """What the line itself and its order's status say."""
     reasons = np.zeros(len(lines), np.int8)
 
     def mark(rows: Ints, reason: Reason) -> None:
@@ -32,14 +50,14 @@ def first_reasons(
     def is_sale(rows: Ints) -> Bools:  # a negative line is kept to take effect as a return
         return sales.quantity(rows) >= 0
 
-    mark(lines_of(lines, lines.not_data), Reason.NOT_DATA)
+    mark(lines.of_runs(lines.not_data), Reason.NOT_DATA)
     if products.line_counts[0]:
         nameless = lines.where(lambda span: sales.product.at(span.lines) == 0)
         mark(nameless[_are_empty(lines, nameless)], Reason.EMPTY)
         mark(nameless, Reason.NO_PRODUCT)
     if plan.decided.cleans("totals") and plan.decided.layout == "lines":
         mark(_totals_among_products(lines, groups, products, sales, plan), Reason.NOT_DATA)
-    mark(lines_of(lines, groups.has_no_id), Reason.NO_ID)
+    mark(lines.of_runs(groups.has_no_id), Reason.NO_ID)
     for name in plan.decided.status or ():
         column = lines.by_line[name]
         if plan.platform and (only := plan.platform.product_lines) and only[0] == squash(name):
@@ -53,19 +71,14 @@ def first_reasons(
     return reasons
 
 
-def lines_of(lines: Lines, chosen_runs: Bools) -> Ints:
-    runs = np.flatnonzero(chosen_runs)
-    return ranges(lines.starts[runs], lines.starts[runs + 1])
-
-
-def mark_overlaps(reasons: Ints, lines: Lines, groups: Groups, sales: Sales) -> None:
+def _mark_overlaps(reasons: Ints, lines: Lines, groups: Groups, sales: Sales) -> None:
     """Where exports overlap, keep the last copy of each line, and none if one was cancelled."""
     baskets, files = groups.basket_of_run, lines.file_of(np.arange(lines.runs))
     last_file = np.zeros(groups.total, np.int32)
     last_file[baskets] = files
     in_several = np.zeros(groups.total, bool)
     in_several[baskets[files != last_file[baskets]]] = True
-    rows = lines_of(lines, in_several[baskets])
+    rows = lines.of_runs(in_several[baskets])
     rows = rows[np.isin(reasons[rows], (Reason.USED, Reason.CANCELLED))]
     if not len(rows):
         return
@@ -84,18 +97,16 @@ def mark_overlaps(reasons: Ints, lines: Lines, groups: Groups, sales: Sales) -> 
     reasons[rows[pd.Index(line).duplicated(keep="last")]] = Reason.OVERLAP
 
 
-def mark_stock_notes(reasons: Ints, lines: Lines, groups: Groups, sales: Sales) -> None:
+def _mark_stock_notes(reasons: Ints, lines: Lines, groups: Groups, sales: Sales) -> None:
     if not sales.price or (sales.price.values > 0).all():
         return
 
     def is_paid(span: Span) -> Bools:
-        return (sales.amount(span.lines, sales.quantity(span.lines)) > 0) & (
-            reasons[span.lines] == 0
-        )
+        return (sales.amount(span.lines) > 0) & (reasons[span.lines] == 0)
 
     is_sale = np.zeros(groups.total, bool)
     is_sale[groups.basket_of_run[lines.count_by_run(is_paid) > 0]] = True
-    rows = lines_of(lines, ~is_sale[groups.basket_of_run])
+    rows = lines.of_runs(~is_sale[groups.basket_of_run])
     reasons[rows[reasons[rows] == 0]] = Reason.STOCK_NOTE
 
 
@@ -144,5 +155,5 @@ def _cancelled(lines: Lines, groups: Groups, name: str, plan: Plan) -> Ints:
     ):
         cancelled = np.zeros(groups.total, bool)
         cancelled[groups.basket_of_run[lines.run_of(rows)]] = True
-        return lines_of(lines, cancelled[groups.basket_of_run])
+        return lines.of_runs(cancelled[groups.basket_of_run])
     return rows

@@ -1,8 +1,10 @@
-"""What is known about each basket besides its products: id, date, customer, store, segments."""
+"""What `Baskets` holds besides its entries: ids, dates, customers, segments and categories."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from arm_dash.arrays import Bools, Dates, Ints
 from arm_dash.reading.columns import Column, as_text
@@ -12,17 +14,9 @@ from arm_dash.reading.labels import labels_from
 from arm_dash.reading.lines import Lines
 from arm_dash.reading.options import ReadOptions
 from arm_dash.reading.plans import with_role
+from arm_dash.reading.products import Products
 
-__all__ = ["basket_details", "first_known", "private_columns"]
-
-
-def first_known(per_run: Any, known: Bools, groups: Groups, unknown: Any) -> Any:
-    """For each basket, the value of its first run that has one."""
-    if groups.total == len(per_run):
-        return per_run
-    per_basket = np.full(groups.total, unknown, per_run.dtype)
-    per_basket[groups.basket_of_run[known][::-1]] = per_run[known][::-1]
-    return per_basket
+__all__ = ["basket_details", "private_columns", "product_details"]
 
 
 def private_columns(decided: ReadOptions, groups: Groups) -> set[str]:
@@ -48,33 +42,41 @@ def basket_details(
     chosen = slice(None) if kept.all() else kept
 
     def codes(name: str) -> Ints:
-        per_run = codes_by_run(lines, name)
-        per_basket: Ints = first_known(per_run, per_run >= 0, groups, -1)[chosen]
-        return per_basket
+        return groups.first_known(codes_by_run(lines, name))[chosen]
 
     details: dict[str, Any] = {"segments": {}}
-    ids = [
-        name
-        for name in decided.basket or ()
-        if name not in (decided.date, decided.time, decided.store)
-    ]
-    if len(ids) == 1 and not private_columns(decided, groups).intersection(decided.basket or ()):
-        column = lines.by_run[ids[0]]
-        values, places = (
-            column.values,
-            first_known(column.codes, column.filled(), groups, column.codes[0])[chosen],
-        )
-        in_order = len(places) == len(values) and bool((places[1:] > places[:-1]).all())
-        details["ids"] = as_text(values if in_order else values.take(places))
+    ids = set(decided.basket or ()) - {decided.date, decided.time, decided.store}
+    if len(ids) == 1 and ids.isdisjoint(private_columns(decided, groups)):
+        places = codes(name := ids.pop())
+        values = lines.by_run[name].values
+        if len(places) < len(values) or (np.diff(places) != 1).any() or places[0]:
+            values = values.take(pa.array(places, mask=places < 0))
+        details["ids"] = as_text(values).fill_null("")
     if times is not None:
-        details["dates"] = first_known(times, ~np.isnat(times), groups, "NaT")[chosen]
+        details["dates"] = groups.first_known(times)[chosen]
     if decided.customer and (customers := codes(decided.customer)).max(initial=-1) >= 0:
         details["customers"] = customers
     for name in with_role(decided, ("store", "segments")):
-        per_basket = codes(name)
-        labels = labels_from(Column(per_basket, lines.by_run[name].text))
-        if len(labels.categories) > (name != decided.store):
+        labels = labels_from(Column(codes(name), lines.by_run[name].text))
+        if len(labels.categories) > (name != decided.store):  # a segment must tell baskets apart
             details["segments"][name] = labels
     if decided.store in details["segments"]:
         details["store_column"] = decided.store
     return details
+
+
+def product_details(
+    products: Products, sold: Sequence[int], decided: ReadOptions, options: ReadOptions
+) -> dict[str, Any]:
+    """Fields of `Baskets`, for the products that are sold."""
+    categories = {}
+    for name, of_product in products.categories.items():
+        labels = labels_from(Column.of(pa.array([of_product[product] for product in sold])))
+        was_guessed = options.categories is None and name in (decided.categories or ())
+        if len(labels.categories) > was_guessed:
+            categories[name] = labels
+    return {
+        "items": tuple(products.names[product] for product in sold),
+        "charges": frozenset(products.names[p] for p in sold if products.is_charge[p]),
+        "categories": categories,
+    }

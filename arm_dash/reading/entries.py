@@ -1,8 +1,10 @@
 """From the lines in use to the arrays of `Baskets`."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from arm_dash.arrays import Floats, Ints
 from arm_dash.compiled import kernel
@@ -10,107 +12,69 @@ from arm_dash.progress import report
 from arm_dash.reading import limits
 from arm_dash.reading.lines import Lines
 from arm_dash.reading.sales import Sales
+from arm_dash.reading.tally import Tally
 from arm_dash.threads import spans
 
-__all__ = ["Entries", "build_entries"]
+__all__ = ["build_entries"]
 
 _STAGE = "Filling baskets"
-_NO_MONEY = np.empty(0)
 
 
-@dataclass(frozen=True, eq=False)
-class Entries:
-    offsets: Ints
-    codes: Ints
-    amounts: Floats | None
-    profits: Floats | None
+def build_entries(lines: Lines, reasons: Ints, sales: Sales, tally: Tally) -> dict[str, Any]:
+    """The fields of `Baskets` that have a value per entry, and their offsets.
 
-
-def build_entries(
-    lines: Lines,
-    reasons: Ints,
-    sales: Sales,
-    basket_of_run: Ints,
-    offsets: Ints,
-    item_of_value: Ints,
-) -> Entries:
-    """`offsets` has room for every line in use, and is changed in place as repeats are merged.
-
-    `item_of_value` gives the item code for each value of the product column.
+    This uses up `sales` and `tally`: to save memory, each column is let go once it has served.
     """
-    total = int(offsets[-1])
-    codes = np.empty(total, np.int32)
-    amounts = np.empty(total) if sales.price else _NO_MONEY
-    profits = np.empty(total) if sales.has_profit else _NO_MONEY
-    offsets[1:] = offsets[:-1]  # now offsets[b + 1] is where basket b's next line goes
-    for runs in lines.spans():
-        report(_STAGE, runs[0] / max(lines.runs, 1) / 2)
-        span = lines.span(*runs)
-        amount = profit = _NO_MONEY
-        if sales.price or sales.has_profit:
-            quantity = sales.quantity(span.lines)
-            amount = sales.amount(span.lines, quantity)
-            profit = sales.profit(span.lines, quantity, amount) if sales.has_profit else _NO_MONEY
-        items = item_of_value.take(sales.product.codes[span.lines])
-        _scatter(
-            span.starts,
-            basket_of_run[span.runs],
-            reasons[span.lines],
-            items,
-            amount,
-            profit,
-            offsets,
-            codes,
-            amounts,
-            profits,
-        )
-    sums = np.zeros((2, int(item_of_value.max(initial=0)) + 1))
-    seen_in = np.full(sums.shape[1], -1, np.int32)
+    offsets, product_values = tally.offsets, sales.product.codes
+
+    def placed(values: Callable[[slice], NDArray[Any]], dtype: type) -> NDArray[Any]:
+        entries, next_place = np.empty(offsets[-1], dtype), offsets.astype(np.int32)
+        for runs in lines.spans():
+            report(_STAGE, runs[0] / lines.runs)
+            span = lines.span(*runs)
+            baskets, left_out = tally.basket_of_run[span.runs], reasons[span.lines]
+            _scatter(span.starts, baskets, left_out, values(span.lines), next_place, entries)
+        return entries
+
+    has_profit, has_amount = sales.has_profit, bool(sales.price)
+    profits = placed(sales.profit, np.float64) if has_profit else np.empty(0)
+    sales.cost = sales.stated_profit = None
+    amounts = placed(sales.amount, np.float64) if has_amount else np.empty(0)
+    sales.price = sales.units = None
+    codes = placed(lambda rows: tally.item_of_value.take(product_values[rows]), np.int32)
+
+    sums, seen_in = np.zeros((2, len(tally.sold))), np.full(len(tally.sold), -1, np.int32)
     read = written = 0
-    for first, last in spans(len(offsets) - 1, 200_000):
-        report(_STAGE, (1 + first / len(offsets)) / 2)
+    for first, last in spans(len(offsets) - 1, 100_000):
+        report(_STAGE, first / len(offsets))
         read, written, largest = _merge_repeats(
             first, last, read, written, offsets, codes, amounts, profits, sums, seen_in
         )
-        limits.check(
-            largest,
-            limits.MAX_BASKET_ITEMS,
-            "products in a basket",
-            "Check which column identifies a basket.",
-        )
-    return Entries(
-        offsets,
-        codes[:written],
-        amounts[:written] if sales.price else None,
-        profits[:written] if sales.has_profit else None,
-    )
+        advice = "Check which column identifies a basket."
+        limits.check(largest, limits.MAX_BASKET_ITEMS, "products in a basket", advice)
+    return {
+        "offsets": offsets,
+        "codes": codes[:written],
+        "amounts": amounts[:written] if has_amount else None,
+        "profits": profits[:written] if has_profit else None,
+    }
 
 
 @kernel
 def _scatter(
     starts: Ints,
-    basket_of_run: Ints,
-    reasons: Ints,
-    items: Ints,
-    amount: Floats,
-    profit: Floats,
-    offsets: Ints,
-    codes: Ints,
-    amounts: Floats,
-    profits: Floats,
+    baskets: Ints,
+    left_out: Ints,
+    values: NDArray[Any],
+    next_place: Ints,
+    entries: NDArray[Any],
 ) -> None:
-    """The placing step of a counting sort: each line in use goes to `offsets[basket + 1]`."""
-    for run in range(len(basket_of_run)):
-        basket = basket_of_run[run]
+    """The placing step of a counting sort, for the lines in use. Run i belongs to `baskets[i]`."""
+    for run in range(len(baskets)):
         for line in range(starts[run], starts[run + 1]):
-            if reasons[line] == 0:
-                place = offsets[basket + 1]
-                offsets[basket + 1] += 1
-                codes[place] = items[line]
-                if len(amounts):
-                    amounts[place] = 0.0 if np.isnan(amount[line]) else amount[line]
-                if len(profits):
-                    profits[place] = 0.0 if np.isnan(profit[line]) else profit[line]
+            if not left_out[line]:
+                entries[next_place[baskets[run]]] = values[line]
+                next_place[baskets[run]] += 1
 
 
 @kernel
@@ -141,9 +105,9 @@ def _merge_repeats(
                 sums[0, code] = sums[1, code] = 0.0
                 codes[written] = code
                 written += 1
-            if len(amounts):
+            if len(amounts) and not np.isnan(amounts[place]):
                 sums[0, code] += amounts[place]
-            if len(profits):
+            if len(profits) and not np.isnan(profits[place]):
                 sums[1, code] += profits[place]
         _shell_sort(codes, start, written)
         for place in range(start, written):

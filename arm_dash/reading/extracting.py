@@ -151,6 +151,7 @@ def _one_hot(block: Block, plan: Plan) -> Part:
 def _filled_rows(block: Block, plan: Plan) -> Ints:
     """The rows in which something is written, looking no further than it must."""
     fences = [text for text in placeholders(plan.decided) if text.startswith("`")]
+    fences += ["-"] * ("-" not in plan.head.first.rows[-1])  # a row of units or a rule
     # Where absence is written out as 0 or No, an id alone does not make a basket.
     skipped = plan.not_products if plan.head.first.is_dense else ()
     if block.column(0 if not skipped else block.width - 1).tidied(fences).filled().all():

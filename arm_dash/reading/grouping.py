@@ -1,9 +1,12 @@
 """Which basket each run belongs to."""
 
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from arm_dash.arrays import Bools, Dates, Ints
 from arm_dash.errors import InputError
@@ -11,12 +14,13 @@ from arm_dash.reading.blocks import ranges
 from arm_dash.reading.columns import Column, is_text
 from arm_dash.reading.labels import labels_from
 from arm_dash.reading.lines import Lines
+from arm_dash.reading.moments import Moments
 from arm_dash.reading.numbers import matches
 from arm_dash.reading.options import QuestionError, ReadOptions
 from arm_dash.reading.profiles import combined
 from arm_dash.threads import in_background
 
-__all__ = ["Groups", "codes_by_run", "group_runs"]
+__all__ = ["Groups", "codes_by_run", "group_runs", "trusted_times"]
 
 _ONE_SALE_SECONDS = 6 * 3600
 _DAY_SECONDS = 24 * 3600
@@ -31,6 +35,16 @@ class Groups:
     has_no_id: Bools  # per run
     total: int
     reused_ids: int = 0  # the further baskets that came of splitting ids
+
+    def first_known(self, per_run: NDArray[Any]) -> NDArray[Any]:
+        """For each basket, the first of its runs' codes or dates that is not -1 or NaT."""
+        if self.total == len(per_run):
+            return per_run
+        are_dates = per_run.dtype.kind == "M"
+        known = ~np.isnat(per_run) if are_dates else per_run >= 0
+        per_basket = np.full(self.total, "NaT" if are_dates else -1, per_run.dtype)
+        per_basket[self.basket_of_run[known][::-1]] = per_run[known][::-1]
+        return per_basket
 
 
 def codes_by_run(lines: Lines, name: str) -> Ints:
@@ -62,11 +76,7 @@ def group_runs(lines: Lines, decided: ReadOptions, times: Dates | None) -> Group
     if decided.cleans("reused-ids") and decided.customer not in decided.basket:
         stores = _stores(lines, decided.store)[shared] if decided.store else None
         seconds = None if times is None else times[shared].view(np.int64)
-        keys = (
-            _split_reused(keys, stores, seconds)
-            if len(keys) < 1e6
-            else in_background("Grouping", lambda: _split_reused(keys, stores, seconds))
-        )
+        keys = in_background("Grouping", partial(_split_reused, keys, stores, seconds))
     keys, distinct = pd.factorize(keys)
     first_run = np.empty(len(distinct), np.int32)
     first_run[keys[::-1]] = shared[::-1]
@@ -74,6 +84,19 @@ def group_runs(lines: Lines, decided: ReadOptions, times: Dates | None) -> Group
     leader[shared] = first_run[keys]
     numbers = np.cumsum(leader == np.arange(lines.runs, dtype=np.int32), dtype=np.int32)
     return Groups(numbers[leader] - 1, has_no_id, int(numbers[-1]), len(distinct) - id_total)
+
+
+def trusted_times(
+    lines: Lines, decided: ReadOptions, groups: Groups, moments: Moments
+) -> Dates | None:
+    """Dates with two readings are a question if the baskets depend on it, and else go unused."""
+    if moments.otherwise is None:
+        return moments.times
+    otherwise = group_runs(lines, decided, moments.otherwise)
+    if not np.array_equal(groups.basket_of_run, otherwise.basket_of_run):
+        raise moments.question()
+    lines.notes.append(f"The dates were not used. {moments.question()}")
+    return None
 
 
 def _keys(lines: Lines, decided: ReadOptions, times: Dates | None) -> Ints:

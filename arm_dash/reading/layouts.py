@@ -102,9 +102,10 @@ def other_columns(first: FirstRows, layout: str) -> list[int]:
     shared = first.overlap(products) > 0.5
     others = []
     for place in first.used:
+        is_shared_name = first.kind(place) == "word" and first.overlap([place]) > 0.5
         if first.numbered and first.role(place) != "item" and place < first.header_width:
             is_other = place not in first.numbered
-        elif place not in products or first.kind(place) in ("date", "time", "email"):
+        elif (place not in products and not is_shared_name) or first.kind(place) in ("date", "time", "email"):
             is_other = True
         elif len(first.columns[place]) < 0.9 * len(first.rows) - 1 and place >= first.header_width:
             is_other = False

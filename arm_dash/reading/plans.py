@@ -159,7 +159,14 @@ def _plan(head: Head, options: ReadOptions) -> Plan:
         find_column(options.item, names, "item")
     layout = options.layout or ("lists" if table.holds_lists and not options.item else None)
     layout = layout or find_layout(first, options)
-    decided = options.changed(layout=layout)
+    has_top = table.names is None and not table.holds_lists
+    decided = options.changed(
+        layout=layout,
+        sheet=table.sheet,
+        separator=table.separator,
+        skip_rows=head.top.titles if has_top else None,
+        header=head.top.header is not None if has_top else None,
+    )
     described: Sequence[int] = range(len(names))
     if layout == "cell":
         if not (found := list_cell(first, decided)):

@@ -85,18 +85,12 @@ def _check_names(written: Sequence[str], decided: ReadOptions) -> None:
         "characters in a name",
         advice,
     )
-    separator = decided.separator
-    for name in written if separator else ():
-        if (
-            "\n" in name
-            and separator
-            and all(separator in row for row in name.split("\n")[1:-1] or name.split("\n")[1:])
-            and '"' not in name[-1:]
-        ):
-            raise InputError(
-                f'The product name that starts "{name.splitlines()[0][:30]}" runs on into the '
-                "following rows. Remove the stray quotation mark before it, or export the file again."
-            )
+    swallowed = re.compile(f"[\r\n].*{re.escape(decided.separator or chr(0))}.*[\r\n]")
+    if name := next(filter(swallowed.search, written), None):
+        raise InputError(
+            f'The product name that starts "{name.splitlines()[0][:30]}" runs on into the '
+            "following rows. Remove the stray quotation mark before it, or export the file again."
+        )
 
 
 def _charges(names: Sequence[str], decided: ReadOptions) -> Bools:

@@ -5,15 +5,15 @@ import pandas as pd
 
 from arm_dash.arrays import Bools, Dates, Ints
 from arm_dash.compiled import kernel
-from arm_dash.reading.cleaning import lines_of
-from arm_dash.reading.grouping import Groups
+from arm_dash.reading.grouping import Groups, codes_by_run
 from arm_dash.reading.lines import Lines, Span
+from arm_dash.reading.moments import Moments
 from arm_dash.reading.options import ReadOptions
 from arm_dash.reading.profiles import combined
 from arm_dash.reading.reasons import Reason
 from arm_dash.reading.sales import Sales
 
-__all__ = ["mark_returns", "undone_sales"]
+__all__ = ["mark_returns", "mark_undone_sales"]
 
 
 def mark_returns(
@@ -29,7 +29,7 @@ def mark_returns(
         return negative[:0]
     has_return = np.zeros(groups.total, bool)
     has_return[groups.basket_of_run[lines.run_of(negative)]] = True
-    rows = lines_of(lines, has_return[groups.basket_of_run])
+    rows = lines.of_runs(has_return[groups.basket_of_run])
     rows = rows[np.isin(reasons[rows], (Reason.USED, Reason.CREDIT))]
     baskets = groups.basket_of_run[lines.run_of(rows)].astype(np.int64)
     entry, quantity = combined([baskets, sales.product.at(rows)]), sales.quantity(rows)
@@ -41,7 +41,29 @@ def mark_returns(
     return rows[netted & remains]
 
 
-def undone_sales(
+def mark_undone_sales(
+    reasons: Ints,
+    lines: Lines,
+    groups: Groups,
+    sales: Sales,
+    customer: str,
+    moments: Moments,
+    netted: Ints,
+) -> None:
+    """Let credits undo sales on other receipts. `netted` lines have had their own returns."""
+    customers = groups.first_known(codes_by_run(lines, customer))[groups.basket_of_run]
+
+    def undone(times: Dates | None) -> Ints:
+        times = None if times is None else groups.first_known(times)[groups.basket_of_run]
+        return np.sort(_undone_sales(reasons, lines, sales, customers, times, netted))
+
+    rows = undone(moments.times)
+    if moments.otherwise is not None and not np.array_equal(rows, undone(moments.otherwise)):
+        raise moments.question()
+    reasons[rows] = Reason.UNDONE
+
+
+def _undone_sales(
     reasons: Ints,
     lines: Lines,
     sales: Sales,
@@ -72,7 +94,7 @@ def undone_sales(
     rows = np.concatenate([sold[~np.isin(sold, exempt)], credits])
     runs, quantity = lines.run_of(rows), sales.quantity(rows)
     with np.errstate(all="ignore"):
-        price = np.round(sales.amount(rows, quantity) / quantity, 4)
+        price = np.round(sales.amount(rows) / quantity, 4)
     exact = [pd.factorize(part)[0] for part in (np.abs(quantity), np.abs(price))]
     keys = combined([customer_of_run[runs].astype(np.int64), sales.product.at(rows), *exact])
     is_credit = quantity < 0

@@ -15,7 +15,7 @@ from arm_dash.reading.options import QuestionError, ReadOptions
 from arm_dash.reading.products import Products
 from arm_dash.reading.vocabulary import RETURN
 
-__all__ = ["Lookup", "Sales", "find_sales"]
+__all__ = ["Lookup", "Sales", "add_listed_prices", "find_sales"]
 
 _NUMERIC_ROLES = ("quantity", "amount", "profit", "cost")
 
@@ -64,15 +64,16 @@ class Sales:
             marks.append((self.price.at(rows) < 0) & ~self.charge.at(rows))
         return np.where(np.logical_or.reduce(marks), -np.abs(units), units) if marks else units
 
-    def amount(self, rows: Rows, quantity: Floats) -> Floats:
-        return self._total(self.price, self.price_per_unit, rows, quantity)
+    def amount(self, rows: Rows) -> Floats:
+        return self._total(self.price, self.price_per_unit, rows)
 
-    def profit(self, rows: Rows, quantity: Floats, amount: Floats) -> Floats:
+    def profit(self, rows: Rows) -> Floats:
         if self.stated_profit:
             return self.stated_profit.at(rows)
-        return amount - self._total(self.cost, self.cost_per_unit, rows, quantity)
+        return self.amount(rows) - self._total(self.cost, self.cost_per_unit, rows)
 
-    def _total(self, money: Lookup | None, per_unit: bool, rows: Rows, quantity: Floats) -> Floats:
+    def _total(self, money: Lookup | None, per_unit: bool, rows: Rows) -> Floats:
+        quantity = self.quantity(rows)
         if money is None:
             return np.full(len(quantity), np.nan)
         total: Floats = money.at(rows)
@@ -83,10 +84,9 @@ class Sales:
         return total
 
 
-def find_sales(
-    lines: Lines, products: Products, decided: ReadOptions, usual_mark: str | None
-) -> Sales:
-    """`usual_mark` is the decimal mark to take if no column shows one."""
+def find_sales(lines: Lines, products: Products, decided: ReadOptions) -> Sales:
+    # Typed numbers have points, and so have files that use the comma to separate cells.
+    usual_mark = "point" if decided.separator in (None, ",") else None
     sales = Sales(Lookup(lines.products.codes, products.of_value))
     names = {
         role: name
@@ -119,6 +119,20 @@ def find_sales(
         if sales.price and (sales.price.values < 0).any():
             sales.charge = Lookup(sales.product.codes, products.is_charge[products.of_value])
     return sales
+
+
+def add_listed_prices(
+    sales: Sales, prices: Floats | None, costs: Floats | None, lines: Lines
+) -> None:
+    """Take each product's price and cost from a product table, where the sales have none."""
+    product = sales.product
+    if prices is not None and sales.price:
+        lines.notes.append("The sales have their own amounts, so the listed prices were not used.")
+    elif prices is not None:
+        sales.price, sales.price_per_unit = Lookup(product.codes, prices[product.values]), True
+        lines.notes.append("Amounts are the listed price times the quantity.")
+    if costs is not None and not (sales.cost or sales.stated_profit):
+        sales.cost, sales.cost_per_unit = Lookup(product.codes, costs[product.values]), True
 
 
 def _numbers(lines: Lines, name: str, mark: str | None, matters: bool, product: Lookup) -> Lookup:

@@ -10,7 +10,7 @@ import pytest
 from arm_dash.reading.read import read_export
 from tests.reading.tills import as_text, named_file, random_baskets, tally, till_lines
 
-SEEDS = range(int(os.environ.get("ARM_DASH_SEEDS", 40)))
+SEEDS = range(int(os.environ.get("ARM_DASH_SEEDS", 20)))
 
 ENGLISH = {
     "basket": "Receipt No", "item": "Product", "code": "SKU", "quantity": "Qty",

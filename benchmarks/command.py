@@ -15,7 +15,7 @@ SMALL_FILE = Path(__file__).parents[1] / "data" / "five_invoices.csv"
 # Only what this run loads. numba itself imports scipy.linalg when it first loads a kernel.
 DEPENDENCIES = "import numba, numpy, pandas, pyarrow.csv, scipy.linalg"
 
-# The script of the tutorials, with mlxtend's faster miner. It has none of arm-dash's cleaning.
+# The script of the tutorials, with mlxtend's faster miner. Its only cleaning is of names.
 USUAL_SCRIPT = """
 import sys
 import pandas as pd
@@ -24,7 +24,8 @@ from mlxtend.preprocessing import TransactionEncoder
 
 lines = pd.read_csv(sys.argv[1], dtype={"InvoiceNo": str}).dropna(subset=["Description"])
 lines = lines[lines["Quantity"] > 0]
-baskets = lines["Description"].str.strip().groupby(lines["InvoiceNo"]).agg(list).tolist()
+names = lines["Description"].str.strip().str.replace(" +", " ", regex=True).str.upper()
+baskets = names.groupby(lines["InvoiceNo"]).agg(list).tolist()
 encoder = TransactionEncoder()
 table = pd.DataFrame(encoder.fit_transform(baskets), columns=encoder.columns_)
 itemsets = fpgrowth(table, min_support=79.5 / len(table), max_len=4, use_colnames=True)
@@ -46,10 +47,10 @@ def fastest(argv, repeats):
 
 
 def counted_rules(path):
-    """Each rule's count. The command joins names that differ only in spacing."""
+    """Each rule's count. The command keeps a name's letter case, and quotes one that holds a +."""
     rules = pd.read_csv(path)
     return sorted(
-        (*(sorted(" ".join(side.split()).split(" + ")) for side in sides), count)
+        (*(sorted(side.upper().replace('"', "").split(" + ")) for side in sides), count)
         for *sides, count in rules[["antecedents", "consequents", "count"]].to_numpy().tolist()
     )
 

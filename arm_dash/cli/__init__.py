@@ -3,13 +3,13 @@
 import os
 import sys
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from arm_dash.cli.messages import explain_error
 from arm_dash.cli.output import check_destinations, save, write_result
 from arm_dash.cli.parser import parse
 from arm_dash.cli.running import run_interruptibly
-from arm_dash.cli.terminal import say
+from arm_dash.cli.terminal import clear_progress, say
 from arm_dash.cli.work import requested_work
 from arm_dash.errors import InputError
 from arm_dash.export.saved import SavedWork, dump_work
@@ -31,6 +31,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         say("arm-dash: Out of memory. Raise --min-count, lower --max-length or use fewer lines.")
     # A normal exit would wait for worker threads, or complain again about the pipe.
     except KeyboardInterrupt:
+        clear_progress()
         os._exit(INTERRUPTED)
     except BrokenPipeError:
         os._exit(PIPE_CLOSED)
@@ -51,14 +52,14 @@ def _serve(arguments: Namespace, work: SavedWork) -> int:
 
 
 def _analyse(arguments: Namespace, work: SavedWork) -> int:
-    def compute() -> bytes:
+    def compute() -> Iterable[bytes]:
         from arm_dash.cli.job import run_job
 
         return run_job(arguments, work)
 
     check_destinations(arguments)
-    content = run_interruptibly(compute)
+    pieces = run_interruptibly(compute)
     if arguments.save_settings:
-        save(arguments.save_settings, dump_work(work))
-    write_result(arguments.output, content)
+        save(arguments.save_settings, [dump_work(work)])
+    write_result(arguments.output, pieces)
     return 0

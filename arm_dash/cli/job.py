@@ -3,6 +3,7 @@
 import shutil
 import sys
 from argparse import Namespace
+from collections.abc import Iterable
 
 import pandas as pd
 
@@ -13,10 +14,10 @@ from arm_dash.cli.output import chosen_format
 from arm_dash.cli.question import Answer, Question
 from arm_dash.cli.table import to_table
 from arm_dash.cli.terminal import printable, say
-from arm_dash.export.csv import to_csv
+from arm_dash.export.csv import csv_pieces
 from arm_dash.export.described import setting_lines
 from arm_dash.export.flags import settings_for
-from arm_dash.export.json import to_json
+from arm_dash.export.json import json_pieces
 from arm_dash.export.saved import SavedWork
 from arm_dash.reading.read import read_export
 
@@ -27,8 +28,8 @@ _WIDTH_IN_A_FILE = 400
 _EXCLUSIONS = ("exclude", "exclude_antecedents", "exclude_consequents")
 
 
-def run_job(arguments: Namespace, work: SavedWork) -> bytes:
-    """The result's bytes. Whatever else there is to say goes to standard error."""
+def run_job(arguments: Namespace, work: SavedWork) -> Iterable[bytes]:
+    """The result, in pieces. Whatever else there is to say goes to standard error."""
     reading = read_export(arguments.files, work.reading, product_tables=arguments.product_table)
     if arguments.command != "inspect":
         say(reading.one_line)
@@ -49,20 +50,20 @@ def run_job(arguments: Namespace, work: SavedWork) -> bytes:
     return _formatted(question, answer)
 
 
-def _formatted(question: Question, answer: Answer) -> bytes:
+def _formatted(question: Question, answer: Answer) -> Iterable[bytes]:
     frame, reading, settings = answer.frame, question.reading, question.settings
     kind = chosen_format(question.arguments)
     if kind == "xlsx":
         from arm_dash.export.workbook import to_workbook
 
-        return to_workbook(frame, reading, settings, answer.remarks)
+        return [to_workbook(frame, reading, settings, answer.remarks)]
     if kind == "html":
         from arm_dash.export.report import to_report
 
-        return to_report(frame, reading, settings, question.pins)
+        return [to_report(frame, reading, settings, question.pins)]
     if kind == "table":
-        return printable(_text(question, answer)).encode()
-    return to_csv(frame) if kind == "csv" else to_json(frame)
+        return [printable(_text(question, answer)).encode()]
+    return csv_pieces(frame) if kind == "csv" else json_pieces(frame)
 
 
 def _text(question: Question, answer: Answer) -> str:

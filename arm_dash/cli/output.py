@@ -4,10 +4,12 @@ import os
 import shutil
 import sys
 from argparse import Namespace
+from collections.abc import Iterable
 from pathlib import Path
 
-from arm_dash.cli.terminal import printable, say
+from arm_dash.cli.terminal import printable, say, show_progress
 from arm_dash.errors import InputError
+from arm_dash.progress import on_progress
 
 __all__ = ["check_destinations", "chosen_format", "save", "write_result"]
 
@@ -65,9 +67,10 @@ def _check(destination: Path, inputs: list[Path]) -> None:
             raise InputError(
                 f'This command also reads or writes "{destination}". Use another name.'
             )
-        if any(_same(source, folder) for folder in target.parents):
+        could_be_sales = target.suffix.lower() not in (".html", ".htm", ".json")
+        if could_be_sales and any(_same(source, folder) for folder in target.parents):
             raise InputError(
-                f'"{destination}" is inside "{source}", where every file is read as sales. '
+                f'"{destination}" is inside "{source}", where it would be read as sales. '
                 "Write it somewhere else."
             )
 
@@ -79,17 +82,19 @@ def _same(one: Path, other: Path) -> bool:
         return os.path.realpath(one) == os.path.realpath(other)
 
 
-def write_result(destination: Path | None, content: bytes) -> None:
+def write_result(destination: Path | None, pieces: Iterable[bytes]) -> None:
     """Write to the file, or else to standard output."""
     if destination:
-        save(destination, content)
+        with on_progress(show_progress):
+            save(destination, pieces)
         return
     if sys.stdout.isatty():
-        content = printable(content.decode("utf-8-sig")).encode()
+        pieces = (printable(piece.decode("utf-8-sig")).encode() for piece in pieces)
     try:
-        unwritten = memoryview(content)
-        while unwritten:  # an unbuffered stream may take only a part
-            unwritten = unwritten[sys.stdout.buffer.write(unwritten) :]
+        for piece in pieces:
+            unwritten = memoryview(piece)
+            while unwritten:  # an unbuffered stream may take only a part
+                unwritten = unwritten[sys.stdout.buffer.write(unwritten) :]
         sys.stdout.buffer.flush()
     except BrokenPipeError:
         raise
@@ -97,13 +102,14 @@ def write_result(destination: Path | None, content: bytes) -> None:
         raise InputError(f"The result could not be written: {error.strerror}.") from None
 
 
-def save(destination: Path, content: bytes) -> None:
+def save(destination: Path, pieces: Iterable[bytes]) -> None:
     """Write a file in one step, so that a failure leaves the old one as it was."""
     try:
         if destination.exists() and not destination.is_file():  # a device or a named pipe
-            destination.write_bytes(content)
+            with destination.open("wb") as stream:
+                stream.writelines(pieces)
         else:
-            _replace(Path(os.path.realpath(destination)), content)
+            _replace(Path(os.path.realpath(destination)), pieces)
             say(f"Wrote {destination}")
     except BrokenPipeError:
         raise
@@ -114,14 +120,14 @@ def save(destination: Path, content: bytes) -> None:
         ) from None
 
 
-def _replace(target: Path, content: bytes) -> None:
+def _replace(target: Path, pieces: Iterable[bytes]) -> None:
     partial = target.with_name(f".arm-dash-{os.urandom(6).hex()}.part")
     try:
         with partial.open("xb") as file:
             if target.exists():
                 target.open("ab").close()  # renaming would get round a read-only file
                 shutil.copymode(target, partial)
-            file.write(content)
+            file.writelines(pieces)
         partial.replace(target)
     finally:
         partial.unlink(missing_ok=True)

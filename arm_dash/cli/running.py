@@ -2,7 +2,6 @@
 
 import atexit
 import gc
-import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
@@ -43,8 +42,7 @@ def run_interruptibly(work: Callable[[], Result]) -> Result:
     running = pool.submit(work_with_reports)
     try:
         while wait([running], _SECONDS_BETWEEN_DRAWS).not_done:
-            if sys.stderr.isatty():
-                show_progress(*latest)
+            show_progress(*latest)
     except KeyboardInterrupt:
         interrupted.set()
         wait([running], _SECONDS_TO_TIDY_UP)  # its next report unwinds it, removing temporary files

@@ -32,10 +32,11 @@ def say(message: str) -> None:
 
 
 def show_progress(stage: str, share_done: float) -> None:
-    """Draw the one line of progress. The turning mark shows life in a stage with no steps."""
+    """Draw one line of progress on a terminal. Its turning mark shows life in a long step."""
     bar = ("#" * round(share_done * _BAR_WIDTH)).ljust(_BAR_WIDTH, ".")
     turning = "|/-\\"[int(time.monotonic() * 5) % 4]
-    _draw(f"{turning} [{bar}] {printable(stage)}"[:_PROGRESS_WIDTH])
+    if sys.stderr.isatty():
+        _draw(f"{turning} [{bar}] {printable(stage)}"[:_PROGRESS_WIDTH])
 
 
 def clear_progress() -> None:

@@ -1,27 +1,32 @@
 """Any result frame as Arrow columns, so that each distinct name is handled once, not per rule."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from arm_dash.threads import in_threads, spans
+from arm_dash.progress import report
+from arm_dash.reading.blocks import in_order
+from arm_dash.threads import spans
 
 __all__ = ["as_arrow", "in_batches", "is_list", "joined", "listed", "renamed", "with_text"]
 
-ROWS_PER_TASK = 50_000
+ROWS_PER_TASK = 25_000
 
 _AMBIGUOUS_IN_A_LIST = re.compile(r"""(^| )\+( |$)|^"|^'[=+@\t\r-]""")
 
 
 def in_batches(
     stage: str, write: Callable[[pa.RecordBatch], pa.Buffer], frame: pd.DataFrame
-) -> list[pa.Buffer]:
-    """`write(batch)` for each run of rows, on several threads. Names are spelt out run by run."""
-    runs = [frame.iloc[start:stop] for start, stop in spans(len(frame), ROWS_PER_TASK)]
-    return in_threads(stage, lambda run: write(as_arrow(run)), runs)
+) -> Iterator[bytes]:
+    """`write(batch)` for each run of rows, on several threads. Only a few exist at a time."""
+    bounds = spans(len(frame), ROWS_PER_TASK)
+    runs = (frame.iloc[start:stop] for start, stop in bounds)
+    for done, piece in enumerate(in_order(lambda run: write(as_arrow(run)).to_pybytes(), runs)):
+        report(stage, done / len(bounds))
+        yield piece
 
 
 def as_arrow(frame: pd.DataFrame) -> pa.RecordBatch:

@@ -1,6 +1,6 @@
 """CSV that Excel opens correctly. The page and the command both write it here."""
 
-import codecs
+from collections.abc import Iterator
 
 import pandas as pd
 import pyarrow as pa
@@ -9,7 +9,7 @@ import pyarrow.csv
 
 from arm_dash.export.cells import as_arrow, in_batches, with_text
 
-__all__ = ["to_csv"]
+__all__ = ["csv_pieces", "to_csv"]
 
 
 def to_csv(frame: pd.DataFrame) -> bytes:
@@ -21,11 +21,16 @@ def to_csv(frame: pd.DataFrame) -> bytes:
     "Eggs + Milk",3
     "'=1+1",2
     """
+    return b"".join(csv_pieces(frame))
+
+
+def csv_pieces(frame: pd.DataFrame) -> Iterator[bytes]:
+    """The same bytes, some whole rows at a time."""
     names = _never_a_formula(pa.array(as_arrow(frame.head(1)).schema.names)).to_pylist()
     # Arrow would quote every heading. This quotes those that need it, as with a \r in them.
     header = pd.DataFrame(columns=names).to_csv(index=False, lineterminator="\r\n")
-    rows = in_batches("Writing CSV", _rows, frame)
-    return b"".join([codecs.BOM_UTF8, header.removesuffix("\r\n").encode(), b"\n", *rows])
+    yield (header.removesuffix("\r\n") + "\n").encode("utf-8-sig")
+    yield from in_batches("Writing CSV", _rows, frame)
 
 
 def _rows(batch: pa.RecordBatch) -> pa.Buffer:

@@ -1,6 +1,7 @@
 """Results as a JSON array of records."""
 
 import json
+from collections.abc import Iterator
 from functools import partial
 
 import pandas as pd
@@ -9,7 +10,7 @@ import pyarrow.compute as pc
 
 from arm_dash.export.cells import in_batches, is_list, joined, renamed
 
-__all__ = ["to_json"]
+__all__ = ["json_pieces", "to_json"]
 
 _quoted = partial(json.dumps, ensure_ascii=False)
 
@@ -20,9 +21,16 @@ def to_json(frame: pd.DataFrame) -> bytes:
     >>> to_json(pd.DataFrame({"items": [["Eggs", "Milk"]], "conviction": [float("inf")]}))
     b'[\\n{"items": ["Eggs", "Milk"], "conviction": null}\\n]\\n'
     """
-    if frame.empty:
-        return b"[]\n"
-    return b"".join([b"[\n", b",\n".join(in_batches("Writing JSON", _records, frame)), b"\n]\n"])
+    return b"".join(json_pieces(frame))
+
+
+def json_pieces(frame: pd.DataFrame) -> Iterator[bytes]:
+    """The same bytes, some whole records at a time."""
+    yield b"["
+    for place, records in enumerate(in_batches("Writing JSON", _records, frame)):
+        yield b",\n" if place else b"\n"
+        yield records
+    yield b"\n]\n"
 
 
 def _records(batch: pa.RecordBatch) -> pa.Buffer:

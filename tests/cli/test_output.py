@@ -65,10 +65,11 @@ def test_a_bad_destination_is_refused_and_nothing_is_written(arm_dash, sales, wo
 
 
 def test_a_failed_write_leaves_the_old_file_whole(arm_dash, sales, monkeypatch):
-    def fail(*_):
+    def fail_halfway(_):
+        yield b"antecedents,"
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
-    monkeypatch.setattr(Path, "replace", fail)
+    monkeypatch.setattr("arm_dash.cli.job.csv_pieces", fail_halfway)
     assert "could not be written" in arm_dash("rules", INVOICES, "-o", sales).refusal
     assert list(sales.parent.iterdir()) == [sales]
     assert sales.read_bytes() == INVOICES.read_bytes()
@@ -81,3 +82,9 @@ def test_a_replaced_file_keeps_its_permissions_and_its_link(arm_dash, sales):
     assert arm_dash("rules", INVOICES, "-o", link).code == 0
     assert (link.is_symlink(), sales.stat().st_mode) == (True, mode)
     assert b"antecedents" in sales.read_bytes()
+
+
+def test_a_report_and_settings_may_stand_beside_the_sales(arm_dash, sales):
+    before = arm_dash("rules", ".").output
+    assert arm_dash("rules", ".", "-o", "report.html", "--save-settings", "saved.json").code == 0
+    assert arm_dash("rules", ".").output == before

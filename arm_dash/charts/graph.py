@@ -115,7 +115,8 @@ def _choose(rules: pd.DataFrame, focus: str | None, limit: int) -> list[_Drawn]:
 def _caption(shown: int, total: int) -> str:
     if shown == total:
         return "Every rule is drawn"
-    return f"{shown:,} of {total:,} rules are drawn: the best that fit without crowding"
+    # Without the total, the figure stays the same, and is not redrawn, while its rules do.
+    return f"Only a part is drawn: the best {shown:,} that fit without crowding"
 
 
 def _half_size(name: str) -> tuple[float, float]:
@@ -158,9 +159,10 @@ def _rule_traces(
         dots.append((start + end) / 2 if rule.is_pair else centres[rule.row])
 
     rows = [rule.row for rule in drawn]
+    both_ways = rows + [rule.mirror for rule in drawn if rule.mirror]
+    text = dict(zip(both_ways, rule_hovers(rules.iloc[both_ways]), strict=True))
     hovers = [
-        "<br><br>".join(rule_hovers(rules.iloc[[rule.row, rule.mirror]])) if rule.mirror else hover
-        for rule, hover in zip(drawn, rule_hovers(rules.iloc[rows]), strict=True)
+        text[rule.row] + (f"<br><br>{text[rule.mirror]}" if rule.mirror else "") for rule in drawn
     ]
     traces = [
         _trace(points, "lines", EVIDENCE_LABELS[level] if "evidence" in rules else None)

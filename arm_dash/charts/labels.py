@@ -30,7 +30,7 @@ def wrap(name: str, width: float, most_lines: int) -> list[str]:
     """Break a name into lines of at most `width` pixels, ending in … if it does not fit.
 
     >>> wrap("Green regency teacup and saucer", 90, 2)
-    ['Green regency', 'teacup and…']
+    ['Green regency', 'teacup and sa…']
     """
     lines: list[str] = []
     while name and len(lines) < most_lines:
@@ -38,13 +38,14 @@ def wrap(name: str, width: float, most_lines: int) -> list[str]:
         while fits < len(name) and (used := used + _letter_width(name[fits])) <= width:
             fits += 1
         space = name.rfind(" ", 0, fits + 1)
-        cut = space if fits < len(name) and space > fits // 3 else fits
+        is_last = fits == len(name) or len(lines) == most_lines - 1
+        cut = fits if is_last or space <= fits // 3 else space
         lines.append(name[:cut])
         name = name[cut:].lstrip()
     if name:
         while text_width(lines[-1] + "…") > width:
             lines[-1] = lines[-1][:-1]
-        lines[-1] += "…"
+        lines[-1] = lines[-1].rstrip() + "…"
     return lines
 
 

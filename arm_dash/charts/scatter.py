@@ -67,6 +67,8 @@ def rule_scatter(
         coloraxis=lift_colours(best["lift"].to_numpy(float)),
         showlegend="evidence" in rules,
         dragmode="select",
+        # Fixed margins, because plotly finds automatic ones by drawing everything twice.
+        margin={"l": 58, "r": 56, "t": 32, "b": 66, "autoexpand": False},
         xaxis={
             "title": {"text": x_title},
             "type": "log",
@@ -74,12 +76,14 @@ def rule_scatter(
             "tickvals": ticks,
             "ticktext": [f"{tick * 100:.3g}%" for tick in ticks],
             "fixedrange": False,
+            "automargin": False,
         },
         yaxis={
             "title": {"text": "Confidence"},
             "range": [0, top],
             "tickformat": ".0%",
             "fixedrange": False,
+            "automargin": False,
         },
     )
 

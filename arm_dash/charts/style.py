@@ -108,7 +108,7 @@ def lift_colours(lifts: Floats) -> dict[str, Any]:
 def round_steps(low: float, high: float) -> list[float]:
     """A few round values between two positive ones, evenly spread on a log axis.
 
-    >>> round_steps(0.8, 30)
+    >>> round_steps(0.8, 25)
     [1.0, 2.0, 5.0, 10.0, 20.0]
     """
     powers = range(int(np.floor(np.log10(low))), int(np.ceil(np.log10(high))) + 1)

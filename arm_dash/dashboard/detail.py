@@ -11,7 +11,7 @@ from arm_dash.analysis.trend import rule_trend
 from arm_dash.analysis.what_if import what_if
 from arm_dash.charts.lines import size_lines, trend_lines
 from arm_dash.dashboard.drawing import draw
-from arm_dash.dashboard.literal import explaining, say, say_table
+from arm_dash.dashboard.literal import explaining, say, say_basket, say_table
 from arm_dash.dashboard.pinning import note_box, pin_button
 from arm_dash.dashboard.tables import rule_table
 from arm_dash.dashboard.view import View
@@ -143,9 +143,7 @@ def _baskets(view: View, detail: RuleDetail, level: str | None) -> None:
     st.caption(f"The {counted(len(detail.examples), 'basket')} with the fewest other products.")
     for basket in detail.examples.to_dict("records"):
         facts = (str(value) for name, value in basket.items() if name != "items")
-        with st.container(gap=None):
-            say("Basket " + " · ".join(facts), "muted")
-            say(listed(basket["items"], most=30))
+        say_basket(" · ".join(facts), basket["items"])
 
 
 def _pairs(view: View, detail: RuleDetail, level: str | None) -> None:

@@ -4,6 +4,7 @@ from functools import partial
 
 import streamlit as st
 
+from arm_dash.analysis.sentences import listed
 from arm_dash.dashboard.examples import SHOP
 from arm_dash.dashboard.literal import say
 from arm_dash.dashboard.view import View
@@ -29,7 +30,7 @@ def show_heading(text: str, view: View) -> None:
             if example := view.request.example:
                 kind = "Synthetic example" if example == SHOP else "Textbook example"
                 st.badge(kind, color="orange", help="Upload your own export in the sidebar.")
-            say(view.reading.one_line, "muted")
+            say(f"{listed(view.reading.files, most=3)}: {view.reading.one_line}", "muted")
         if filters:
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
                 st.badge("Filtered", icon=":material/filter_alt:")

@@ -5,7 +5,7 @@ the browser fetch that address. Such text goes through here, or into a table or 
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from html import escape
 from typing import Literal
@@ -14,12 +14,13 @@ import streamlit as st
 
 from arm_dash.errors import InputError
 
-__all__ = ["explaining", "say", "say_table"]
+__all__ = ["explaining", "say", "say_basket", "say_table"]
 
 Style = Literal[
     "text", "finding", "muted", "label", "strong", "heading", "notice", "notice problem"
 ]
 
+_TAGS = 12
 _ROLES = {"heading": 'role="heading" aria-level="2"', "notice problem": 'role="alert"'}
 
 
@@ -31,6 +32,13 @@ def say(text: str, style: Style = "text", bold: Iterable[str] = ()) -> None:
         f"<b>{escape(part)}</b>" if at % 2 else escape(part) for at, part in enumerate(parts)
     )
     st.html(f'<div class="{style}" {_ROLES.get(style, "")}>{body}</div>')
+
+
+def say_basket(title: str, names: Sequence[str]) -> None:
+    """A basket's products as tags, since a name may itself hold a comma."""
+    more = [f"and {len(names) - _TAGS:,} more"] if len(names) > _TAGS else []
+    tags = "".join(f"<span>{escape(name)}</span>" for name in [*names[:_TAGS], *more])
+    st.html(f'<div class="muted">Basket {escape(title)}</div><div class="tags">{tags}</div>')
 
 
 def say_table(header: Iterable[str], rows: Iterable[Iterable[str]]) -> None:

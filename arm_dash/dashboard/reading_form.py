@@ -92,21 +92,21 @@ def _control(name: str, key: str, value: Any, reading: Reading | None) -> None:
     option = OPTIONS[name]
     label, common = option.label, dict[str, Any](key=key, help=option.help)
     columns = reading.columns if reading else ()
+    st.session_state.setdefault(key, value)  # a widget with a default could not be emptied
     if option.kind in ("columns", "texts"):
         choices = columns if option.kind == "columns" or not reading else reading.baskets.items
         st.multiselect(
             label,
             list(dict.fromkeys([*choices, *value])),
-            value,
             placeholder="None" if reading else "Type a name",
             accept_new_options=not reading,
             select_all=False,
             **common,
         )
     elif option.kind == "count":
-        st.number_input(label, min_value=0, value=value, placeholder="Automatic", **common)
+        st.number_input(label, min_value=0, value=None, placeholder="Automatic", **common)
     elif option.kind == "text" and not (name == "sheet" and reading and reading.sheets):
-        st.text_input(label, value, placeholder="Automatic", **common)
+        st.text_input(label, placeholder="Automatic", **common)
     else:
         sheets = reading.sheets if reading else ()
         labels: dict[Any, str] = {
@@ -119,7 +119,7 @@ def _control(name: str, key: str, value: Any, reading: Reading | None) -> None:
         st.selectbox(
             label,
             list(labels),
-            list(labels).index(value) if value in labels else None,
+            index=None,
             format_func=lambda choice: labels.get(choice, choice),
             placeholder=("None" if reading else "Type a name") if is_column else "Automatic",
             accept_new_options=is_column and not reading,

@@ -8,7 +8,7 @@ import streamlit as st
 
 from arm_dash.analysis.sentences import counted, listed
 from arm_dash.dashboard.downloads import download_button
-from arm_dash.dashboard.literal import say, say_table
+from arm_dash.dashboard.literal import say, say_basket, say_table
 from arm_dash.dashboard.reading_form import show_reading_form
 from arm_dash.dashboard.sources import Upload
 from arm_dash.dashboard.uploads import upload_box
@@ -31,12 +31,12 @@ def show_reading(view: View) -> None:
     with st.expander("Change how it is read", key="change-reading", on_change="rerun") as form:
         if form.open:
             show_reading_form("reading", view.request, reading, workspace().reread)
-    left, right = st.columns(2, gap="large")
+    _account(reading)
+    left, right = st.columns([3, 2], gap="large")
     with left:
-        _account(reading)
-        _kept_out(view)
-    with right:
         _samples(reading)
+    with right:
+        _kept_out(view)
 
 
 def show_additions(view: View) -> None:
@@ -93,17 +93,21 @@ def _plain_table(frame: pd.DataFrame, headings: list[str]) -> None:
         frame.set_axis(numbers, axis="columns"),
         hide_index=True,
         placeholder="",
+        height="content" if len(frame) <= 6 else 232,
         column_config=dict(zip(numbers, headings, strict=True)),
     )
 
 
 def _account(reading: Reading) -> None:
     st.subheader("Every row accounted for", anchor=False)
+    left, right = st.columns([2, 3], gap="large")
     account = reading.account.to_frame()
-    say_table(account.columns, [(name, f"{count:,}") for name, count in account.to_numpy()])
+    with left:
+        say_table(account.columns, [(name, f"{count:,}") for name, count in account.to_numpy()])
     if left_out := {part.reason: part.examples for part in reading.account.left_out}:
-        reason = st.selectbox("Examples of rows left out", list(left_out), key="left-out")
-        _plain_table(left_out[reason], list(left_out[reason].columns))
+        with right:
+            reason = st.selectbox("Examples of rows left out", list(left_out), key="left-out")
+            _plain_table(left_out[reason], list(left_out[reason].columns))
 
 
 def _kept_out(view: View) -> None:
@@ -129,9 +133,7 @@ def _samples(reading: Reading) -> None:
     for basket in range(min(_SAMPLE_BASKETS, len(baskets))):
         names = baskets.names_in(basket)
         name = basket + 1 if baskets.ids is None else baskets.ids[basket].as_py()
-        with st.container(gap=None):
-            say(f"Basket {name} · {counted(len(names), 'product')}", "muted")
-            say(listed(names, most=8) if names else "Empty")
+        say_basket(str(name), names)
     if reading.joined_names:
         with st.expander(
             f"{counted(len(reading.joined_names), 'product')} sold under several names"

@@ -59,7 +59,7 @@ def _load(work: Workspace, loading: Loading) -> None:
     if before and before.request.files != request.files:
         work.pins = {key: pin for key, pin in work.pins.items() if key not in work.example_pins}
         work.example_pins, work.open_rule = set(), None
-    if not request.example:
+    if not request.example and not setback:
         work.saved = None
     if before or setback:
         work.setback = setback
@@ -72,7 +72,7 @@ def _view(
     if table is None or not table.covers(settings):
         table = explore(reading.baskets, settings)
     if not _has_support(settings):
-        settings = starting_settings(table, settings)
+        settings = starting_settings(table, settings).changed(**settings.differences())
     view = View(request, reading, table, settings)
     view.frame(view.rows[:1])  # a filter or measure that this file cannot give fails here
     return view

@@ -10,7 +10,6 @@ import tomllib
 import webbrowser
 from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
-from dataclasses import replace
 from functools import partial
 from importlib.resources import files as package_files
 from pathlib import Path
@@ -25,7 +24,7 @@ from arm_dash.dashboard.workspace import Loading
 from arm_dash.errors import InputError
 from arm_dash.export.saved import SavedWork
 
-__all__ = ["serve", "streamlit_settings"]
+__all__ = ["free_port", "serve", "streamlit_settings"]
 
 _USUAL_PORTS = range(8501, 8601)
 
@@ -39,13 +38,13 @@ def serve(
     product_tables: Sequence[Path] = (),
 ) -> int:
     """Serve until interrupted. `files` are read once, and every visitor starts with them."""
-    port = _free_port(host, port)
+    port = free_port(host, _USUAL_PORTS if port is None else [port])
     start_housekeeping()
     opening = None
     if files:
         work = work or SavedWork()
         request = Request(tuple(files), work.reading, tuple(product_tables))
-        opening = replace(Loading(request, work.settings), reading=request.read())
+        opening = Loading(request, work.settings, request.read())
 
     @asynccontextmanager
     async def announce(_: object) -> AsyncIterator[None]:
@@ -98,13 +97,13 @@ def _url(host: str, port: int) -> str:
     return f"http://{name}:{port}"
 
 
-def _free_port(host: str, wanted: int | None) -> int:
-    """The port asked for or, if none was, the first usual one that is free."""
+def free_port(host: str, ports: Sequence[int]) -> int:
+    """The first of these ports that nothing listens on."""
     if not host.strip():  # an empty address means every interface
         raise InputError("The host is empty. Leave it out to serve this machine only.")
-    if wanted is not None and not 0 <= wanted <= 65535:
-        raise InputError(f"There is no port {wanted}. Choose one from 1024 to 65535.")
-    for port in _USUAL_PORTS if wanted is None else [wanted]:
+    for port in ports:
+        if not 0 <= port <= 65535:
+            raise InputError(f"There is no port {port}. Choose one from 1024 to 65535.")
         with socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET) as trial:
             # On Windows this option would let two servers share a port.
             trial.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, os.name != "nt")

@@ -53,7 +53,7 @@ class Workspace:
     own_thresholds: bool = False  # if not, they follow the data
     pins: dict[PinKey, Pin] = field(default_factory=dict)
     example_pins: set[PinKey] = field(default_factory=set)
-    saved: SavedWork | None = None  # a settings file that also applies to the next upload
+    saved: SavedWork | None = None  # a settings file that has not yet met data which suits it
     setback: Setback | None = None
     box: Box | None = None
     open_rule: PinKey | None = None
@@ -68,7 +68,9 @@ class Workspace:
 
     def reread(self, request: Request) -> None:
         """Read the same data in another way."""
-        self.loading = Loading(request, self.settings_without_guesses())
+        waiting = None if request.example else self.saved  # for a product table, say
+        settings = waiting.settings if waiting else self.settings_without_guesses()
+        self.loading = Loading(request, settings)
 
     def restore(self, work: SavedWork) -> None:
         """Take up a settings file. Pins made since are kept beside its own."""

@@ -6,28 +6,34 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from playwright.sync_api import expect, sync_playwright
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 ROOT = Path(__file__).parents[2]
 PATIENCE = 180  # seconds; the very first run compiles the kernels
 
 expect.set_options(timeout=60_000)
 
-# Streamlit marks its root element while a run is under way. Counting the runs that have ended
-# lets us wait for the one that an action starts, however quick it is.
-_COUNT_RUNS = """
-window.finishedRuns = 0;
-new MutationObserver((changes) => {
-  if (changes.at(-1).target.dataset.testScriptState === "notRunning") window.finishedRuns += 1;
-}).observe(document, { subtree: true, attributeFilter: ["data-test-script-state"] });
-"""
-_IS_IDLE = """(runs) => window.finishedRuns > runs
-  && document.querySelector("[data-test-script-state=notRunning]")
-  && !document.querySelector("[data-testid=stSkeleton]")"""
+_IS_IDLE = """() => document.querySelector("[data-test-script-state=notRunning]")
+  && document.querySelector(".heading")
+  && !document.querySelector("[data-testid=stSkeleton], [data-stale=true]")"""
+_PLACE_OF_POINT = """([key, row]) => {
+  const points = document.querySelectorAll(`.st-key-${key}-frame .scatterlayer .point`);
+  const box = [...points].find((point) => point.__data__.data === row)?.getBoundingClientRect();
+  return box && [box.x + box.width / 2, box.y + box.height / 2];
+}"""
+_NO_EMULATED_GPU = ["--disable-gpu-compositing", "--disable-gpu-rasterization"]  # far quicker
+_RUN_ENDINGS = (ForwardMsg.FINISHED_SUCCESSFULLY, ForwardMsg.FINISHED_FRAGMENT_RUN_SUCCESSFULLY)
+
+
+def _ends_a_run(frame):
+    """The page shows no sign of a very quick run, so it is the server's word that counts."""
+    message = ForwardMsg.FromString(frame)
+    return message.HasField("script_finished") and message.script_finished in _RUN_ENDINGS
 
 
 def free_port():
@@ -75,7 +81,9 @@ def chromium():
     """The Chromium on PATH, or else Playwright's own."""
     found = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=next(found, None))
+        browser = playwright.chromium.launch(
+            executable_path=next(found, None), args=_NO_EMULATED_GPU
+        )
         yield browser
         browser.close()
 
@@ -87,10 +95,9 @@ class Visitor:
         viewport = {"width": size[0], "height": size[1]}
         self.page = browser.new_context(viewport=viewport, **context).new_page()
         self.page.set_default_timeout(PATIENCE * 1000)
-        self.page.add_init_script(_COUNT_RUNS)
         self.hosts = set()
         self.page.context.on("request", lambda request: self._note(request.url))
-        self.page.on("websocket", lambda connection: self._note(connection.url))
+        self.page.on("websocket", self._connect)
         self.main = self.page.get_by_test_id("stMain")
         self.sidebar = self.page.get_by_test_id("stSidebar")
         self.drawer = self.page.get_by_role("dialog", name="Rule")
@@ -100,9 +107,17 @@ class Visitor:
         if not url.startswith(("data:", "blob:", "file:")):
             self.hosts.add(urlsplit(url).netloc)
 
+    def _connect(self, connection):
+        self._note(connection.url)
+        self.connection = connection
+
+    def settle(self):
+        self.page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
+        self.page.wait_for_function(_IS_IDLE)
+
     def open(self, url):
         self.page.goto(url)
-        self.page.wait_for_function(_IS_IDLE, arg=0)
+        self.settle()
         return self
 
     def leave(self):
@@ -110,9 +125,9 @@ class Visitor:
 
     @contextmanager
     def rerun(self):
-        runs = self.page.evaluate("window.finishedRuns")
-        yield
-        self.page.wait_for_function(_IS_IDLE, arg=runs)
+        with self.connection.expect_event("framereceived", _ends_a_run, timeout=PATIENCE * 1000):
+            yield
+        self.settle()
 
     def click(self, target, **where):
         """Click a locator, or the button with this label."""
@@ -136,7 +151,7 @@ class Visitor:
         box.set_input_files(files)
         # The page swaps in an empty box once it has taken the files.
         self.page.wait_for_function("(box) => !box.isConnected", arg=used)
-        self.page.wait_for_function(_IS_IDLE, arg=0)
+        self.settle()
 
     def slider(self, label):
         return self.page.get_by_role("slider", name=label)
@@ -150,12 +165,15 @@ class Visitor:
         box.fill(str(text))
         self.press(box, "Enter")
 
-    def choose(self, label, option):
+    def choose(self, label, option, reruns=True):
         box = self.page.get_by_role("combobox", name=label)
+        box.evaluate("(box) => box.scrollIntoView({ block: 'center' })")  # a scroll closes it
+        self.settle()
         box.click()
         box.fill(option)
-        self.click(self.page.get_by_role("option", name=option, exact=True))
-        box.blur()
+        with self.rerun() if reruns else nullcontext():
+            self.page.get_by_role("option", name=option, exact=True).click()
+        self.page.keyboard.press("Escape")
 
     def download(self, label):
         with self.page.expect_download() as download:
@@ -164,6 +182,31 @@ class Visitor:
 
     def chart(self, key):
         return self.page.locator(f".st-key-{key}-frame .js-plotly-plot")
+
+    def click_point(self, key, row):
+        """Click the marker of a rule, by its row."""
+        self.chart(key).scroll_into_view_if_needed()
+        place = self.page.wait_for_function(_PLACE_OF_POINT, arg=[key, row]).json_value()
+        with self.rerun():
+            self.page.mouse.click(*place)
+
+    def click_cell(self, x, row, reruns=True):
+        """Click in the first table, which is a canvas. Row -1 is its header."""
+        table = self.main.get_by_test_id("stDataFrame").first
+        table.locator("[role=gridcell]").first.wait_for(state="attached")
+        place = {"x": x, "y": 50 + 32 * row}
+        table.hover(position=place)  # a button in a cell works only once the pointer is on it
+        self.settle()
+        with self.rerun() if reruns else nullcontext():
+            table.click(position=place)
+
+    def read_report(self, folder):
+        """Download the report and open it in a new tab."""
+        path = folder / "report.html"
+        path.write_bytes(self.download("Report for a manager"))
+        report = self.page.context.new_page()
+        report.goto(path.as_uri())
+        return report
 
     def errors(self):
         return self.page.get_by_test_id("stException").count()

@@ -1,5 +1,6 @@
 """Two stores, segments or periods: which rules really differ."""
 
+from dataclasses import replace
 from datetime import date, timedelta
 from functools import partial
 from typing import Any
@@ -15,6 +16,7 @@ from arm_dash.dashboard.heading import show_heading
 from arm_dash.dashboard.literal import say
 from arm_dash.dashboard.tables import measure_column, rule_table
 from arm_dash.dashboard.view import ROWS_SHOWN, View
+from arm_dash.dashboard.workspace import workspace
 
 __all__ = ["show"]
 
@@ -47,7 +49,16 @@ def show(view: View) -> None:
         with side:
             groups.append(_period(view, number) if by_period else _values(view, column, number))
 
-    comparison = view.ask(compare, column, *groups)
+    # A support that suits the whole file is too high for two small stores.
+    own = workspace().own_thresholds
+    fitted = st.toggle(
+        "Fit the minimum support to these two groups",
+        not own,
+        key=f"fit-{own}",
+        help="Switch this off to use the sidebar's number of baskets.",
+    )
+    support = {"min_support": None, "min_count": None} if fitted else {}
+    comparison = view.ask(compare, column, *groups, **support)
     say(comparison.sentence, "notice")
     if comparison.rules.empty:
         return
@@ -67,11 +78,14 @@ def show(view: View) -> None:
         csv_button("comparison.csv", lambda: comparison.rules)
     rule_table(comparison.rules, "comparison-table", view.settings.level, _columns(comparison))
     first, second = ("..".join(group) if by_period else group for group in groups)
-    show_command(view, "compare", "comparison.csv", by=column, first=first, second=second)
+    shown = replace(view, settings=view.settings.changed(**support))
+    show_command(shown, "compare", "comparison.csv", by=column, first=first, second=second)
 
 
 def _values(view: View, column: str, number: int) -> list[str]:
-    values = list(view.baskets.segments[column].categories)
+    values = (
+        view.baskets.segments[column].value_counts().sort_values(ascending=False).index.tolist()
+    )
     return st.multiselect(
         _SIDES[number],
         values,

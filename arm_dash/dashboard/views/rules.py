@@ -24,7 +24,7 @@ from arm_dash.dashboard.workspace import workspace
 
 __all__ = ["show"]
 
-_LETTERS_BESIDE_THE_SCATTER = 760
+_LETTERS_BESIDE_THE_SCATTER = 900
 
 
 def show(view: View) -> None:
@@ -44,13 +44,17 @@ def show(view: View) -> None:
 
     box = workspace().box
     rows = view.rows[box.holds(*view.positions)] if box else view.rows
-    left, right = st.columns([10, 11], gap="medium")
-    with left:
+    findings, scatter = st.columns([10, 11], gap="medium")
+    graph, table = st.container(), st.container()
+    # The places are in page order, but are filled quickest first, so that a slider feels instant.
+    with table:
+        show_table(view, rows)
+    with findings:
         _findings(view, summary)
-    with right:
+    with scatter:
         _scatter(view, len(rows) if box else None)
-    _graph(view, rows)
-    show_table(view, rows)
+    with graph:
+        _graph(view, rows)
     show_command(view, "rules", "rules.csv")
 
 
@@ -82,7 +86,7 @@ def _findings(view: View, summary: Summary) -> None:
         )
     # Long names would push the charts off the first screen, so the later findings fold away.
     letters = accumulate(len(finding.sentence) for finding in summary.findings)
-    in_view = max(2, sum(total <= _LETTERS_BESIDE_THE_SCATTER for total in letters))
+    in_view = max(3, sum(total <= _LETTERS_BESIDE_THE_SCATTER for total in letters))
     for finding in summary.findings[:in_view]:
         _finding(finding, level)
     if folded := summary.findings[in_view:]:
@@ -156,6 +160,6 @@ def _graph(view: View, rows: Ints) -> None:
             else "No rule is in the box."
         )
         return
-    best = view.frame(rows[:POINTS])
+    best = view.first_rules.head(POINTS) if rows is view.rows else view.frame(rows[:POINTS])
     figure = rule_graph(best, focus, limit, total=len(rows))
     draw(figure, "graph", "A network of the best rules", partial(open_clicked, best))

@@ -97,7 +97,7 @@ def _hand_over(view: View, pins: tuple[Pin, ...], pinned: pd.DataFrame) -> None:
         disabled=too_long,
         width="stretch",
     )
-    csv_button(f"{name}.csv", frame, "CSV", width="stretch")
+    csv_button(f"{name}.csv", frame, "CSV file", width="stretch")
 
 
 def _repeat(view: View, pins: tuple[Pin, ...]) -> None:

@@ -1,0 +1,73 @@
+import html
+import re
+from pathlib import Path
+
+import pytest
+from streamlit.testing.v1 import AppTest
+from streamlit.util import calc_hash
+
+ROOT = Path(__file__).parents[2]
+
+
+class Page:
+    """The dashboard without a browser. Every run is checked for an exception."""
+
+    def __init__(self):
+        self.app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=300)
+        self.run()
+
+    def run(self):
+        self.app.run()
+        assert not self.app.exception
+
+    @property
+    def work(self):
+        return self.app.session_state["workspace"]
+
+    @property
+    def rules(self):
+        return self.work.view.frame()
+
+    @property
+    def text(self):
+        """What the page says in its own text, without tags."""
+        parts = [element.proto.body for element in self.app.get("html")]
+        parts = [html.unescape(re.sub("<[^>]*>", "", part)) for part in parts]
+        return "\n".join([*parts, *(caption.value for caption in self.app.caption)])
+
+    def go_to(self, path, **state):
+        self.app._page_hash = calc_hash(path)
+        for key, value in state.items():
+            self.app.session_state[key] = value
+        self.run()
+
+    def upload(self, *files, label="Drop your sales export here"):
+        """Each file is a path, or a name and its text."""
+        named = [
+            (file.name, file.read_bytes())
+            if isinstance(file, Path)
+            else (file[0], file[1].encode())
+            for file in files
+        ]
+        self.widget("file_uploader", label).set_value([(*file, "text/plain") for file in named])
+        self.run()
+
+    def widget(self, kind, label):
+        return next(widget for widget in self.app.get(kind) if label in widget.label)
+
+    def set(self, kind, label, value):
+        self.widget(kind, label).set_value(value)
+        self.run()
+
+    def click(self, label):
+        self.widget("button", label).click()
+        self.run()
+
+    def change(self, **changes):
+        self.work.change(**changes)
+        self.run()
+
+
+@pytest.fixture
+def page():
+    return Page()

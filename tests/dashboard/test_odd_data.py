@@ -1,0 +1,70 @@
+"""Odd data gives every page something to say, and never an exception."""
+
+import pytest
+
+from arm_dash.settings import Rule
+
+LONG = "very long name " * 19 + "ends"
+ODD = {
+    "one basket": [["tea", "jam", "bun"]],
+    "one product": [["tea"]] * 4,
+    "no pairs": [["tea"], ["jam"], ["bun"], ["tea"]],
+    "a product in every basket": [["tea", "jam"], ["tea", "bun"], ["tea"], ["tea", "jam"]],
+    "confidence 1": [["tea", "jam"]] * 60 + [["gin", "ice"]] * 60,
+    "long names": [[f"{LONG} 1", f"{LONG} 2", "tea"], [f"{LONG} 1", "jam"]] * 5,
+    "only charges": [["Postage"], ["Shipping"]],
+}
+
+
+def export_of(baskets):
+    rows = (
+        f"R{number},2026-01-{13 + number % 9},{'NS'[number % 2]} shop,{name},2.50\n"
+        for number, basket in enumerate(baskets)
+        for name in basket
+    )
+    return "sales.csv", "Order,Date,Store,Item,Price\n" + "".join(rows)
+
+
+@pytest.mark.parametrize("case", ODD)
+def test_every_page_and_tab_works(page, case):
+    page.upload(export_of(ODD[case]))
+    assert page.work.view.baskets.to_lists() == [sorted(basket) for basket in ODD[case]]
+    rule = Rule(("tea",), ("jam",))
+    page.work.pin(rule, None)
+    for path in ("product", "compare", "matrix", "holdout", "shortlist", "data"):
+        page.go_to(path)
+        assert "sales.csv" in page.text
+    for tab in ("Products and baskets", "Frequent itemsets"):
+        page.go_to("data", **{"data-tab": tab})
+
+    parts = (
+        "Stores and dates",
+        "Products in a rule",
+        "Evidence and repeats",
+        "Rule length and engine",
+    )
+    page.go_to("shortlist", **dict.fromkeys(parts, True))
+    page.work.show_rule(rule, None)
+    for tab in ("Evidence", "Counts", "Money", "Trend", "Baskets"):
+        page.go_to("shortlist", **{"detail-5": tab})
+        assert page.text.count("tea → jam") == 2
+
+
+def test_a_feature_whose_column_is_missing_says_what_it_needs(page):
+    page.upload(("baskets.txt", "tea,jam\ntea,jam\ntea,bun\n"))
+    page.go_to("compare")
+    assert "needs a store, segment or date column" in page.text
+    page.work.show_rule(Rule(("tea",), ("jam",)), None)
+    for tab, need in {"Money": "needs a price", "Trend": "needs a date"}.items():
+        page.go_to("compare", **{"detail-5": tab})
+        assert need in page.text
+
+
+def test_a_category_rule_drills_to_its_product_pairs(page):
+    page.change(level="Category")
+    page.work.show_rule(Rule(("Alcohol",), ("Drinks",)), "Category")
+    page.go_to("shortlist", **{"detail-6": "Product pairs"})
+    assert page.app.dataframe[0].value.loc[0, ["antecedents", "consequents"]].tolist() == [
+        "Gin",
+        "Tonic water",
+    ]

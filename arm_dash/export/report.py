@@ -28,7 +28,8 @@ from arm_dash.settings import Rule, Settings
 __all__ = ["to_report"]
 
 _WIDTH = 680  # pixels; what fits between the margins of A4 and of US Letter
-_FINDINGS, _RULES_LISTED, _RULES_CONSIDERED = 8, 30, 1_000
+_TALLEST_CHART = 820
+_FINDINGS, _RULES_LISTED, _RULES_CONSIDERED = 6, 30, 1_000
 _COLUMNS = (
     "antecedents", "consequents", "count", "confidence", "lift", "adjusted_lift", "extra_revenue",
     "evidence",
@@ -118,7 +119,11 @@ def _told(row: dict[Any, Any]) -> dict[str, Any]:
 def _charts(frame: pd.DataFrame) -> list[dict[str, str]]:
     if frame.empty:
         return []
-    graph = rule_graph(frame.head(_RULES_CONSIDERED), total=len(frame), width=_WIDTH)
+    best = frame.head(_RULES_CONSIDERED)
+    for limit in (20, 14, 9, 5):  # long names make a tall graph, and it must fit one printed page
+        graph = rule_graph(best, limit=limit, total=len(frame), width=_WIDTH)
+        if graph.layout.height <= _TALLEST_CHART:
+            break
     return [
         {
             "title": "How the products connect",

@@ -91,3 +91,10 @@ def test_columns_with_no_role_are_nowhere_in_it():
     text = to_report(find_rules(reading.baskets), reading, Settings()).decode()
     assert emails
     assert not any(email in text for email in emails)
+
+
+def test_a_graph_of_long_names_fits_one_printed_page(show):
+    pairs = [[f"{side} {pair} {'LONG NAME ' * 5}" for side in "AB"] for pair in range(40)]
+    reading = read_export(pairs * 6)
+    page = show(to_report(find_rules(reading.baskets), reading, Settings()))
+    assert page.locator(".whole:has(#graph)").bounding_box()["height"] < 935  # US Letter

@@ -95,7 +95,7 @@ def file_to_csv(folder):
 
 def exports():
     reading = arm_dash.read_export(DATA / "online_retail.csv")
-    settings = arm_dash.Settings(min_count=45, top=1_000_000)
+    settings = arm_dash.Settings(min_count=50, top=1_000_000)
     rules = arm_dash.find_rules(reading.baskets, settings)
     few = rules.head(5_000)
 

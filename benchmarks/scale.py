@@ -27,7 +27,7 @@ path, folder = sys.argv[1:]
 database = duckdb.connect(config={"temp_directory": folder, "autoinstall_known_extensions": False})
 database.execute("SET enable_progress_bar = false")
 lines = database.read_csv(path) if path.endswith(".csv") else database.read_parquet(path)
-database.execute("CREATE TABLE baskets AS SELECT list(Product) AS items FROM lines GROUP BY Receipt")
+database.execute("CREATE TABLE baskets AS SELECT list(Product) items FROM lines GROUP BY Receipt")
 print(*database.execute("SELECT count(*), sum(len(items)) FROM baskets").fetchone())
 """
 

@@ -7,21 +7,21 @@ import pyarrow as pa
 
 from arm_dash.baskets import Baskets
 from arm_dash.reading import wording
-from arm_dash.reading.accounting import build_account, show_rows
-from arm_dash.reading.cleaning import find_reasons
-from arm_dash.reading.details import basket_details, private_columns, product_details
-from arm_dash.reading.entries import build_entries
-from arm_dash.reading.gathering import read_lines
-from arm_dash.reading.grouping import group_runs, trusted_times
-from arm_dash.reading.moments import find_moments
-from arm_dash.reading.numbers import matches
+from arm_dash.reading.building.accounting import build_account, show_rows
+from arm_dash.reading.building.cleaning import find_reasons
+from arm_dash.reading.building.details import basket_details, private_columns, product_details
+from arm_dash.reading.building.entries import build_entries
+from arm_dash.reading.building.gathering import read_lines
+from arm_dash.reading.building.grouping import group_runs, trusted_times
+from arm_dash.reading.building.moments import find_moments
+from arm_dash.reading.building.product_tables import apply_product_tables
+from arm_dash.reading.building.products import find_products
+from arm_dash.reading.building.sales import add_listed_prices, find_sales
+from arm_dash.reading.building.tally import take_tally
+from arm_dash.reading.cells.numbers import matches
+from arm_dash.reading.formats.sources import list_sources
 from arm_dash.reading.options import ReadOptions
-from arm_dash.reading.product_tables import apply_product_tables
-from arm_dash.reading.products import find_products
 from arm_dash.reading.report import Reading
-from arm_dash.reading.sales import add_listed_prices, find_sales
-from arm_dash.reading.sources import list_sources
-from arm_dash.reading.tally import take_tally
 from arm_dash.reading.vocabulary import CARRIER_BAG
 
 __all__ = ["read_baskets", "read_export"]
@@ -72,7 +72,9 @@ def read_export(
     details |= product_details(products, tally.sold, decided, options)
     notes = wording.notes(lines, groups, products, catalogue, tally)
     joined = {products.names[p]: products.other_names.get(p, ()) for p in tally.sold}
+    sheets_used = [file.sheet for file in lines.files if file.name == table.name]
     decided = decided.changed(
+        sheet=table.sheet if len(set(sheets_used)) == 1 else None,
         encoding=table.separator and (table.encoding or "utf-8"),
         date_order=moments.order,
         decimal=sales.decimal,
@@ -90,17 +92,21 @@ def read_export(
         baskets=baskets,
         options=options,
         decided=decided,
-        files=tuple(file.name for file in lines.files),
+        files=tuple(
+            file.name
+            for file in lines.files
+            if file.name != table.name or file.sheet == table.sheet
+        ),
         platform=plan.platform.name if plan.platform else None,
         columns=tuple(plan.head.first.names),
         roles=wording.role_labels(decided, plan.head.first.names),
         preview=preview,
         account=account,
-        sentence=wording.sentence(plan, decided, len(lines.files)),
+        sentence=wording.sentence(plan, decided, lines.files),
         one_line=wording.one_line(baskets, account),
         notes=notes,
         sheets=table.sheets,
-        unused_sheets=tuple(sheet for sheet in table.sheets if sheet != table.sheet),
+        unused_sheets=tuple(sheet for sheet in table.sheets if sheet not in sheets_used),
         carrier_bags=tuple(baskets.items[code] for code in bags),
         joined_names={name: tuple(others) for name, others in joined.items() if others},
     )

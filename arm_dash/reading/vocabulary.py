@@ -2,6 +2,7 @@
 
 __all__ = [
     "ABSENT",
+    "ANONYMOUS",
     "CANCELLED",
     "CARRIER_BAG",
     "CHARGES_WHEN_ALONE",
@@ -12,20 +13,34 @@ __all__ = [
     "PLACEHOLDERS",
     "PRESENT",
     "RETURN",
+    "RULE",
     "TOTALS",
     "TOTAL_ROW",
+    "is_flag",
 ]
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def is_flag(cell: str) -> bool:
+    return cell.casefold() in PRESENT or cell.casefold() in ABSENT
+
 
 PLACEHOLDERS = ("nan", "NaN", "NULL", "null", "None", "NONE", "NA", "N/A", "#N/A")
 
+# Customers who are nobody in particular.
+ANONYMOUS = r"^(guest|walk.?in|anonymous|cash|unknown|gast|散客|-1?)( (customer|sale))?$"
+
 # The cells of a one-hot table or of a flag column, in lower case.
-PRESENT = frozenset(
-    "1 true t yes y x ✓ ✔ ja j wahr waar oui vrai si sí sì sim verdadero verdadeiro vero tak "
-    "evet да истина 是 はい có".split()
+PRESENT = _words(
+    "1 1.0 true t yes y x ✓ ✔ ja j wahr waar oui vrai si sí sì sim verdadero verdadeiro vero tak "
+    "evet да истина 是 はい có"
 )
-ABSENT = frozenset(
-    "0 false f no n - – ? nein nee falsch onwaar non faux não nao falso nie hayır нет ложь 否 "
-    "いいえ không".split()
+ABSENT = _words(
+    "0 0.0 false f no n - – ? nein nee falsch onwaar non faux não nao falso nie hayır нет ложь 否 "
+    "いいえ không"
 ) | {""}
 
 # The start of each month's name.
@@ -50,6 +65,7 @@ TOTALS = (
     "total (général|general|geral|generale)|razem|celkem|toplam|genel toplam|итого|всего|"
     "合计|总计|小计|合計|総計|小計|합계|총계|tổng|tổng cộng"
 )
+RULE = r"^[-=:+| ]*[-=]{3}[-=:+| ]*$"  # under the header of a Markdown table or of SQL output
 TOTAL_ROW = rf"^\s*(({TOTALS})([\s:(].*)?|.* total|all)\s*$"  # for cells that name no product
 
 # Statuses. A cancelled line never was a sale. A return is a line of its own that undoes one.
@@ -58,7 +74,8 @@ CANCELLED = (
     "deleted|failed|declined|rejected|draft|quotation( sent)?|trash|storniert|erstattet|"
     "annul(ée?|ee?|lat[oa]|ation|eret|ert)|anul(ad[oa]|owan[eoya])|remboursée?|reembolsad[oa]|"
     "rimborsat[oa]|devuelt[oa]|devolvid[oa]|estornad[oa]|geannuleerd|terugbetaald|makulerad|"
-    r"zrušeno|iptal( edildi)?|отмен[её]н[ао]?|已?取消|作废|已退款|キャンセル|취소|(đã )?(hủy|huỷ)|batal|"
+    r"zrušeno|iptal( edildi)?|отмен[её]н[ао]?|已?取消|作废|已退款|キャンセル|취소|(đã )?(hủy|huỷ)|"
+    r"batal|"
     r"dibatalkan)\.?$"
 )
 RETURN = (
@@ -68,35 +85,35 @@ RETURN = (
 )
 
 # A name is a charge if it holds a charge word and otherwise only qualifiers and numbers.
-CHARGE_WORDS = frozenset(
+CHARGE_WORDS = _words(
     "postage shipping shipment delivery carriage freight handling fee fees charge charges "
-    "surcharge commission tip tips gratuity discount discounts coupon rebate "
-    "adjust adjustment adjustments rounding tax taxes vat gst downpayment "
-    "versand versandkosten lieferung liefergebühr lieferkosten fracht gebühr gebühren "
-    "trinkgeld rabatt nachlass pfand rundung zuschlag frais livraison expédition pourboire remise "
-    "réduction envío envio portes gastos propina descuento recargo comisión frete taxa gorjeta "
-    "desconto spedizione consegna mancia sconto coperto verzendkosten bezorgkosten korting fooi "
-    "statiegeld frakt fragt rabat dostawa wysyłka przesyłka napiwek doprava poštovné sleva kargo "
-    "indirim ongkir diskon доставка скидка чаевые 运费 配送费 服务费 包装费 折扣 小费 送料 手数料 "
-    "値引 値引き 割引 배송비 할인 phí".split()
+    "surcharge commission tip tips gratuity discount discounts coupon rebate adjust adjustment "
+    "adjustments rounding tax taxes vat gst downpayment versand versandkosten lieferung "
+    "liefergebühr lieferkosten fracht gebühr gebühren trinkgeld rabatt nachlass pfand rundung "
+    "zuschlag frais livraison expédition pourboire remise réduction envío envio portes gastos "
+    "propina descuento recargo comisión frete taxa gorjeta desconto spedizione consegna mancia "
+    "sconto coperto verzendkosten bezorgkosten korting fooi statiegeld frakt fragt rabat dostawa "
+    "wysyłka przesyłka napiwek doprava poštovné sleva kargo indirim ongkir diskon доставка скидка "
+    "чаевые 运费 配送费 服务费 包装费 折扣 小费 送料 手数料 値引 値引き 割引 배송비 할인 phí"
 )
-CHARGES_WHEN_ALONE = frozenset("manual samples courier porto markdown service p&p s&h".split())
-CHARGES_WHEN_LAST = frozenset("fee fees surcharge commission gratuity gebühr".split())
-CHARGE_QUALIFIERS = frozenset(
+CHARGES_WHEN_ALONE = _words("manual samples courier porto markdown service p&p s&h")
+CHARGES_WHEN_LAST = _words("fee fees surcharge commission gratuity gebühr")
+CHARGE_QUALIFIERS = _words(
     "and of for on to the off p standard express economy priority next same day overnight free "
     "flat rate local home international domestic uk us eu europe worldwide first second class st "
-    "nd tracked signed ground air saturday mail courier manual dhl ups usps fedex dpd gls amazon ebay etsy "
-    "paypal dotcom online bank card credit payment transaction processing service services "
-    "packing packaging admin booking cover restocking late bad debt order sales sale price cost "
-    "costs staff employee member loyalty student senior customer promo promotional global code "
-    "cash auto automatic added included entry extra additional minimum small fuel cruk "
-    "und inland ausland mitarbeiter de du d port di spese costi costo coste y a domicilio "
-    "entrega serviço servicio estándar gratis gratuite koszt giao hàng vận chuyển".split()
+    "nd tracked signed ground air saturday mail courier manual dhl ups usps fedex dpd gls amazon "
+    "ebay etsy paypal dotcom online bank card credit payment transaction processing service "
+    "services packing packaging admin booking cover restocking late bad debt order sales sale "
+    "price cost costs staff employee member loyalty student senior customer promo promotional "
+    "global code cash auto automatic added included entry extra additional minimum small fuel "
+    "cruk und inland ausland mitarbeiter de du d port di spese costi costo coste y a domicilio "
+    "entrega serviço servicio estándar gratis gratuite koszt giao hàng vận chuyển"
 )
 
 CARRIER_BAG = (
     r"^(\S*\d\S* )?((small|large|big|paper|plastic|reusable|single.use) )*"
     r"((carrier|shopping|checkout|grocery) )?bags?( for life)?( \W*(small|large|\S*\d\S*)\W*)?$|"
     r"\bcarrier bags?\b|^(trage|einkaufs|papier|plastik)?(tasche|tüte)$|^sac( plastique| papier)?$|"
-    r"^bolsa( de plástico| de papel)?$|^(sacola|sacchetto|reklamówka|poşet|пакет|购物袋|レジ袋|봉투)$"
+    r"^bolsa( de plástico| de papel)?$|^(sacola|sacchetto|reklamówka|poşet|пакет|购物袋|レジ袋|"
+    r"봉투)$"
 )

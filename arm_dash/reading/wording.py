@@ -6,14 +6,14 @@ import numpy as np
 
 from arm_dash.baskets import Baskets
 from arm_dash.errors import InputError
-from arm_dash.reading.grouping import Groups
-from arm_dash.reading.lines import Lines
+from arm_dash.reading.building.grouping import Groups
+from arm_dash.reading.building.lines import File, Lines
+from arm_dash.reading.building.product_tables import Catalogue
+from arm_dash.reading.building.products import Products
+from arm_dash.reading.building.tally import Tally
 from arm_dash.reading.options import LAYOUTS, ROLES, ReadOptions
-from arm_dash.reading.plans import Plan, with_role
-from arm_dash.reading.product_tables import Catalogue
-from arm_dash.reading.products import Products
+from arm_dash.reading.planning.plans import Plan, with_role
 from arm_dash.reading.report import Account
-from arm_dash.reading.tally import Tally
 
 __all__ = ["notes", "nothing_left", "one_line", "role_labels", "sentence"]
 
@@ -31,10 +31,13 @@ def role_labels(decided: ReadOptions, names: Sequence[str]) -> dict[str, str]:
     return {name: ", ".join(labels[name]) for name in names if name in labels}
 
 
-def sentence(plan: Plan, decided: ReadOptions, files: int) -> str:
+def sentence(plan: Plan, decided: ReadOptions, files: Sequence[File]) -> str:
     table = plan.head.table
-    what = f'"{table.name}"' if files == 1 else f"{files:,} files"
-    what = f'the sheet "{table.sheet}" of {what}' if table.sheet and files == 1 else what
+    what, sheets = f'"{table.name}"', [file.sheet for file in files if file.sheet]
+    if len(sheets) == len(files) and all(file.name == table.name for file in files):
+        what = f"the sheet{'s' * (len(sheets) > 1)} {_listed(sheets)} of {what}"
+    elif len(files) > 1:
+        what = f"{len(files):,} {'sheets and files' if sheets else 'files'}"
     origin = f" ({plan.platform.name})" if plan.platform else ""
     encoding = (
         f" in {decided.encoding}" if not (decided.encoding or "utf-8").startswith("utf-8") else ""

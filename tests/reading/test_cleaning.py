@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from arm_dash.errors import InputError
-from arm_dash.reading.labels import is_charge
+from arm_dash.reading.cells.labels import is_charge
 from arm_dash.reading.options import QuestionError
 from arm_dash.reading.read import read_baskets
 from tests.reading.tills import left_out, read_text, tally
@@ -148,8 +148,9 @@ def test_one_code_joins_only_similar_names():
 
 @pytest.mark.parametrize(
     "name",
-    ["Shipping", "Shipping (Royal Mail)", "Delivery Fee", "Corkage fee", "Tip", "10% Discount",
-     "Service Charge", "Manual adjustment", "Versandkosten", "Frais de port", "Gastos de envío", "送料"],
+    ["Shipping", "Shipping (Royal Mail)", "Delivery Fee", "Corkage fee", "Tip",
+     "10% Discount", "Service Charge", "Manual adjustment", "Versandkosten",
+     "Frais de port", "Gastos de envío", "送料"],
 )  # fmt: skip
 def test_a_charge_is_marked(name):
     assert is_charge(name)
@@ -157,8 +158,9 @@ def test_a_charge_is_marked(name):
 
 @pytest.mark.parametrize(
     "name",
-    ["PG Tips", "Coffee", "Delivery Van Toy", "Carriage Clock", "Shipping Box", "Service Manual",
-     "Porto Tawny", "Postcard", "Manual Juicer", "Asparagus tips", "Card", "Royal Carriage"],
+    ["PG Tips", "Coffee", "Delivery Van Toy", "Carriage Clock", "Shipping Box",
+     "Service Manual", "Porto Tawny", "Postcard", "Manual Juicer", "Asparagus tips",
+     "Card", "Royal Carriage"],
 )  # fmt: skip
 def test_a_product_is_not_a_charge(name):
     assert not is_charge(name)
@@ -187,8 +189,9 @@ def test_an_id_is_another_basket_only_on_another_day_after_six_hours(second, bas
 
 @pytest.mark.parametrize(
     ("written", "value"),
-    [("1,234.50", 1234.5), ("1.234,50 €", 1234.5), ("1\xa0234,5", 1234.5), ("CHF 1'234.50", 1234.5),
-     ("₹1,23,450.00", 123450), ("1.5E+2", 150), ("R$ 2,50", 2.5), ("12,5 zł", 12.5), ("１２.５", 12.5)],
+    [("1,234.50", 1234.5), ("1.234,50 €", 1234.5), ("1\xa0234,5", 1234.5),
+     ("CHF 1'234.50", 1234.5), ("₹1,23,450.00", 123450), ("1.5E+2", 150),
+     ("R$ 2,50", 2.5), ("12,5 zł", 12.5), ("１２.５", 12.5)],
 )  # fmt: skip
 def test_amounts_in_regional_spellings(written, value):
     baskets = read_text(f"Order\tItem\tAmount\n1\tTea\t{written}\n1\tJam\t3").baskets
@@ -207,9 +210,10 @@ def test_an_unsettled_decimal_mark_is_a_question():
 
 @pytest.mark.parametrize(
     "written",
-    ["2026-03-14T17:05:00Z", "2026-03-14 17:05:00 -0500", "14/03/2026 17:05", "3/14/26 5:05 PM",
-     "14.03.26, 17:05", "14-Mar-2026 17:05", "Sat, 14 Mar 2026 17:05:00 GMT", "March 14, 2026 5:05 pm",
-     "14. März 2026 17:05", "14 de marzo de 2026 17:05", "2026年3月14日 17:05", "2026/3/14 下午5:05",
+    ["2026-03-14T17:05:00Z", "2026-03-14 17:05:00 -0500", "14/03/2026 17:05",
+     "3/14/26 5:05 PM", "14.03.26, 17:05", "14-Mar-2026 17:05",
+     "Sat, 14 Mar 2026 17:05:00 GMT", "March 14, 2026 5:05 pm", "14. März 2026 17:05",
+     "14 de marzo de 2026 17:05", "2026年3月14日 17:05", "2026/3/14 下午5:05",
      "20260314170500", "46095.711805556", "1773507900", "2026-03-14 17:05:00.000"],
 )  # fmt: skip
 def test_dates_in_regional_spellings(written):

@@ -12,7 +12,8 @@ SALES = "Order,SKU,Item,Qty\n1,007,Green Tea,2\n1,8,Jam,1\n2,8,Jam,3\n2,9,Soap,1
 @pytest.mark.parametrize(
     "table",
     [
-        "Product,Aisle,Price,Cost\nGREEN  tea,Drinks,2.50,1.00\njam,Pantry,4.00,3.00\nRice,Pantry,1.00,0.50",
+        "Product,Aisle,Price,Cost\nGREEN  tea,Drinks,2.50,1.00\n"
+        "jam,Pantry,4.00,3.00\nRice,Pantry,1.00,0.50",
         "Preis;Kosten;Aisle;Artikelnummer\n2,50 €;1,00 €;Drinks;7\n4,00 €;3,00 €;Pantry;8",
     ],
 )

@@ -11,55 +11,69 @@ from tests.reading.tills import as_text, random_baskets, read_text, tally, till_
 
 # Each column is "name=template". A template that starts with ^ fills an order's first line only.
 EXPORTS = {
-    "Shopify": "Name=#{n};Email={email};Financial Status=^paid;Paid at=^{date};Fulfillment Status=^fulfilled;"
-    "Accepts Marketing=^no;Currency=^USD;Subtotal=^{order};Shipping=^4.00;Taxes=^0.00;Total=^{order};"
-    "Discount Code=;Discount Amount=^0.00;Shipping Method=^Standard;Created at={date} -0500;"
-    "Lineitem quantity={quantity};Lineitem name={item};Lineitem price={price};Lineitem compare at price=;"
-    "Lineitem sku={code};Lineitem requires shipping=true;Lineitem fulfillment status=fulfilled;"
-    "Billing Name=^{person};Billing Street=^{street};Billing City=^{town};Billing Zip=^{zip};"
-    "Billing Phone=^{phone};Shipping Country=^US;Notes=^{note};Cancelled at=;Payment Method=^Card;"
-    "Refunded Amount=^0.00;Vendor={category};Employee=^{person};Location=^{store};Id=^55{n};Source=^pos;"
+    "Shopify": "Name=#{n};Email={email};Financial Status=^paid;Paid at=^{date};"
+    "Fulfillment Status=^fulfilled;Accepts Marketing=^no;Currency=^USD;Subtotal=^{order};"
+    "Shipping=^4.00;Taxes=^0.00;Total=^{order};Discount Code=;Discount Amount=^0.00;"
+    "Shipping Method=^Standard;Created at={date} -0500;Lineitem quantity={quantity};"
+    "Lineitem name={item};Lineitem price={price};Lineitem compare at price=;Lineitem sku={code};"
+    "Lineitem requires shipping=true;Lineitem fulfillment status=fulfilled;Billing Name=^{person};"
+    "Billing Street=^{street};Billing City=^{town};Billing Zip=^{zip};Billing Phone=^{phone};"
+    "Shipping Country=^US;Notes=^{note};Cancelled at=;Payment Method=^Card;Refunded Amount=^0.00;"
+    "Vendor={category};Employee=^{person};Location=^{store};Id=^55{n};Source=^pos;"
     "Lineitem discount=0.00;Tax 1 Name=;Receipt Number=",
     "Square": "Date={date:%Y-%m-%d};Time={date:%H:%M:%S};Time Zone=Eastern Time (US & Canada);"
-    "Category={category};Item={item};Qty={quantity}.0;Price Point Name=Regular;SKU=;Modifiers Applied=;"
-    "Gross Sales=${total};Discounts=$0.00;Net Sales=${total};Tax=$0.10;Transaction ID=tx{n}Q;Payment ID=p{n};"
-    "Device Name=iPad;Notes={note};Details=https://example.com/{n};Event Type=Payment;Location={store};"
-    "Dining Option=For Here;Customer ID=X{customer};Customer Name={person};Unit=ea;Count={quantity}",
-    "Toast": "Location={store};Order Id=13000000157343{n};Order #={daily};Sent Date={date:%m/%d/%y %I:%M %p};"
-    "Order Date={date:%m/%d/%y %I:%M %p};Check Id=9{n};Server={person};Table=4;Dining Area=Bar;Service=Lunch;"
-    "Dining Option=Dine In;Item Selection Id=7{row};Item Id={code};Master Id=1{code};SKU=;PLU=;Menu Item={item};"
-    "Menu Subgroup(s)=;Menu Group={category};Menu=Food;Sales Category=Food;Gross Price={total};Discount=0.00;"
-    "Net Price={total};Qty={quantity};Tax=0.10;Void?=false;Deferred=false;Tab Name={person}",
-    "Loyverse": "Date={date:%d/%m/%Y %H:%M};Receipt number=1-{n};Receipt type=Sale;Category={category};"
-    "SKU={code};Item={item};Variant=;Quantity={quantity}.000;Gross sales={total};Discounts=0.00;"
-    "Net sales={total};Cost of goods=0.00;Gross profit={total};Taxes=0.00;POS=POS 1;Store={store};"
-    "Cashier name={person};Customer name={person};Customer contacts={phone};Comment={note};Status=Closed",
-    "Etsy": "Sale Date={date:%m/%d/%y};Item Name={item};Buyer={person};Quantity={quantity};Price={price};"
-    "Coupon Code=;Discount Amount=0;Order Shipping=^3.5;Item Total={total};Currency=USD;Transaction ID=4{row};"
-    "Listing ID={code};Date Paid={date:%m/%d/%Y};Date Shipped=;Ship Name={person};Ship Address1={street};"
-    "Ship City={town};Ship State=NY;Ship Zipcode={zip};Ship Country=United States;Order ID=38{n};"
-    "Variations={note};Order Type=online;Listings Type=listing;Payment Type=online_cc;SKU=",
-    "Amazon": "order-id=111-{n}-3;order-item-id=6{row};purchase-date={date:%Y-%m-%dT%H:%M:%S}+00:00;"
-    "payments-date={date};buyer-email={email};buyer-name={person};buyer-phone-number={phone};sku=K{code};"
-    "product-name={item};quantity-purchased={quantity};currency=USD;item-price={total};item-tax=0.00;"
-    "shipping-price=4.99;recipient-name={person};ship-address-1={street};ship-city={town};ship-postal-code={zip}",
-    "Odoo": "Order Reference=^S0{n};Order Date=^{date};Customer=^{person};Salesperson=^{person};Status=^Sales Order;"
-    "Total=^{order};Order Lines/Product={item};Order Lines/Quantity={quantity}.00;Order Lines/Unit Price={price}",
-    "WooCommerce": "Order Number={n};Order Status=Completed;Order Date={date};Customer Note={note};"
-    "First Name (Billing)={person};Address 1&2 (Billing)={street};City (Billing)={town};Email (Billing)={email};"
-    "Phone (Billing)={phone};Order Subtotal Amount={order};Order Refund Amount=0;Order Total Amount={order};"
-    "SKU={code};Item #={line};Item Name={item};Quantity (- Refund)={quantity};Item Cost={price}",
-    "warehouse": "household_key={customer};BASKET_ID=269{n};DAY={daily};PRODUCT_ID={code};PRODUCT_NAME={item};"
-    "QUANTITY={quantity};SALES_VALUE={total};STORE_ID=3;RETAIL_DISC=-0.6;TRANS_TIME=1631;WEEK_NO=1",
-    "kaggle": "BillNo={n};Itemname={item};Quantity={quantity};Date={date:%d.%m.%Y %H:%M};Price={price};"
-    "CustomerID={customer};Country={store}",
-    "with an order total": "Order ID={n};Customer Name={person};Product={item};Quantity Ordered={quantity};"
-    "Price Each={price};Total={order};Order Date={date};Purchase Address={street}, {town}, {zip}",
-    "spanish": "Nº de ticket={n};Fecha={date:%d/%m/%Y};Hora={date:%H:%M};Cajero={person};Código={code};"
-    "Descripción={item};Familia={category};Uds={quantity};PVP={price};IVA=21;Importe={total}",
+    "Category={category};Item={item};Qty={quantity}.0;Price Point Name=Regular;SKU=;"
+    "Modifiers Applied=;Gross Sales=${total};Discounts=$0.00;Net Sales=${total};Tax=$0.10;"
+    "Transaction ID=tx{n}Q;Payment ID=p{n};Device Name=iPad;Notes={note};"
+    "Details=https://example.com/{n};Event Type=Payment;Location={store};Dining Option=For Here;"
+    "Customer ID=X{customer};Customer Name={person};Unit=ea;Count={quantity}",
+    "Toast": "Location={store};Order Id=13000000157343{n};Order #={daily};"
+    "Sent Date={date:%m/%d/%y %I:%M %p};Order Date={date:%m/%d/%y %I:%M %p};Check Id=9{n};"
+    "Server={person};Table=4;Dining Area=Bar;Service=Lunch;Dining Option=Dine In;"
+    "Item Selection Id=7{row};Item Id={code};Master Id=1{code};SKU=;PLU=;Menu Item={item};"
+    "Menu Subgroup(s)=;Menu Group={category};Menu=Food;Sales Category=Food;Gross Price={total};"
+    "Discount=0.00;Net Price={total};Qty={quantity};Tax=0.10;Void?=false;Deferred=false;"
+    "Tab Name={person}",
+    "Loyverse": "Date={date:%d/%m/%Y %H:%M};Receipt number=1-{n};Receipt type=Sale;"
+    "Category={category};SKU={code};Item={item};Variant=;Quantity={quantity}.000;"
+    "Gross sales={total};Discounts=0.00;Net sales={total};Cost of goods=0.00;Gross profit={total};"
+    "Taxes=0.00;POS=POS 1;Store={store};Cashier name={person};Customer name={person};"
+    "Customer contacts={phone};Comment={note};Status=Closed",
+    "Etsy": "Sale Date={date:%m/%d/%y};Item Name={item};Buyer={person};Quantity={quantity};"
+    "Price={price};Coupon Code=;Discount Amount=0;Order Shipping=^3.5;Item Total={total};"
+    "Currency=USD;Transaction ID=4{row};Listing ID={code};Date Paid={date:%m/%d/%Y};Date Shipped=;"
+    "Ship Name={person};Ship Address1={street};Ship City={town};Ship State=NY;Ship Zipcode={zip};"
+    "Ship Country=United States;Order ID=38{n};Variations={note};Order Type=online;"
+    "Listings Type=listing;Payment Type=online_cc;SKU=",
+    "Amazon": "order-id=111-{n}-3;order-item-id=6{row};"
+    "purchase-date={date:%Y-%m-%dT%H:%M:%S}+00:00;payments-date={date};buyer-email={email};"
+    "buyer-name={person};buyer-phone-number={phone};sku=K{code};product-name={item};"
+    "quantity-purchased={quantity};currency=USD;item-price={total};item-tax=0.00;"
+    "shipping-price=4.99;recipient-name={person};ship-address-1={street};ship-city={town};"
+    "ship-postal-code={zip}",
+    "Odoo": "Order Reference=^S0{n};Order Date=^{date};Customer=^{person};Salesperson=^{person};"
+    "Status=^Sales Order;Total=^{order};Order Lines/Product={item};"
+    "Order Lines/Quantity={quantity}.00;Order Lines/Unit Price={price}",
+    "WooCommerce": "Order Number={n};Order Status=Completed;Order Date={date};"
+    "Customer Note={note};First Name (Billing)={person};Address 1&2 (Billing)={street};"
+    "City (Billing)={town};Email (Billing)={email};Phone (Billing)={phone};"
+    "Order Subtotal Amount={order};Order Refund Amount=0;Order Total Amount={order};SKU={code};"
+    "Item #={line};Item Name={item};Quantity (- Refund)={quantity};Item Cost={price}",
+    "warehouse": "household_key={customer};BASKET_ID=269{n};DAY={daily};PRODUCT_ID={code};"
+    "PRODUCT_NAME={item};QUANTITY={quantity};SALES_VALUE={total};STORE_ID=3;RETAIL_DISC=-0.6;"
+    "TRANS_TIME=1631;WEEK_NO=1",
+    "kaggle": "BillNo={n};Itemname={item};Quantity={quantity};Date={date:%d.%m.%Y %H:%M};"
+    "Price={price};CustomerID={customer};Country={store}",
+    "with an order total": "Order ID={n};Customer Name={person};Product={item};"
+    "Quantity Ordered={quantity};Price Each={price};Total={order};Order Date={date};"
+    "Purchase Address={street}, {town}, {zip}",
+    "spanish": "Nº de ticket={n};Fecha={date:%d/%m/%Y};Hora={date:%H:%M};Cajero={person};"
+    "Código={code};Descripción={item};Familia={category};Uds={quantity};PVP={price};IVA=21;"
+    "Importe={total}",
     "russian": "Номер чека={n};Дата={date:%d.%m.%Y};Кассир={person};Наименование товара={item};"
     "Кол-во={quantity};Цена={price};Сумма={total}",
-    "meaningless": "a={date};b={n};c={person};d={email};e={street};f={code};g={item};h={quantity};i={price};j={note}",
+    "meaningless": "a={date};b={n};c={person};d={email};e={street};f={code};g={item};h={quantity};"
+    "i={price};j={note}",
 }  # fmt: skip
 PEOPLE = ["Secret Adams", "Secret Baker", "Secret Clark", "Secret Davis", "Secret Evans"]
 
@@ -74,8 +88,9 @@ def export_rows(spec, lines):
         who = line["customer"]
         line |= {
             "person": PEOPLE[who % 5], "email": f"secret{who}@example.com", "daily": line["n"] % 7,
-            "street": f"{who % 90} Secret Lane", "town": f"Secret{'ville ton by'.split()[who % 3]}",
-            "zip": f"9876{who % 9}", "phone": f"+1 555 9876{who % 9}", "note": f"secret note {who % 4}",
+            "street": f"{who % 90} Secret Lane", "town": f"Secret {'ABC'[who % 3]}",
+            "zip": f"9876{who % 9}", "phone": f"+1 555 9876{who % 9}",
+            "note": f"secret note {who % 4}",
             "price": f"{line['price']:.2f}", "total": f"{line['total']:.2f}",
         }  # fmt: skip
         cells = ["" if cell[:1] == "^" and line["line"] > 1 else cell for _, cell in columns]

@@ -12,7 +12,9 @@ import pytest
 
 from arm_dash.errors import InputError
 from arm_dash.progress import on_progress
-from arm_dash.reading import columns, delimited, lines
+from arm_dash.reading.building import lines
+from arm_dash.reading.cells import columns
+from arm_dash.reading.formats import delimited
 from arm_dash.reading.options import QuestionError, ReadOptions
 from arm_dash.reading.read import read_baskets, read_export
 from tests.reading.tills import (
@@ -28,6 +30,7 @@ from tests.reading.tills import (
 BASKETS = random_baskets(1, 60)
 SALES = pd.DataFrame(till_lines(1, 60)).drop(columns=["row", "line", "total"])
 REVENUE = (SALES["price"] * SALES["quantity"]).sum()
+PAIRS = SALES[["basket", "item"]].to_numpy().tolist()
 ONE_HOT = pd.crosstab(SALES["basket"], SALES["item"])
 
 
@@ -94,6 +97,10 @@ def test_whole_floats_are_written_as_whole_numbers():
         pd.get_dummies(SALES.set_index("basket")["item"]),
         as_workbook(SALES),
         as_workbook(pd.DataFrame(BASKETS)),
+        dict(enumerate(BASKETS)),
+        io.StringIO(
+            "| Order | Item |\n|---|:---|\n" + "".join(f"| {a} | {b} |\n" for a, b in PAIRS)
+        ),
         io.StringIO(as_text(BASKETS, "\t")),
         io.StringIO(f"```\n{as_text(BASKETS)}```"),
         named_file(gzip.compress(SALES.to_csv().encode("utf-16")), "wrong.xlsx"),
@@ -202,7 +209,7 @@ def test_the_sheet_with_sales_is_chosen_over_a_larger_one():
     for row in [["Product", "Price"], *([f"Thing {n}", n / 4] for n in range(500))]:
         book.active.append(row)
     sheet = book.create_sheet("March")
-    for row in [["Order", "Item"], *SALES[["basket", "item"]].to_numpy().tolist()]:
+    for row in [["Order", "Item"], *PAIRS]:
         sheet.append(row)
     book.save(file := named_file(b"", "shop.xlsx"))
 
@@ -238,6 +245,23 @@ def test_an_encoding_is_found_even_if_it_shows_late(encoding, names):
 def test_a_stray_opening_quote_does_not_swallow_rows(rest):
     with pytest.raises(InputError, match="quotation mark"):
         read_text(f'Order,Item\n0,Tea\n0,Jam\n1,"Big tea\n{rest}')
+
+
+def test_sheets_with_one_header_are_one_data_set():
+    with pd.ExcelWriter(file := named_file(b"", "shop.xlsx"), engine="openpyxl") as book:
+        for name, part in {"Jan": SALES[:40], "Feb": SALES[40:], "Returns": SALES[:9]}.items():
+            part.to_excel(book, sheet_name=name, index=False)
+
+    reading = read_export(file)
+
+    assert tally(reading.baskets) == tally(BASKETS)
+    assert (reading.files, reading.unused_sheets) == (("shop.xlsx",), ("Returns",))
+    assert read_export(file, sheet="jan").account.rows_read == 40
+
+
+def test_an_unquoted_separator_does_not_shift_cells_silently():
+    with pytest.raises(InputError, match='"Salt" has more cells than the header'):
+        read_text("Order,Item,Qty\n1,Tea,1\n1,Salt, coarse,1\n2,Tea,1\n2,Jam,1\n3,Jam,2")
 
 
 def test_ids_rounded_by_a_spreadsheet_are_refused():

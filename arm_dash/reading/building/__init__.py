@@ -1,0 +1,1 @@
+"""Following a plan through every row: lines, cleaning, baskets and the account."""

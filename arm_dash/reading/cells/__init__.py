@@ -1,0 +1,1 @@
+"""Columns of cells, and the numbers, dates and names written in them."""

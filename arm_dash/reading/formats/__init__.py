@@ -1,0 +1,1 @@
+"""From paths, archives, text, workbooks and frames to blocks of cells."""

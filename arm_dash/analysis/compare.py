@@ -30,7 +30,7 @@ class Comparison:
     sentence: str
     labels: tuple[str, str]
     basket_totals: tuple[int, int]
-    rules: pd.DataFrame  # those that differ come first, largest gap first
+    rules: pd.DataFrame  # those that differ first, by gap, with unsold products after the others
 
 
 def compare(
@@ -74,9 +74,11 @@ def compare(
     )
     if pooled.amounts is not None:
         frame["gap_revenue"] = np.abs(surplus) * spend_on_rules(pooled, rules, pooled.amounts)[1]
-    order = np.lexsort((-np.abs(surplus), ~differs))[: settings.top]
+    # Every rule for a product that one group never sells differs, and says nothing about links.
+    unsold = np.logical_or(*(side.column("consequent_count") == 0 for side in sides.values()))
+    order = np.lexsort((-np.abs(surplus), differs & unsold, ~differs))[: settings.top]
     return Comparison(
-        _sentence(label_1, label_2, int(differs.sum()), len(rules)),
+        _sentence(label_1, label_2, int(differs.sum()), int((differs & unsold).sum()), len(rules)),
         (label_1, label_2),
         (len(groups["first"]), len(groups["second"])),
         frame.take(order).reset_index(drop=True),
@@ -118,7 +120,7 @@ def _group(baskets: Baskets, column: str, group: Group) -> tuple[str, Bools]:
     return label, members
 
 
-def _sentence(first: str, second: str, differing: int, total: int) -> str:
+def _sentence(first: str, second: str, differing: int, unsold: int, total: int) -> str:
     between = f"between {first} and {second}"
     if not total:
         return f"No rule passes the thresholds, so there is nothing to compare {between}."
@@ -127,5 +129,8 @@ def _sentence(first: str, second: str, differing: int, total: int) -> str:
             f"Nothing differs {between}. Across {counted(total, 'rule')}, "
             "every gap is within what basket size and chance would give."
         )
+    why = f" For {unsold:,} of them, one side never sells the product."
     verb = "differs" if differing == 1 else "differ"
-    return f"{differing:,} of {counted(total, 'rule')} really {verb} {between}."
+    return (
+        f"{differing:,} of {counted(total, 'rule')} really {verb} {between}.{why if unsold else ''}"
+    )

@@ -11,7 +11,6 @@ from arm_dash.analysis.find import prepare, table_of
 from arm_dash.analysis.sentences import describe_rule, listed, percent, ratio
 from arm_dash.arrays import Bools
 from arm_dash.baskets import Baskets
-from arm_dash.measures.catalogue import FURTHER
 from arm_dash.settings import Rule, Settings
 
 __all__ = ["RuleDetail", "holders", "rule_detail"]
@@ -24,7 +23,7 @@ _SIMPLER_UP_TO = 3  # products in the antecedent, besides rules that drop just o
 @dataclass(frozen=True)
 class RuleDetail:
     rule: Rule
-    row: dict[str, Any]  # every measure, by its column name
+    row: dict[str, Any]  # the rule table's columns, and the interval for lift
     basket_total: int
     sentence: str
     lift_working: str
@@ -43,7 +42,9 @@ def rule_detail(
     """One rule in full, counted afresh whatever the thresholds."""
     baskets, settings = prepare(baskets, settings, changes)
     table = table_of(baskets, [rule, *_shorter(rule)], settings)
-    rows = table.frame(None, settings.changed(measures=FURTHER)).to_dict("records")
+    rows = table.frame(
+        None, settings.changed(measures=("lift_low", "lift_high", *settings.measures))
+    ).to_dict("records")
     row = {str(name): value for name, value in rows[0].items()}
     has_a, has_b = holders(baskets, rule.antecedents), holders(baskets, rule.consequents)
     customers, top_share = _customers(baskets, has_a & has_b)

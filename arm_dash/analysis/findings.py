@@ -65,7 +65,7 @@ def headline_of(basket_total: int, total: int, strong: int, weak: int) -> str:
     if basket_total < _TOO_FEW_BASKETS:
         return f"{none} chance: too few baskets ({basket_total}) to tell a link from luck."
     hint = f" {weak:,} {'has' if weak == 1 else 'have'} weak evidence, which may be luck."
-    return f"{none} chance.{hint if weak else ' Basket size and luck could explain it all.'}"
+    return f"{none} chance.{hint if weak else ' No link stands out from what basket size gives.'}"
 
 
 def _findings(table: RuleTable, rows: Ints, limit: int) -> list[Finding]:

@@ -1,5 +1,6 @@
 """Does a rule beat chance among baskets of like size? docs/evidence.md gives the method."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -84,11 +85,10 @@ def _expectations(
     def add_strata(order: Ints, cuts: Ints, ends: Ints) -> None:
         before = count_before(baskets, itemsets, wanted, order, cuts)
         arrays = (before, lengths, ends.astype(np.uint32), comparisons, expected, trials)
-        in_threads("Comparing baskets", lambda span: _mantel_haenszel(*span, *arrays), tasks)
+        in_threads("Comparing baskets", partial(_mantel_haenszel, *arrays), tasks)
 
-    for stretch in band_cuts(
-        baskets.sizes, strata, lengths[-1] - 1, _HISTOGRAM_CELLS // len(wanted)
-    ):
+    most_cuts = _HISTOGRAM_CELLS // len(wanted)
+    for stretch in band_cuts(baskets.sizes, strata, lengths[-1] - 1, most_cuts):
         add_strata(*stretch)
     return expected, trials
 
@@ -143,21 +143,20 @@ def _largest(values: Floats, uses: Ints, first_use: Ints) -> Floats:
 
 @kernel
 def _mantel_haenszel(
-    first: int,
-    last: int,
     before: Ints,
     lengths: Ints,
     ends: Unsigned,
     comparisons: Ints,
     expected: Floats,
     trials: Ints,
+    span: tuple[int, int],
 ) -> None:
     """Add each band's xt/n to `expected` and its min(x, t) to `trials`.
 
     `before` holds cumulative size histograms. A basket with the group is banded by its size less
     the context and the group; one without, by its size less the context.
     """
-    for row in range(first, last):
+    for row in range(span[0], span[1]):
         context, whole = comparisons[row, CONTEXT], comparisons[row, WHOLE]
         for turn in range(2):
             group = comparisons[row, WITH_TARGET if turn else WITH_ITEM]

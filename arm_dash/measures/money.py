@@ -24,6 +24,7 @@ def spend_on_rules(baskets: Baskets, rules: Rules, values: Floats) -> tuple[Floa
     sums = sum_values(baskets, rules.itemsets, wanted, values)
     together, on_consequent = np.zeros(len(rules)), np.zeros(len(rules))
     _add_up(rules.itemsets, rules.whole, rules.consequent, sums, together, on_consequent)
+    together = together.round(6)  # a long sum of floats strays from the whole cents
     return together, on_consequent / rules.itemsets.counts[rules.whole].clip(min=1)
 
 

@@ -70,6 +70,12 @@ def test_a_store_only_association_is_the_difference_between_stores(shop):
     assert differing["stronger_in"].iloc[0] == planted.store
 
 
+def test_a_regional_range_does_not_bury_a_link_that_differs(shop):
+    result = compare(shop, "Store", synthetic.STORE_ONLY.store, synthetic.REGIONAL_RANGE.store)
+    assert pairs_of(result.rules.head(2)) == {synthetic.STORE_ONLY.pair}
+    assert "one side never sells the product" in result.sentence
+
+
 def test_a_season_only_association_is_a_difference_between_periods(shop):
     result = compare(shop, "date", ("2025-06-01", "2025-08-31"), ("2025-02-01", "2025-04-30"))
     assert synthetic.SEASON_ONLY.pair in pairs_of(result.rules[result.rules["differs"]])

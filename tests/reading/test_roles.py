@@ -258,3 +258,9 @@ def test_a_row_per_basket_keeps_its_date_and_store():
     assert baskets.to_lists() == [["Jam", "Tea"], ["Jam", "Soap"]]
     assert list(baskets.segments["Store"]) == ["East", "West"]
     assert baskets.summary()["last_date"] == "2026-03-02"
+
+
+def test_a_first_basket_that_repeats_is_no_header():
+    baskets = read_text("tea,jam\n" * 7 + "milk,bread\n" * 93).baskets
+
+    assert tally(baskets) == {("jam", "tea"): 7, ("bread", "milk"): 93}

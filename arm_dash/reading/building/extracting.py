@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from arm_dash.arrays import Bools, Ints
 from arm_dash.errors import InputError
-from arm_dash.reading.cells.blocks import Block, ranges
+from arm_dash.reading.blocks import Block, ranges
 from arm_dash.reading.cells.columns import Column, bools, is_list, is_text
 from arm_dash.reading.cells.numbers import (
     LETTER,

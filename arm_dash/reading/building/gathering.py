@@ -11,9 +11,9 @@ import numpy as np
 from arm_dash.errors import InputError
 from arm_dash.progress import report
 from arm_dash.reading import limits
+from arm_dash.reading.blocks import Block, Piece, Table, in_order
 from arm_dash.reading.building.extracting import Part, extract
 from arm_dash.reading.building.lines import File, Lines
-from arm_dash.reading.cells.blocks import Block, Piece, Table, in_order
 from arm_dash.reading.cells.columns import ColumnBuilder
 from arm_dash.reading.formats.sources import Source
 from arm_dash.reading.options import ReadOptions

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from arm_dash.arrays import Bools, Dates, Ints
 from arm_dash.errors import InputError
+from arm_dash.reading.blocks import ranges
 from arm_dash.reading.building.lines import Lines
 from arm_dash.reading.building.moments import Moments
-from arm_dash.reading.cells.blocks import ranges
 from arm_dash.reading.cells.columns import Column, is_text
 from arm_dash.reading.cells.labels import labels_from
 from arm_dash.reading.cells.numbers import matches

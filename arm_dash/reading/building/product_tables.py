@@ -9,8 +9,8 @@ import numpy as np
 
 from arm_dash.arrays import Floats, Ints
 from arm_dash.errors import InputError
+from arm_dash.reading.blocks import Table
 from arm_dash.reading.building.products import Products
-from arm_dash.reading.cells.blocks import Table
 from arm_dash.reading.cells.columns import Column
 from arm_dash.reading.cells.labels import is_charge, name_key, tidy_name
 from arm_dash.reading.cells.numbers import decimal_evidence, depends_on_mark, parse_numbers

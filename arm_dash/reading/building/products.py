@@ -46,10 +46,9 @@ def find_products(lines: Lines, decided: ReadOptions) -> Products:
     written = column.text.to_pylist()
     _check_names(written, decided)
     empty = frozenset(placeholders(decided))
-    rules = matches(column.text, RULE)
     tidied = ["" if name in empty else name for name in map(tidy_name, written)]
-    for value in np.flatnonzero(rules):
-        tidied[value] = ""
+    for rule in np.flatnonzero(matches(column.text, RULE)):
+        tidied[rule] = ""
     counts = sum(
         lines.each(
             lambda span: np.bincount(column.codes[span.lines], minlength=len(written)).astype(

@@ -4,7 +4,7 @@ import codecs
 from collections.abc import Iterator
 
 from arm_dash.errors import InputError
-from arm_dash.reading.cells.blocks import Table
+from arm_dash.reading.blocks import Table
 
 __all__ = ["not_a_table", "to_utf8", "wrong_encoding"]
 

@@ -16,7 +16,7 @@ import pyarrow.csv
 
 from arm_dash.errors import InputError
 from arm_dash.reading import limits
-from arm_dash.reading.cells.blocks import Block, Grid, Piece, Ragged, Table
+from arm_dash.reading.blocks import Block, Grid, Piece, Ragged, Table
 from arm_dash.reading.cells.columns import Column
 from arm_dash.reading.formats.decoding import not_a_table, to_utf8, wrong_encoding
 from arm_dash.reading.options import ReadOptions

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from arm_dash.errors import InputError
 from arm_dash.reading import limits
-from arm_dash.reading.cells.blocks import Grid, Piece, Ragged, Table
+from arm_dash.reading.blocks import Grid, Piece, Ragged, Table
 from arm_dash.reading.cells.columns import Column, as_text, is_list, is_text
 from arm_dash.threads import spans
 

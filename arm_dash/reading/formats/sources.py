@@ -16,7 +16,7 @@ import pandas as pd
 
 from arm_dash.errors import InputError
 from arm_dash.reading import limits
-from arm_dash.reading.cells.blocks import Table
+from arm_dash.reading.blocks import Table
 from arm_dash.reading.formats.delimited import text_table
 from arm_dash.reading.formats.frames import frame_table, lists_table, parquet_table
 from arm_dash.reading.formats.workbooks import is_workbook, sheet_tables

@@ -12,7 +12,7 @@ from typing import IO, Any
 from arm_dash.errors import InputError
 from arm_dash.progress import report
 from arm_dash.reading import limits
-from arm_dash.reading.cells.blocks import Grid, Piece, Table
+from arm_dash.reading.blocks import Grid, Piece, Table
 from arm_dash.reading.formats.frames import object_column
 from arm_dash.reading.options import QuestionError
 from arm_dash.threads import in_background

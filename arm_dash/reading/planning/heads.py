@@ -9,7 +9,7 @@ import numpy as np
 
 from arm_dash.errors import InputError
 from arm_dash.progress import report
-from arm_dash.reading.cells.blocks import Block, Grid, Table, in_order
+from arm_dash.reading.blocks import Block, Grid, Table, in_order
 from arm_dash.reading.cells.columns import Column, is_list
 from arm_dash.reading.cells.kinds import Kinds
 from arm_dash.reading.options import ReadOptions

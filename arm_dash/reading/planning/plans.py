@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from arm_dash.errors import InputError
-from arm_dash.reading.cells.blocks import Table
+from arm_dash.reading.blocks import Table
 from arm_dash.reading.options import LAYOUTS, ROLES, QuestionError, ReadOptions
 from arm_dash.reading.planning.headers import Platform, find_platform
 from arm_dash.reading.planning.heads import Head, NoRowsError, read_head, sample_columns

@@ -78,14 +78,16 @@ def _find_context(cast: Cast) -> None:
         is_later = bool(_SOON_AFTER_THE_SALE.search(squash(date.name)))
         return is_later, date.role is None, bool(date.filled.mean() < 0.5)
 
-    cast.settle("date", sorted(filter(_is_date_of_sale, in_basket + cast.free()), key=date_merit))
+    dates = [profile for profile in in_basket + cast.free() if _is_date_of_sale(profile)]
+    dates.sort(key=date_merit)
+    cast.settle("date", dates)
     if (date := cast.one("date")) and not date.has_times:
         cast.settle("time", (profile for profile in cast.free() if profile.kind == "time"))
     for role in ("store", "customer"):
         cast.settle(role, [profile for profile in in_basket if profile.role == role])
         cast.settle(role, cast.named(role))
     cast.settle("customer", (profile for profile in cast.free() if profile.kind == "email"))
-    cast.settle("status", filter(is_status, cast.free()))
+    cast.settle("status", (profile for profile in cast.free() if is_status(profile)))
 
 
 def _is_date_of_sale(profile: Profile) -> bool:

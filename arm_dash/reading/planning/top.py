@@ -64,7 +64,7 @@ def find_top(rows: Sequence[Sequence[str]], options: ReadOptions, kinds: Kinds) 
     best, best_score = None, 0.0
     for number in filled[: 0 if options.header is False else 1 if is_fixed else _MOST_TITLE_ROWS]:
         row, below = rows[number], [row for row in rows[number + 1 :][:120] if row]
-        if below.count(row) < len(below) / 8 or hint_for(row[0]):
+        if hint_for(row[0]) or (below.count(row) < len(below) / 8 and row not in below[:3]):
             below = [other for other in below if other != row]  # a header may be repeated
         body = _Body(below, kinds)
         if (score := _header_score(row, body)) > best_score:

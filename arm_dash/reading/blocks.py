@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import TypeAlias, TypeVar
@@ -144,16 +144,30 @@ def ranges(starts: Ints, stops: Ints) -> Ints:
     return np.repeat(stops - np.cumsum(lengths), lengths) + np.arange(lengths.sum())
 
 
-def in_order(work: Callable[[Task], Result], tasks: Iterator[Task]) -> Iterator[Result]:
-    """Like `map`, on threads, drawing only a few tasks ahead so that memory stays flat."""
+def in_order(
+    work: Callable[[Task], Result],
+    tasks: Iterator[Task],
+    waiting: Callable[[], None] = lambda: None,
+) -> Iterator[Result]:
+    """Like `map`, on threads, drawing only a few tasks ahead so that memory stays flat.
+
+    `waiting` is called before each result and while one is overdue, and may raise to cancel.
+    """
     pool = ThreadPoolExecutor(threads := min(thread_count(), 8))
     running: deque[Future[Result]] = deque()
+
+    def oldest() -> Result:
+        waiting()
+        while not wait([running[0]], timeout=0.1).done:
+            waiting()
+        return running.popleft().result()
+
     try:
         for task in tasks:
             running.append(pool.submit(work, task))
             if len(running) > threads:
-                yield running.popleft().result()
+                yield oldest()
         while running:
-            yield running.popleft().result()
+            yield oldest()
     finally:
         pool.shutdown(wait=False, cancel_futures=True)

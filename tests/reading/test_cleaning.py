@@ -104,6 +104,19 @@ def test_only_the_cancelled_line_is_left_out(header, kept, dropped):
     assert reading.baskets.to_lists() == [["Tea"], ["Jam", "Tea"], ["Tea"]]
 
 
+def test_a_void_and_its_reversal_leave_the_real_sale():
+    text = "Order,Item,Qty,Status\n1,Tea,1,Void\n1,Tea,-1,Void\n1,Tea,1,OK\n1,Jam,1,OK\n2,Jam,1,OK"
+
+    assert read_text(text).baskets.to_lists() == [["Jam", "Tea"], ["Jam"]]
+
+
+def test_the_credit_for_a_refunded_sale_undoes_no_other():
+    rows = ["1,Tea,1,7,Paid", "1,Jam,1,7,Paid", "2,Tea,1,7,Refunded", "3,Tea,-1,7,Paid"]
+    reading = read_text("\n".join(["Order,Item,Qty,Customer,Status", *rows]))
+
+    assert reading.baskets.to_lists() == [["Jam", "Tea"]]
+
+
 def test_totals_and_repeated_headers_are_not_products():
     text = (
         "Order,Item,Qty\n1,Tea,1\n,Jam,1\n,Subtotal,2\nOrder,Item,Qty\n2,Tea,1\n,Soap,1\nTotal,4,4"

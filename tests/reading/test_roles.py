@@ -264,3 +264,15 @@ def test_a_first_basket_that_repeats_is_no_header():
     baskets = read_text("tea,jam\n" * 7 + "milk,bread\n" * 93).baskets
 
     assert tally(baskets) == {("jam", "tea"): 7, ("bread", "milk"): 93}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Ann,Tea\nAnn,Jam\nBob,Jam\nBob,Rye\nBob,Tea\nCy,Rye",
+        "Document,Item,Material\n900,10,Tea\n900,20,Jam\n901,10,Jam\n"
+        "901,20,Rye\n901,30,Tea\n902,10,Rye",
+    ],
+)
+def test_neither_buyers_nor_line_numbers_pass_for_products(text):
+    assert read_text(text).baskets.to_lists() == [["Jam", "Tea"], ["Jam", "Rye", "Tea"], ["Rye"]]

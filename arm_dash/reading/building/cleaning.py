@@ -16,6 +16,7 @@ from arm_dash.reading.building.sales import Sales
 from arm_dash.reading.cells.numbers import matches
 from arm_dash.reading.planning.headers import hint_for, squash
 from arm_dash.reading.planning.plans import Plan
+from arm_dash.reading.planning.profiles import combined
 from arm_dash.reading.vocabulary import ABSENT, CANCELLED, TOTALS
 
 __all__ = ["find_reasons"]
@@ -47,9 +48,6 @@ def _first_reasons(
     def mark(rows: Ints, reason: Reason) -> None:
         reasons[rows[reasons[rows] == 0]] = reason
 
-    def is_sale(rows: Ints) -> Bools:  # a negative line is kept to take effect as a return
-        return sales.quantity(rows) >= 0
-
     mark(lines.of_runs(lines.not_data), Reason.NOT_DATA)
     if products.line_counts[0]:
         nameless = lines.where(lambda span: sales.product.at(span.lines) == 0)
@@ -66,7 +64,7 @@ def _first_reasons(
             )
         if plan.decided.cleans("cancelled"):
             cancelled = _cancelled(lines, groups, name, plan)
-            mark(cancelled[is_sale(cancelled)], Reason.CANCELLED)
+            mark(_without_returns(cancelled, lines, groups, sales), Reason.CANCELLED)
     if plan.decided.cleans("quantities") and sales.units and (sales.units.values == 0).any():
         mark(lines.where(lambda span: sales.quantity(span.lines) == 0), Reason.NO_QUANTITY)
     return reasons
@@ -156,6 +154,13 @@ def _cancelled(lines: Lines, groups: Groups, name: str, plan: Plan) -> Ints:
     is_cancelled = np.zeros(groups.total, bool)
     is_cancelled[groups.basket_of_run[lines.run_of(rows)]] = True
     return lines.of_runs(is_cancelled[groups.basket_of_run])
+
+
+def _without_returns(rows: Ints, lines: Lines, groups: Groups, sales: Sales) -> Ints:
+    """A negative line acts as a return, unless the sale that it reverses is cancelled with it."""
+    baskets = groups.basket_of_run[lines.run_of(rows)].astype(np.int64)
+    entry = combined([baskets, sales.product.at(rows)])
+    return rows.compress(np.isin(entry, entry[sales.quantity(rows) >= 0]))
 
 
 def _lines_with(lines: Lines, name: str, values: Bools) -> Ints:

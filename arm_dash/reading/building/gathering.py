@@ -44,8 +44,9 @@ class _Gatherer:
         def part(source: Block | Piece) -> Part:
             return extract(source() if callable(source) else source, plan)
 
-        for extracted in in_order(part, chain(blocks, table.pieces)):
-            progress(table.share_read)
+        for extracted in in_order(
+            part, chain(blocks, table.pieces), lambda: progress(table.share_read)
+        ):
             self._add(extracted)
         blocks.clear()
 

@@ -60,7 +60,7 @@ def mark_undone_sales(
     rows = undone(moments.times)
     if moments.otherwise is not None and not np.array_equal(rows, undone(moments.otherwise)):
         raise moments.question()
-    reasons[rows] = Reason.UNDONE
+    reasons[rows[reasons[rows] == Reason.USED]] = Reason.UNDONE
 
 
 def _undone_sales(
@@ -88,11 +88,13 @@ def _undone_sales(
     def may_match(span: Span) -> Bools:
         customers = span.spread(customer_of_run[span.runs])
         found: Bools = is_credited.take(slot(customers, sales.product.at(span.lines)))
-        found &= (reasons[span.lines] == 0) & (customers >= 0)
+        # A credit for a sale that is marked as refunded must not undo another one as well.
+        found &= (reasons[span.lines] == Reason.USED) | (reasons[span.lines] == Reason.CANCELLED)
+        found &= customers >= 0
         return found
 
     sold = lines.where(may_match)
-    rows = np.concatenate([sold[~np.isin(sold, exempt)], credits])
+    rows = np.concatenate([sold[~np.isin(sold, exempt) & (sales.quantity(sold) > 0)], credits])
     runs, quantity = lines.run_of(rows), sales.quantity(rows)
     with np.errstate(all="ignore"):
         price = np.round(sales.amount(rows) / quantity, 4)

@@ -16,6 +16,8 @@ from arm_dash.reading.vocabulary import (
 
 __all__ = ["is_charge", "labels_from", "name_key", "tidy_name"]
 
+_WORD = re.compile(r"[^\W\d]+")
+_DETAILS = re.compile(r"([:(]| [-–] ).*")  # as in "Shipping (Royal Mail)"
 _INVISIBLE = re.compile("[\0-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff\ufffe\uffff]")
 
 
@@ -39,8 +41,7 @@ def is_charge(name: str) -> bool:
     name = name.lower()
     if name in CHARGES_WHEN_ALONE:
         return True
-    heading = re.split(r":|\(| - | – ", name, maxsplit=1)[0]  # Shipping (Royal Mail)
-    words = re.findall(r"[^\W\d]+", heading)
+    words = _WORD.findall(_DETAILS.sub("", name))
     if CHARGE_WORDS.isdisjoint(words):
         return False
     qualified = all(word in CHARGE_WORDS or word in CHARGE_QUALIFIERS for word in words)

@@ -39,13 +39,20 @@ def _detect(chunk: bytes, name: str) -> str:
 
     sample = chunk[:_SAMPLE_BYTES]
     if b"\0" not in sample and not sample.startswith(b"%PDF"):
-        # Only the lines with special characters say anything about the encoding.
-        telling = dict.fromkeys(line for line in chunk.splitlines() if not line.isascii())
-        sample = b"\n".join(telling)
+        sample = _telling_lines(chunk)
     found = chardet.detect(sample, max_bytes=_SAMPLE_BYTES, include_encodings=_ENCODINGS)
     if found["encoding"] is None:
         raise not_a_table(name)
     return codecs.lookup(found["encoding"]).name
+
+
+def _telling_lines(chunk: bytes) -> bytes:
+    """Only the lines with special characters say anything about the encoding."""
+    pages = (chunk[start : start + 2**16] for start in range(0, len(chunk), 2**16))
+    first = next((number for number, page in enumerate(pages) if not page.isascii()), 0)
+    start = chunk.rfind(b"\n", 0, first * 2**16) + 1
+    lines = chunk[start : start + 2**19].splitlines()
+    return b"\n".join(dict.fromkeys(line for line in lines if not line.isascii()))
 
 
 def not_a_table(name: str) -> InputError:

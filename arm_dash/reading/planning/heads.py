@@ -48,10 +48,8 @@ def placeholders(options: ReadOptions) -> tuple[str, ...]:
 
 
 def read_head(table: Table, options: ReadOptions) -> Head:
-    blocks = []
-    for block in in_order(lambda piece: piece(), islice(table.pieces, _HEAD_PIECES)):
-        report("Reading", 0)
-        blocks.append(block)
+    pieces = islice(table.pieces, _HEAD_PIECES)
+    blocks = list(in_order(lambda piece: piece(), pieces, lambda: report("Reading", 0)))
     rows, kinds = _first_rows(blocks, options), Kinds()
     if table.holds_lists:
         top = Top(0, None) if not options.header else Top(0, rows[0])

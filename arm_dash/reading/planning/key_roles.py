@@ -38,6 +38,8 @@ def find_item_and_basket(cast: Cast) -> None:
         raise cast.question(_NO_BASKET, "basket")
     if "item" not in cast.roles:
         name = _item_by_values(cast.unnamed(), cast.baskets())
+        if name and product and product.numbers_lines(cast.baskets()):
+            product = None
         cast.settle("item", [name if not product or _is_name_for(name, product) else product])
         cast.settle("item", cast.named("categories"))
     if not (item := cast.one("item")) or item in cast.roles["basket"]:

@@ -125,6 +125,6 @@ def _is_lists(first: FirstRows) -> bool:
 def _starts_with_few_names(first: FirstRows, place: int) -> bool:
     """With no header, a few words that keep changing or recurring are products rather than buyers."""
     cells = first.columns[place]
-    keeps_changing = len(cells) < 5 or first.runs(place) > len(cells) / 2
+    keeps_changing = len(cells) < 5 or first.runs(place) > min(len(set(cells)), len(cells) - 1)
     rows_recur = len(set(map(tuple, first.rows))) < len(cells) / 3
     return not first.header_width and len(set(cells)) < 8 and (keeps_changing or rows_recur)

@@ -157,9 +157,9 @@ class Profile:
         return len(found) / max(len(self.examples), 1)
 
     def numbers_lines(self, baskets: Ints) -> bool:
-        """Whether the values run 1, 2, 3 within each basket."""
+        """Whether the values run 1, 2, 3 or 10, 20, 30 within each basket."""
         steps = np.diff(self.numbers)[np.diff(baskets) == 0] if self.kind == "number" else ()
-        return len(steps) > 2 and bool(np.mean(np.equal(steps, 1)) > 0.9)
+        return len(steps) > 2 and any(np.mean(np.equal(steps, step)) > 0.9 for step in (1, 10))
 
 
 def distinct_count(codes: Ints) -> int:

@@ -123,7 +123,7 @@ def _is_lists(first: FirstRows) -> bool:
 
 
 def _starts_with_few_names(first: FirstRows, place: int) -> bool:
-    """With no header, a few words that keep changing or recurring are products rather than buyers."""
+    """With no header, a few words that keep coming back are products rather than buyers."""
     cells = first.columns[place]
     keeps_changing = len(cells) < 5 or first.runs(place) > min(len(set(cells)), len(cells) - 1)
     rows_recur = len(set(map(tuple, first.rows))) < len(cells) / 3

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from arm_dash.arrays import Ints
-from arm_dash.reading.building.extracting import PRODUCT
 from arm_dash.reading.building.lines import Lines
+from arm_dash.reading.building.parts import PRODUCT
 from arm_dash.reading.building.reasons import EXPLANATIONS
 from arm_dash.reading.planning.plans import Plan
 from arm_dash.reading.report import Account, LeftOut

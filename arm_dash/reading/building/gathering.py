@@ -12,8 +12,9 @@ from arm_dash.errors import InputError
 from arm_dash.progress import report
 from arm_dash.reading import limits
 from arm_dash.reading.blocks import Block, Piece, Table, in_order
-from arm_dash.reading.building.extracting import Part, extract
+from arm_dash.reading.building.extracting import extract
 from arm_dash.reading.building.lines import File, Lines
+from arm_dash.reading.building.parts import Part
 from arm_dash.reading.cells.columns import ColumnBuilder
 from arm_dash.reading.formats.sources import Source
 from arm_dash.reading.options import ReadOptions

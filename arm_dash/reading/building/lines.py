@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from arm_dash.arrays import Bools, Ints
 from arm_dash.reading.blocks import ranges
-from arm_dash.reading.building.extracting import PRODUCT
+from arm_dash.reading.building.parts import PRODUCT
 from arm_dash.reading.cells.columns import Column
 from arm_dash.threads import in_threads
 

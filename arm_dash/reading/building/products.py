@@ -11,8 +11,8 @@ import numpy as np
 from arm_dash.arrays import Bools, Ints
 from arm_dash.errors import InputError
 from arm_dash.reading import limits
-from arm_dash.reading.building.extracting import PRODUCT
 from arm_dash.reading.building.lines import Lines, Span
+from arm_dash.reading.building.parts import PRODUCT
 from arm_dash.reading.cells.columns import Column
 from arm_dash.reading.cells.labels import is_charge, name_key, tidy_name
 from arm_dash.reading.cells.numbers import matches
@@ -20,10 +20,7 @@ from arm_dash.reading.options import ReadOptions
 from arm_dash.reading.planning.heads import placeholders
 from arm_dash.reading.vocabulary import RULE
 
-__all__ = [
-    "Products",
-    "find_products",
-]
+__all__ = ["Products", "find_products"]
 
 _MOST_NAMES_PER_CODE = 20  # past this, the code stands for "miscellaneous"
 
@@ -49,26 +46,14 @@ def find_products(lines: Lines, decided: ReadOptions) -> Products:
     tidied = ["" if name in empty else name for name in map(tidy_name, written)]
     for rule in np.flatnonzero(matches(column.text, RULE)):
         tidied[rule] = ""
-    counts = sum(
-        lines.each(
-            lambda span: np.bincount(column.codes[span.lines], minlength=len(written)).astype(
-                np.int32
-            )
-        ),
-        np.zeros(len(written), np.int64),
-    )
+    counts = np.sum(lines.each(lambda span: _count(column, span)), axis=0)
     numbers = {"": 0}
     keys = map(name_key, tidied) if decided.cleans("spelling") else tidied
     of_value = np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int32)
-    coded = (
-        _labels(lines, decided.code, counts)
-        if decided.code and decided.code in lines.by_line
-        else []
-    )
+    coded = _labels(lines, decided.code or "", counts)
     if coded and decided.cleans("renames"):
-        of_value = _join_renamed(
-            list(numbers), [(of_value[value], code) for value, code, _ in coded]
-        )[of_value]
+        pairs = [(of_value[value], code) for value, code, _ in coded]
+        of_value = _join_renamed(list(numbers), pairs)[of_value]
     names, other_names = _commonest_names(of_value.tolist(), tidied, counts.tolist(), len(numbers))
     codes = defaultdict(list)
     for value, code, _ in coded:
@@ -76,19 +61,14 @@ def find_products(lines: Lines, decided: ReadOptions) -> Products:
     line_counts = np.bincount(of_value, counts, len(names)).astype(np.int64)
     products = Products(of_value, names, _charges(names, decided), line_counts, other_names, codes)
     for name in decided.categories or ():
-        if name in lines.by_line:
-            products.categories[name] = _commonest_labels(_labels(lines, name, counts), products)
+        products.categories[name] = _commonest_labels(_labels(lines, name, counts), products)
     return products
 
 
 def _check_names(written: Sequence[str], decided: ReadOptions) -> None:
     advice = "Check the product column, and look for a quotation mark that is never closed."
-    limits.check(
-        max(map(len, written), default=0),
-        limits.MAX_NAME_CHARACTERS,
-        "characters in a name",
-        advice,
-    )
+    longest = max(map(len, written), default=0)
+    limits.check(longest, limits.MAX_NAME_CHARACTERS, "characters in a name", advice)
     swallowed = re.compile(f"[\r\n].*{re.escape(decided.separator or chr(0))}.*[\r\n]")
     if name := next(filter(swallowed.search, written), None):
         raise InputError(
@@ -111,10 +91,18 @@ def _charges(names: Sequence[str], decided: ReadOptions) -> Bools:
     )
 
 
+def _count(column: Column, span: Span) -> Ints:
+    return np.bincount(column.codes[span.lines], minlength=len(column.values)).astype(np.int32)
+
+
 def _labels(lines: Lines, name: str, counts: Ints) -> list[tuple[int, str, int]]:
-    """Each product value with each label that a column gives it, and on how many lines."""
-    values = lines.products.codes
-    labels: Column = lines.by_line[name].distinct()
+    """Each product value with each label that a column gives it, and on how many lines.
+
+    Most products have one label, so one is noted for each, and only the exceptions are sorted.
+    """
+    if name == PRODUCT or name not in lines.by_line:
+        return []
+    values, labels = lines.products.codes, lines.by_line[name].distinct()
     usual = np.zeros(len(counts), labels.codes.dtype)
 
     def exceptions(span: Span) -> tuple[Ints, Ints]:
@@ -129,15 +117,10 @@ def _labels(lines: Lines, name: str, counts: Ints) -> list[tuple[int, str, int]]
     pairs, which = np.unique(pairs, return_inverse=True)
     pair_counts = np.bincount(which, pair_counts, len(pairs))
     odd_values, odd_labels = np.divmod(pairs, len(labels.values))
-    found = zip(
-        [*range(len(counts)), *odd_values.tolist()],
-        labels.text.take(np.concatenate([usual, odd_labels])).to_pylist(),
-        [
-            *(counts - np.bincount(odd_values, pair_counts, len(counts))).tolist(),
-            *pair_counts.tolist(),
-        ],
-        strict=True,
-    )
+    usual_counts = counts - np.bincount(odd_values, pair_counts, len(counts))
+    texts = labels.text.take(np.concatenate([usual, odd_labels])).to_pylist()
+    totals = np.concatenate([usual_counts, pair_counts]).tolist()
+    found = zip([*range(len(counts)), *odd_values.tolist()], texts, totals, strict=True)
     return [(value, label, int(count)) for value, label, count in found if label and count]
 
 

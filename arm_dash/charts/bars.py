@@ -7,12 +7,16 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from arm_dash.charts.labels import label, name_axis, rule_hovers
-from arm_dash.charts.style import ACCENT, CONTRAST, EVIDENCE_LABELS, MUTED, figure
+from arm_dash.charts.style import ACCENT, CONTRAST, EVIDENCE_LABELS, figure
 
 __all__ = ["partner_bars", "product_bars", "size_bars"]
 
 _ROW_HEIGHT = 30
-_EVIDENCE_COLOURS = {"strong": ACCENT, "weak": "#93b2ea", "none": MUTED}
+_EVIDENCE_COLOURS = {
+    "strong": ACCENT,
+    "weak": "rgba(63,116,214,0.5)",
+    "none": "rgba(139,149,165,0.45)",
+}
 
 
 def product_bars(products: pd.DataFrame) -> go.Figure:

@@ -130,6 +130,9 @@ def _box(name: str, centre: Floats, in_focus: bool) -> dict[str, Any]:
         "x": centre[0],
         "y": centre[1],
         "text": label(name, _LABEL_WIDTH, _LABEL_LINES),
+        "hovertext": label(name)
+        if wrap(name, _LABEL_WIDTH, _LABEL_LINES)[-1].endswith("…")
+        else None,
         "showarrow": False,
         "font": {"size": _FONT_SIZE, "color": "#16233a"},
         "bgcolor": "#ffd98a" if in_focus else "#dde7f8",

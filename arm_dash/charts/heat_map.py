@@ -69,5 +69,5 @@ def lift_heat_map(matrix: pd.DataFrame, measure: str = "Lift") -> go.Figure:
         yaxis=down,
         showlegend=False,
         dragmode=False,
-        margin={"l": 4, "r": 4, "t": 8, "b": 4},
+        margin={"l": 4, "r": 4, "t": 12, "b": 4},
     )

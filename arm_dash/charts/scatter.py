@@ -18,7 +18,7 @@ POINTS = 300  # drawing dominates the time from a slider to the chart
 _MARKERS = {
     "strong": {"symbol": "circle", "size": 9, "opacity": 0.9},
     "weak": {"symbol": "circle-open", "size": 8, "line": {"width": 1.6}},
-    "none": {"symbol": "x-thin-open", "size": 5, "line": {"width": 1.2}, "opacity": 0.75},
+    "none": {"symbol": "x-thin-open", "size": 6, "line": {"width": 1.6}, "opacity": 0.85},
 }
 _COLUMNS, _ROWS = 48, 32
 
@@ -50,15 +50,17 @@ def rule_scatter(
     best = rules.head(POINTS).reset_index(drop=True)
     best = best[best["count"] > 0]  # a pinned rule may be gone, and a log axis has no zero
     seen = support if support.all() else support[support > 0]
-    low, high = (seen.min() / 1.15, seen.max() * 1.15) if len(seen) else (0.01, 1)
-    top = min(1.0, confidence.max(initial=0.1)) * 1.05
+    low, high = _padded(*((seen.min(), seen.max()) if len(seen) else (0.01, 1)))
+    lowest, highest = (confidence.min(), confidence.max()) if len(confidence) else (0, 1)
+    slack = max(0.01, 0.05 * (highest - lowest))
+    span = (max(0.0, float(lowest - slack)), float(highest + slack))
     ticks = round_steps(low, min(high, 1))
 
     traces = _points(best)
     traces += [legend_key(EVIDENCE_LABELS[level], look) for level, look in _MARKERS.items()]
     x_title = "Support (share of all baskets)"
     if len(support) > POINTS:
-        traces.insert(0, _shading(support[POINTS:], confidence[POINTS:], low, high, top))
+        traces.insert(0, _shading(support[POINTS:], confidence[POINTS:], low, high, span))
         part = f"Points are the first {POINTS} of {len(support):,} rules; shading is the rest"
         x_title += f"<br><span style='font-size:12px'>{part}</span>"
     return figure(
@@ -74,18 +76,23 @@ def rule_scatter(
             "type": "log",
             "range": np.log10([low, high]).tolist(),
             "tickvals": ticks,
-            "ticktext": [f"{tick * 100:.3g}%" for tick in ticks],
+            "ticktext": [f"{tick * 100:.4g}%" for tick in ticks],
             "fixedrange": False,
             "automargin": False,
         },
         yaxis={
             "title": {"text": "Confidence"},
-            "range": [0, top],
-            "tickformat": ".0%",
+            "range": list(span),
+            "tickformat": ".1~%",
             "fixedrange": False,
             "automargin": False,
         },
     )
+
+
+def _padded(low: float, high: float) -> tuple[float, float]:
+    margin = max(1.01, (high / low) ** 0.05)
+    return float(low / margin), float(high * margin)
 
 
 def _points(rules: pd.DataFrame) -> list[dict[str, Any]]:
@@ -112,18 +119,18 @@ def _points(rules: pd.DataFrame) -> list[dict[str, Any]]:
 
 
 def _shading(
-    support: Floats, confidence: Floats, low: float, high: float, top: float
+    support: Floats, confidence: Floats, low: float, high: float, span: tuple[float, float]
 ) -> dict[str, Any]:
     # Single precision and bincount are several times as fast as histogram2d on a million rules.
     across = np.log(np.maximum(support, low, dtype=np.float32) / np.float32(low))
     column = (across * np.float32(_COLUMNS / np.log(high / low))).astype(np.int32)
-    row = (confidence * (_ROWS / top)).astype(np.int32)
+    row = ((confidence - span[0]) * (_ROWS / (span[1] - span[0]))).astype(np.int32)
     counts = np.bincount(row * _COLUMNS + column, minlength=_ROWS * _COLUMNS)
     shade = np.where(counts > 0, 1 + np.log1p(counts), 0).astype(np.float32)
     return {
         "type": "heatmap",
         "x": np.geomspace(low, high, _COLUMNS + 1),
-        "y": np.linspace(0, top, _ROWS + 1),
+        "y": np.linspace(*span, _ROWS + 1),
         "z": shade.reshape(_ROWS, _COLUMNS),
         "zmin": 0,
         "zmax": max(5.0, float(shade.max())),

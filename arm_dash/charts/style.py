@@ -1,5 +1,6 @@
 """The look that all charts share. Every colour reads on a light and on a dark page."""
 
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,7 @@ __all__ = [
 ACCENT = "#3f74d6"
 CONTRAST = "#e8930c"
 MUTED = "#8b95a5"
-EVIDENCE_LABELS = {"strong": "Strong evidence", "weak": "Weak", "none": "None"}
+EVIDENCE_LABELS = {"strong": "Strong evidence", "weak": "Weak", "none": "No evidence"}
 
 # Blue to amber, growing lighter all the way, so that it survives every kind of colour blindness.
 _LIFT_SCALE = [[0, "#3f66d4"], [0.35, "#9a66c4"], [0.7, "#e2756b"], [1, "#f5ac1b"]]
@@ -110,6 +111,8 @@ def round_steps(low: float, high: float) -> list[float]:
 
     >>> round_steps(0.8, 25)
     [1.0, 2.0, 5.0, 10.0, 20.0]
+    >>> round_steps(0.83, 0.97)
+    [0.85, 0.9, 0.95]
     """
     powers = range(int(np.floor(np.log10(low))), int(np.ceil(np.log10(high))) + 1)
     for digits in (
@@ -123,4 +126,7 @@ def round_steps(low: float, high: float) -> list[float]:
         steps = [step for step in candidates if low <= step <= high]
         if len(steps) >= 4:
             return steps
-    return sorted({float(f"{step:.3g}") for step in np.geomspace(low, high, 5)[1:-1]})
+    # So narrow a range is nearly linear.
+    unit = 10.0 ** np.floor(np.log10((high - low) / 3))
+    unit *= next(times for times in (1, 2, 5, 10) if (high - low) / (unit * times) < 6)
+    return [float(f"{step * unit:.6g}") for step in range(ceil(low / unit), int(high / unit) + 1)]

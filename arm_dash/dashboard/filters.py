@@ -20,17 +20,15 @@ _EVIDENCE = {"none": "All", "weak": "Weak or strong", "strong": "Strong"}
 
 def show_filters(view: View) -> None:
     if view.baskets.categories:
-        work = workspace()
-        levels = [None, *view.baskets.categories]
         st.selectbox(
             "Level",
-            range(len(levels)),
-            format_func=lambda index: "Single products" if index == 0 else str(levels[index]),
+            ["", *view.baskets.categories],
+            format_func=lambda column: column or "Single products",
             help="Find rules between single products, or between their categories.",
             **bound(
                 "level",
-                levels.index(view.settings.level),
-                lambda index: work.change(level=levels[index]),
+                view.settings.level or "",
+                lambda column: workspace().change(level=column or None),
             ),
         )
     parts: dict[str, Callable[[View], None]] = {

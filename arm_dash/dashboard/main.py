@@ -59,11 +59,11 @@ def show_dashboard(opening: Loading | None = None, saved: SavedWork | None = Non
         if (compiling := start_housekeeping()).is_alive():
             in_background("Getting ready (slow only the very first time)", compiling.join)
         view = refresh()
-    show_setback()
-    page.run()
     with st.sidebar:
         show_sliders(view)
         show_filters(view)
+    show_setback()
+    page.run()
     if work.open_rule:
         show_detail(view)
 

@@ -85,3 +85,4 @@ def _has_support(settings: Settings) -> bool:
 def _show(view: View) -> None:
     work = workspace()  # reading the session stops a run that a newer one has replaced
     work.view, work.settings, work.box = view, view.settings, None
+    work.view_is_new = True

@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from arm_dash.analysis.sentences import listed
 from arm_dash.dashboard.literal import say
 from arm_dash.dashboard.reading_form import show_reading_form
 from arm_dash.dashboard.sources import Request
@@ -24,7 +25,11 @@ def show_setback() -> None:
     if not (setback := work.setback):
         return
     with place.container(border=True):
-        say(str(setback.error), "notice problem")
+        files = setback.loading.request.files if setback.loading else ()
+        lead = (
+            f"{listed([file.name for file in files], most=3)} could not be read. " if files else ""
+        )
+        say(f"{lead}{setback.error}", "notice problem")
         if setback.loading:
             _second_try(setback.loading, setback.error)
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -33,7 +38,7 @@ def show_setback() -> None:
                     use = partial(_use, setback.settings, remedy)
                     st.button(describe_changes(remedy), on_click=use)
             st.button("Dismiss", on_click=partial(setattr, work, "setback", None))
-            st.caption("What you see below is unchanged." if setback.loading else "")
+            st.caption("The page below shows the last data and settings that worked.")
 
 
 def _second_try(loading: Loading, error: Exception) -> None:

@@ -67,7 +67,8 @@ def _threshold(
         sorted({*stops, value} | (set() if len(stops) > 1 else {value + 1})),
         format_func=describe,
         help=CATALOGUE[measure].meaning,
-        **bound(f"{measure}-slider", value, on_slide),
+        # The browser knows a stop by its text, which for support depends on the basket total.
+        **bound(f"{measure}-slider-{describe(1)}", value, on_slide),
     )
     row.number_input(
         f"Exact {measure}" + (" in percent" if largest else ""),

@@ -23,7 +23,7 @@ MAIN_COLUMNS = (
 
 _FORMATS = {
     "count": "%,d",
-    "share": "%.2f%%",
+    "share": "%.1f%%",
     "ratio": "%,.2f",
     "number": "%.3f",
     "probability": "%.2g",
@@ -32,7 +32,7 @@ _FORMATS = {
 _WIDEST = 290  # pixels for one side of a rule
 _ROW, _TALL_ROW = 32, 62  # Streamlit wraps text only in rows taller than 4 rem
 _ROWS_JUDGED = 30  # rows are tall if one of the first few needs it
-_IN_BASKETS = ("expected_count", "extra_baskets")
+_OWN_FORMATS = {"support": "%.3f%%", "expected_count": "%,.1f", "extra_baskets": "%,.1f"}
 
 
 def rule_table(
@@ -129,7 +129,7 @@ def measure_column(name: str, of: str | None = None) -> Any:
         )
     if measure.kind == "text":
         return st.column_config.TextColumn(label, help=measure.meaning)
-    style = "%,.1f" if name in _IN_BASKETS else _FORMATS[measure.kind]
+    style = _OWN_FORMATS.get(name, _FORMATS[measure.kind])
     return st.column_config.NumberColumn(label, help=measure.meaning, format=style)
 
 
@@ -163,5 +163,5 @@ def _cells(column: "pd.Series[Any]", config: Any) -> pa.Array:
             column.cat.codes.to_numpy()
         )
     return pa.array(
-        column * 100 if config["type_config"].get("format") == _FORMATS["share"] else column
+        column * 100 if str(config["type_config"].get("format")).endswith("%%") else column
     )

@@ -49,6 +49,7 @@ class Setback:
 class Workspace:
     loading: Loading | None = None
     view: View | None = None
+    view_is_new: bool = False  # the front page has not drawn it yet
     settings: Settings = field(default_factory=Settings)
     own_thresholds: bool = False  # if not, they follow the data
     pins: dict[PinKey, Pin] = field(default_factory=dict)

@@ -114,6 +114,7 @@ class Visitor:
     def settle(self):
         self.page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
         self.page.wait_for_function(_IS_IDLE)
+        self.page.evaluate("new Promise((done) => requestIdleCallback(done, { timeout: 5000 }))")
 
     def open(self, url):
         self.page.goto(url)
@@ -173,7 +174,7 @@ class Visitor:
         box.fill(option)
         with self.rerun() if reruns else nullcontext():
             self.page.get_by_role("option", name=option, exact=True).click()
-        self.page.keyboard.press("Escape")
+        self.page.keyboard.press("Tab")
 
     def download(self, label):
         with self.page.expect_download() as download:
@@ -185,7 +186,8 @@ class Visitor:
 
     def click_point(self, key, row):
         """Click the marker of a rule, by its row."""
-        self.chart(key).scroll_into_view_if_needed()
+        self.page.locator(f".st-key-{key}-frame").scroll_into_view_if_needed()
+        self.settle()
         place = self.page.wait_for_function(_PLACE_OF_POINT, arg=[key, row]).json_value()
         with self.rerun():
             self.page.mouse.click(*place)

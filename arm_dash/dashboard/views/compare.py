@@ -62,7 +62,7 @@ def show(view: View) -> None:
     say(comparison.sentence, "notice")
     if comparison.rules.empty:
         return
-    # A product that only one side sells would otherwise fill the chart by itself.
+    # One product that sells better on one side would otherwise fill the chart by itself.
     best = comparison.rules.head(ROWS_SHOWN).drop_duplicates("consequents").head(_DRAWN)
     figure = comparison_dots(best, comparison.labels)
     draw(figure, "comparison", "The largest gaps in confidence", partial(open_clicked, best))

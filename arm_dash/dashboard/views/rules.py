@@ -1,30 +1,30 @@
 """The front page: the answer, then the charts, then the table."""
 
+import time
 from functools import partial
-from itertools import accumulate
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from arm_dash.analysis.advice import why_no_rules
-from arm_dash.analysis.findings import Finding, Summary, summarise
+from arm_dash.analysis.findings import summarise
 from arm_dash.analysis.sentences import counted
 from arm_dash.arrays import Ints
 from arm_dash.charts.graph import rule_graph
 from arm_dash.charts.scatter import POINTS, Box, rule_scatter
 from arm_dash.dashboard.downloads import csv_button, show_command
 from arm_dash.dashboard.drawing import draw, open_clicked
+from arm_dash.dashboard.findings_panel import show_findings
 from arm_dash.dashboard.heading import show_heading
 from arm_dash.dashboard.literal import say
-from arm_dash.dashboard.pinning import rule_line
 from arm_dash.dashboard.table_panel import show_table
 from arm_dash.dashboard.view import View
 from arm_dash.dashboard.workspace import workspace
 
 __all__ = ["show"]
 
-_LETTERS_BESIDE_THE_SCATTER = 900
+_SECONDS_TO_PAINT = 0.1
 
 
 def show(view: View) -> None:
@@ -42,17 +42,22 @@ def show(view: View) -> None:
         _advice(view)
         return
 
-    box = workspace().box
+    work = workspace()
+    box = work.box
     rows = view.rows[box.holds(*view.positions)] if box else view.rows
     findings, scatter = st.columns([10, 11], gap="medium")
     graph, table = st.container(), st.container()
     # The places are in page order, but are filled quickest first, so that a slider feels instant.
+    # The browser paints nothing until it has drawn all that it was sent, hence the pauses.
+    pause, work.view_is_new = _SECONDS_TO_PAINT * work.view_is_new, False
     with table:
         show_table(view, rows)
     with findings:
-        _findings(view, summary)
+        show_findings(view, summary)
+    time.sleep(pause)
     with scatter:
         _scatter(view, len(rows) if box else None)
+    time.sleep(2 * pause)
     with graph:
         _graph(view, rows)
     show_command(view, "rules", "rules.csv")
@@ -64,40 +69,6 @@ def _advice(view: View) -> None:
     if advice.remedy:
         apply = partial(workspace().change, **advice.changes)
         st.button(advice.remedy, key="remedy", on_click=apply, type="primary")
-
-
-def _findings(view: View, summary: Summary) -> None:
-    work, level = workspace(), view.settings.level
-    st.subheader("Top findings", anchor=False)
-    if summary.suggested_level:
-        say(
-            f"Single products sell too rarely to show much. Try {summary.suggested_level}.",
-            "notice",
-        )
-        st.button(
-            "Use that category",
-            on_click=partial(work.change, level=summary.suggested_level),
-            type="primary",
-        )
-    elif not summary.findings:
-        st.caption(
-            "Nothing here is commoner than basket sizes alone would explain, so there is no "
-            "finding to report. The rules are still shown: read them as leads, not as facts."
-        )
-    # Long names would push the charts off the first screen, so the later findings fold away.
-    letters = accumulate(len(finding.sentence) for finding in summary.findings)
-    in_view = max(3, sum(total <= _LETTERS_BESIDE_THE_SCATTER for total in letters))
-    for finding in summary.findings[:in_view]:
-        _finding(finding, level)
-    if folded := summary.findings[in_view:]:
-        with st.expander(counted(len(folded), "more finding"), type="compact"):
-            for finding in folded:
-                _finding(finding, level)
-
-
-def _finding(finding: Finding, level: str | None) -> None:
-    with rule_line(finding.rule, level):
-        say(finding.sentence, "finding", finding.products)
 
 
 def _scatter(view: View, selected: int | None) -> None:

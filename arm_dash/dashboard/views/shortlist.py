@@ -69,11 +69,7 @@ def _hand_over(view: View, pins: tuple[Pin, ...], pinned: pd.DataFrame) -> None:
     only_pins = st.radio(
         "Which rules",
         (True, False) if pins else (False,),
-        format_func=lambda only: (
-            f"The {counted(len(pins), 'pinned rule')}"
-            if only
-            else f"All {counted(len(view.rows), 'rule')} that pass the filters"
-        ),
+        format_func=lambda only: "The pinned rules" if only else "All rules that pass the filters",
         label_visibility="collapsed",
         key=f"hand-over-{bool(pins)}",
     )

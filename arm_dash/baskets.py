@@ -49,7 +49,8 @@ class Baskets:
     @cached_property
     def sizes(self) -> Ints:
         """How many items each basket holds."""
-        return np.diff(self.offsets)
+        sizes = np.empty(len(self), np.int32)
+        return np.subtract(self.offsets[1:], self.offsets[:-1], out=sizes, casting="unsafe")
 
     @cached_property
     def item_counts(self) -> Ints:

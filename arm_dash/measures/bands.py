@@ -36,17 +36,19 @@ def band_cuts(
     items taken off each size, the k-th band of those strata ends at `cuts[ends[r, k]]` in `order`.
     """
     edges = size_bands(sizes)
-    strata = np.zeros(len(sizes), np.int64) if strata is None else strata
     span = int(edges[-1]) + 1
-    keys = strata * span + sizes
-    order = np.argsort(keys.astype(np.min_scalar_type(keys.max(initial=0))), kind="stable")
+    present = np.zeros(1, np.int64) if strata is None else np.flatnonzero(np.bincount(strata))
+    key_type = np.min_scalar_type((present[-1] + 1) * span)  # small keys get a radix sort
+    keys = (sizes if strata is None else strata * span + sizes).astype(key_type)
+    order = np.argsort(keys, kind="stable")
     keys = keys[order]
     limits = np.minimum(edges + np.arange(most_removed + 1)[:, None], span - 1)
-    present = np.flatnonzero(np.bincount(strata))
     at_a_time = max(1, most_cuts // len(np.unique(limits)))
     for first in range(0, len(present), at_a_time):
         bases = present[first : first + at_a_time] * span
-        start = np.searchsorted(keys, bases[0])
-        ends = np.searchsorted(keys, np.hstack([base + limits for base in bases]), "right") - start
-        cuts, ends = np.unique(ends, return_inverse=True)
+        start = np.searchsorted(keys, bases[0].astype(key_type))
+        last_keys = np.hstack([base + limits for base in bases]).astype(key_type)
+        cuts, ends = np.unique(
+            np.searchsorted(keys, last_keys, "right") - start, return_inverse=True
+        )
         yield order[start : start + cuts[-1]], cuts, ends

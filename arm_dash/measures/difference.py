@@ -1,10 +1,12 @@
 """Does a rule differ between two groups of baskets, once their sizes are allowed for?"""
 
+import sys
+
 import numpy as np
 
 from arm_dash.arrays import Bools, Floats, Ints
 from arm_dash.baskets import Baskets
-from arm_dash.measures.bands import size_bands
+from arm_dash.measures.bands import band_cuts
 from arm_dash.measures.significance import excess_p, shortfall_p
 from arm_dash.mining.itemsets import distinct_itemsets
 from arm_dash.mining.rules import Rules
@@ -34,18 +36,14 @@ def _banded_counts(baskets: Baskets, rules: Rules, in_first: Bools) -> tuple[Int
 
     Both are banded by their size less the antecedent.
     """
-    itemsets, edges = rules.itemsets, size_bands(baskets.sizes)
-    span = int(edges[-1]) + 1
-    keys = ~in_first * span + baskets.sizes
-    order = np.argsort(keys, kind="stable")
+    itemsets = rules.itemsets
     removed = itemsets.lengths[rules.antecedent]
-    limits = np.minimum(edges + np.arange(removed.max() + 1)[:, None], span - 1)
-    ends = np.searchsorted(keys[order], np.hstack([limits, span + limits]), "right")
-    cuts, ends = np.unique(ends, return_inverse=True)
+    groups = (~in_first).astype(np.int64)
+    order, cuts, ends = next(band_cuts(baskets.sizes, groups, removed.max(), sys.maxsize))
     wanted, rows = distinct_itemsets(itemsets, np.stack([rules.antecedent, rules.whole]))
     before = count_before(baskets, itemsets, wanted, order, cuts)
     banded = np.diff(before[rows[:, :, None], ends[removed]], prepend=0)
-    with_antecedent, with_whole = banded.reshape(2, len(rules), 2, len(edges))
+    with_antecedent, with_whole = banded.reshape(2, len(rules), 2, -1)
     return with_antecedent, with_whole
 
 

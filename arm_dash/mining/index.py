@@ -39,7 +39,7 @@ class Index(NamedTuple):
     """
 
     rows: Unsigned
-    row_starts: Ints
+    row_starts: Unsigned
     places: Unsigned
     starts: Ints
     end: int  # the number of ranks
@@ -55,11 +55,12 @@ def build_index(baskets: Baskets, ranked: Ints, order: Ints) -> Index:
     """Index the items `ranked` in the baskets `order`, taken in that order."""
     end = len(ranked)
     rank_of = _ranks(baskets, ranked)
-    block_total = max(thread_count(), len(baskets.codes) // _ENTRIES_PER_BLOCK)
+    entry_total = len(baskets.codes) * len(order) // max(len(baskets), 1)  # roughly
+    block_total = max(thread_count(), entry_total // _ENTRIES_PER_BLOCK)
     blocks = spans(len(order), len(order) // block_total + 1)
     slots = np.zeros((len(blocks), end + 1), np.int64)
-    row_starts = np.zeros(len(order) + 1, np.int64)
-    source = (baskets.offsets, baskets.codes, rank_of, order)
+    row_starts = np.zeros(len(order) + 1, np.uint32)
+    source = (baskets.offsets, baskets.codes, rank_of, order.astype(np.int32, copy=False))
 
     def measure(block: int) -> None:
         _measure_rows(*source, *blocks[block], slots[block], row_starts[1:])
@@ -78,11 +79,14 @@ def build_index(baskets: Baskets, ranked: Ints, order: Ints) -> Index:
     return index
 
 
-def values_by_row(baskets: Baskets, ranked: Ints, index: Index, values: Floats) -> Floats:
-    """Per-entry values rearranged to match `index.rows`, for an index in the baskets' own order."""
+def values_by_row(
+    baskets: Baskets, ranked: Ints, index: Index, first_basket: int, values: Floats
+) -> Floats:
+    """Per-entry values rearranged to match `index.rows`, for an index of consecutive baskets."""
     arranged = np.zeros(len(index.rows))
-    source = (baskets.offsets, baskets.codes, _ranks(baskets, ranked), values)
-    blocks = spans(len(baskets), 200_000)
+    source = (baskets.offsets[first_basket:], baskets.codes, _ranks(baskets, ranked), values)
+    row_total = len(index.row_starts) - 1
+    blocks = spans(row_total, row_total // thread_count() + 1)
     in_threads(_STAGE, lambda block: _arrange(*source, *block, index, arranged), blocks)
     return arranged
 
@@ -119,7 +123,7 @@ def _measure_rows(
     first: int,
     last: int,
     counts: Ints,
-    lengths: Ints,
+    lengths: Unsigned,
 ) -> None:
     """Count each rank in a block of rows, and each row's length with its closing mark."""
     end = len(counts) - 1
@@ -153,7 +157,7 @@ def _fill_rows(
             if rank != end:
                 places[slots[rank]] = row - first
                 slots[rank] += np.uint64(1)
-    next_place = row_starts[first:last].astype(np.uint32)
+    next_place = row_starts[first:last].copy()
     for rank in range(end):
         for slot in range(np.uint64(first_slots[rank]), slots[rank]):
             place = next_place[places[slot]]

@@ -19,9 +19,12 @@ from arm_dash.mining.index import (
     values_by_row,
 )
 from arm_dash.mining.itemsets import Itemsets
-from arm_dash.threads import in_threads
+from arm_dash.threads import in_threads, spans
 
 __all__ = ["count_before", "count_itemsets", "sum_values"]
+
+# Counts and sums add up over runs of baskets, so a huge file never needs a huge index.
+_BASKETS_AT_A_TIME = 500_000
 
 
 class _Groups(NamedTuple):
@@ -48,21 +51,23 @@ def count_before(
     With baskets ordered by size, this is each itemset's cumulative histogram of basket sizes.
     """
     ranked, groups = _group(baskets, itemsets, wanted)
-    index = build_index(baskets, ranked, order)
-    before = np.empty((len(wanted), len(cuts)), np.int32)
+    before = np.zeros((len(wanted), len(cuts)), np.int32)
     before[itemsets.starts[wanted + 1] == 0] = cuts  # every basket holds the empty itemset
-    cut_places = index.row_starts[cuts]
-    _for_roots("Counting by basket size", _count_roots, index, groups, cut_places, before)
+    for start, stop in spans(len(order), _BASKETS_AT_A_TIME):
+        index = build_index(baskets, ranked, order[start:stop])
+        cut_places = index.row_starts[cuts.clip(start, stop) - start]
+        _for_roots("Counting by basket size", _count_roots, index, groups, cut_places, before)
     return before
 
 
 def sum_values(baskets: Baskets, itemsets: Itemsets, wanted: Ints, values: Floats) -> Floats:
     """Beside each of `itemsets.items`: that item's values, summed where the itemset is held."""
     ranked, groups = _group(baskets, itemsets, wanted)
-    index = build_index(baskets, ranked, np.arange(len(baskets)))
     sums = np.zeros(len(itemsets.items))
-    arranged = values_by_row(baskets, ranked, index, values)
-    _for_roots("Adding up amounts", _sum_roots, index, groups, arranged, sums)
+    for start, stop in spans(len(baskets), _BASKETS_AT_A_TIME):
+        index = build_index(baskets, ranked, np.arange(start, stop))
+        arranged = values_by_row(baskets, ranked, index, start, values)
+        _for_roots("Adding up amounts", _sum_roots, index, groups, arranged, sums)
     return sums
 
 
@@ -169,7 +174,7 @@ def _intersect(
 
 @kernel
 def _count_roots(
-    index: Index, first: int, last: int, groups: _Groups, cut_places: Ints, before: Ints
+    index: Index, first: int, last: int, groups: _Groups, cut_places: Unsigned, before: Ints
 ) -> None:
     (starts, items, _, _), wanted, rank_of, _, _ = groups
     row_of, word_of = np.zeros(index.end, np.uint32), np.zeros(index.end, np.uint64)
@@ -194,7 +199,7 @@ def _count_roots(
                 count += popcount(held[word])
             for cut in range(len(cut_word)):
                 last_word = held[cut_word[cut]] & cut_mask[cut]
-                before[position, cut] = earlier[cut_word[cut]] + popcount(last_word)
+                before[position, cut] += earlier[cut_word[cut]] + popcount(last_word)
 
 
 @kernel
@@ -223,4 +228,4 @@ def _sum_roots(
                 row, total = row_of[rank_of[items[entry]]], 0.0
                 for member in range(count):
                     total += projected[members[member], row]
-                sums[entry] = total
+                sums[entry] += total

@@ -8,6 +8,7 @@ from arm_dash import Rule, count_rules, find_rules, read_baskets
 from arm_dash.measures import evidence
 from arm_dash.measures.bands import size_bands
 from arm_dash.measures.significance import excess_p, holm
+from arm_dash.mining import tally
 from benchmarks.shuffle import shuffled
 from tests import oracle
 from tests.public_data import public_file
@@ -77,6 +78,7 @@ def test_evidence_is_what_a_basket_by_basket_count_gives(seed, monkeypatch):
     if seed % 3 == 0:  # as if the table were too large to take at once
         monkeypatch.setattr(evidence, "_RULES_AT_A_TIME", 3000)
         monkeypatch.setattr(evidence, "_HISTOGRAM_CELLS", 1)
+        monkeypatch.setattr(tally, "_BASKETS_AT_A_TIME", 70)
     baskets = oracle.baskets_of(lists, segments={"Store": pd.Categorical(stores)} if stores else {})
     rules = find_rules(baskets, min_count=2, max_consequent=None, within=stores and "Store")
     sample = pd.concat([rules.head(6), rules.sample(min(len(rules), 14), random_state=seed)])

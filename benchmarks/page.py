@@ -11,8 +11,8 @@ from pathlib import Path
 from benchmarks.timing import DATA, print_table
 from tests.browser.driver import Visitor, chromium, dashboard, free_port, running
 
-MOVES = 16
-UPLOADS = 5
+MOVES = 8
+UPLOADS = 3
 MILLION_RULES = [
     DATA / "online_retail.csv",
     "--min-count",

@@ -8,6 +8,7 @@ from typing import Any
 
 import pyarrow as pa
 from streamlit import net_util, runtime
+from streamlit.runtime.state import SessionState
 
 from arm_dash.analysis.warm_up import warm_up
 from arm_dash.charts.graph_layout import warm_up_layout
@@ -42,6 +43,15 @@ def _sweep() -> None:
         if not runtime.exists():
             continue
         sessions: Any = runtime.get_instance()._session_mgr
-        if sessions._session_storage._cache.expire():
+        if _end(sessions._session_storage._cache.expire()):
             gc.collect()
             pa.default_memory_pool().release_unused()
+
+
+def _end(expired: list[tuple[str, Any]]) -> bool:
+    """Empty each session, since Streamlit's own loop keeps hold of the last one that it served."""
+    for _, stored in expired:
+        stored.session.shutdown()
+        stored.session._session_state = SessionState()  # `clear` would keep the callbacks
+        stored.session._fragment_storage.clear()
+    return bool(expired)

@@ -11,18 +11,27 @@ from arm_dash.dashboard.view import ROWS_SHOWN, View
 from arm_dash.dashboard.workspace import workspace
 from arm_dash.measures.catalogue import CATALOGUE, FURTHER
 
-__all__ = ["show_table"]
+__all__ = ["show_table", "sort_box"]
 
 _MOST_PINNED_AT_ONCE = 50
+
+
+def sort_box(view: View) -> None:
+    st.selectbox(
+        "Sort all rules by",
+        list(dict.fromkeys([*view.table.columns, *FURTHER])),
+        index=None,
+        format_func=lambda name: f"Sort by: {CATALOGUE[name].label}",
+        placeholder="Sort by: best evidence",
+        label_visibility="collapsed",
+        width=250,
+        **setting("sort_by"),
+    )
 
 
 def show_table(view: View, rows: Ints) -> None:
     work, settings = workspace(), view.settings
     rules = view.frame(rows[:ROWS_SHOWN]) if work.box else view.first_rules
-    is_part = len(rows) > ROWS_SHOWN
-
-    def label(name: str) -> str:
-        return CATALOGUE[name].label
 
     def pin_all() -> None:
         for row in range(len(rules)):
@@ -34,16 +43,7 @@ def show_table(view: View, rows: Ints) -> None:
             st.button(f"☆ Pin {counted(len(rows), 'rule')}", on_click=pin_all)
         if work.box:
             csv_button("selected_rules.csv", lambda: view.frame(rows), "Download selection")
-        st.selectbox(
-            "Sort all rules by",
-            list(dict.fromkeys([*view.table.columns, *FURTHER])),
-            index=None,
-            format_func=lambda name: f"Sort by: {label(name)}",
-            placeholder="Sort by: best evidence",
-            label_visibility="collapsed",
-            width=250,
-            **setting("sort_by"),
-        )
+        sort_box(view)
         with st.popover("Columns"):
             every = st.toggle(
                 "Show every column of the CSV", key="all-columns", persist_state="session"
@@ -51,7 +51,7 @@ def show_table(view: View, rows: Ints) -> None:
             st.multiselect(
                 "Add further measures",
                 list(dict.fromkeys([*FURTHER, *settings.measures])),
-                format_func=label,
+                format_func=lambda name: CATALOGUE[name].label,
                 width=320,
                 **setting("measures"),
             )
@@ -59,5 +59,6 @@ def show_table(view: View, rows: Ints) -> None:
     asked = [*([settings.sort_by] if settings.sort_by else []), *settings.measures]
     # What was asked for comes early enough to be seen without scrolling.
     columns = [*MAIN_COLUMNS[:3], *asked, *MAIN_COLUMNS, *(rules.columns[2:] if every else ())]
-    on_sort = (lambda name: work.change(sort_by=name)) if is_part else None
-    rule_table(rules, "rules", settings.level, columns, on_sort, len(rows))
+    rule_table(
+        rules, "rules", settings.level, columns, lambda name: work.change(sort_by=name), len(rows)
+    )

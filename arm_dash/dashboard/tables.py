@@ -1,6 +1,7 @@
 """The table of rules that every page uses: a star pins a rule, and the rest of its row opens it."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -45,24 +46,27 @@ def rule_table(
 ) -> None:
     """Show measures by name, or other columns with their configuration.
 
-    With `on_sort`, a click on a header goes there, in place of sorting only the rows in view.
-    `total` is the number of rules that there are, where `rules` is only the first few.
+    Where only the first rules fit, a click on a header sorts them all. If `rules` is itself only
+    the first few of `total`, that is left to `on_sort`.
     """
-    _caption(len(rules) if total is None else total, on_sort is not None)
+    total = len(rules) if total is None else total
+    _caption(total)
+    if (order := st.session_state.get(f"{key}-order", "")) in rules and len(rules) > ROWS_SHOWN:
+        rules = rules.sort_values(order, ascending=order == "p_value", kind="stable")
     work, rules = workspace(), rules.head(ROWS_SHOWN)
     if not isinstance(columns, Mapping):
         columns = {name: measure_column(name) for name in columns if name in rules}
+    sort = on_sort or partial(st.session_state.__setitem__, f"{key}-order")
+    before = st.session_state.get(key, {}).get("selection", {})
 
     def choose() -> None:
         """A selection stays, to mark the place, so only what is new in it is acted on."""
-        chosen, before = st.session_state[key]["selection"], drawn["selection"]
-        if on_sort and chosen["columns"] != before["columns"]:
-            for column in columns.keys() & chosen["columns"]:
-                on_sort(column)
-        if chosen["cells"] != before["cells"]:
-            for row, column in chosen["cells"]:
-                if column not in buttons and row < len(rules):
-                    work.show_rule(rule_at(rules, row), level)
+        chosen = st.session_state[key]["selection"]
+        for column in (columns.keys() & chosen["columns"]) - set(before.get("columns", ())):
+            sort(column)
+        for row, column in set(chosen["cells"]) - set(before.get("cells", ())):
+            if column not in buttons and row < len(rules):
+                work.show_rule(rule_at(rules, row), level)
 
     def press(button: str, act: Callable[[Rule, str | None], None]) -> None:
         act(rule_at(rules, st.session_state[f"{key}-{button}"]["row"]), level)
@@ -90,7 +94,7 @@ def rule_table(
     )
     shown |= names
     shown |= {name: _cells(rules[name], columns[name]) for name in columns}
-    drawn = st.dataframe(
+    st.dataframe(
         pa.table(shown),
         column_config={
             **buttons,
@@ -106,15 +110,15 @@ def rule_table(
         placeholder="–",
         key=key,
         on_select=choose,
-        selection_mode=["single-cell", "single-column"] if on_sort else "single-cell",
+        # Selectable columns switch off the browser's own sorting, which knows only these rows.
+        selection_mode=["single-cell", "single-column"] if total > ROWS_SHOWN else "single-cell",
     )
 
 
-def _caption(total: int, sorts_all: bool) -> None:
+def _caption(total: int) -> None:
     extent = f"{counted(total, 'rule')}."
     if total > ROWS_SHOWN:
-        whole = "Sorting and the download cover" if sorts_all else "The download has"
-        extent = f"The first {ROWS_SHOWN:,} of {extent} {whole} them all."
+        extent = f"The first {ROWS_SHOWN:,} of {extent} Sorting and the download cover them all."
     st.caption(f"{extent} Click a rule to open it, or its star to pin it.")
 
 
@@ -158,10 +162,8 @@ def _stars(rules: pd.DataFrame, level: str | None) -> pa.Array:
 
 def _cells(column: "pd.Series[Any]", config: Any) -> pa.Array:
     """Badges need each value as a list of one, and shares are shown in percent."""
-    if config["type_config"]["type"] == "multiselect":
-        return pa.array([[name] for name in column.cat.categories]).take(
-            column.cat.codes.to_numpy()
-        )
-    return pa.array(
-        column * 100 if str(config["type_config"].get("format")).endswith("%%") else column
-    )
+    look = config["type_config"]
+    if look["type"] == "multiselect":
+        badges = pa.array([[name] for name in column.cat.categories])
+        return badges.take(column.cat.codes.to_numpy())
+    return pa.array(column * 100 if str(look.get("format")).endswith("%%") else column)

@@ -113,6 +113,26 @@ def test_the_table_opens_pins_and_sorts_the_rule_that_is_in_view(visitor):
     expect(visitor.drawer.get_by_role("button", name="Unpin")).to_be_visible()
 
 
+def test_a_header_sorts_all_rules_and_not_only_the_thousand_in_view(visitor):
+    visitor.click_cell(x=660, row=-1)
+    command = visitor.main.locator(".st-key-command code")
+    expect(command).to_contain_text("--sort-by")
+    [measure] = re.findall(r"--sort-by (\w+)", command.text_content())
+    rules = rules_in(visitor.download("Download CSV"))
+    assert len(rules) > 1000 and rules[measure].is_monotonic_decreasing
+
+
+def test_the_support_stays_as_chosen_when_the_baskets_change(visitor):
+    visitor.press(visitor.slider("Minimum support"), "ArrowRight")
+    command = visitor.main.locator(".st-key-command code")
+    [count] = re.findall(r"--min-count \d+ ", command.text_content())
+    visitor.expand("Stores and dates")
+    visitor.choose("Segment 1", "Harbour")
+    visitor.expand("Stores and dates")
+    expect(command).to_contain_text("Store=Harbour")
+    expect(command).to_contain_text(count)
+
+
 @pytest.mark.parametrize("page", ["Rules", "Product", "Compare", "Matrix", "Does it hold up?"])
 def test_the_shown_command_writes_the_same_bytes_as_the_page(visitor, page, tmp_path):
     (tmp_path / "May's sales.csv").write_bytes(SHOP.read_bytes())

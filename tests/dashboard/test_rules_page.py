@@ -93,6 +93,12 @@ def test_sorting_reaches_rules_beyond_the_table(page):
         assert page.app.dataframe[0].value[measure].iloc[0] == value
 
 
+def test_a_long_comparison_is_sorted_before_it_is_cut(page):
+    page.go_to("compare", **{"comparison-table-order": "count_second"})
+    counts = page.app.dataframe[0].value["count_second"]
+    assert len(counts) == 1000 and counts.is_monotonic_decreasing and counts.min() > 0
+
+
 def test_pins_outlast_thresholds_levels_and_pages(page):
     page.click("☆")
     page.change(level="Category", min_lift=900)

@@ -12,6 +12,7 @@ from arm_dash.dashboard.downloads import csv_button, show_command
 from arm_dash.dashboard.drawing import draw, open_clicked
 from arm_dash.dashboard.heading import show_heading
 from arm_dash.dashboard.literal import say
+from arm_dash.dashboard.table_panel import sort_box
 from arm_dash.dashboard.tables import rule_table
 from arm_dash.dashboard.view import View
 
@@ -69,6 +70,7 @@ def show(view: View) -> None:
     draw(partner_bars(best, side), "partners", "The best partners", partial(open_clicked, best))
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader("Every partner", anchor=False)
+        sort_box(view)
         csv_button("partners.csv", lambda: partners)
     rule_table(partners, "partner-table", view.settings.level)
     show_command(

@@ -1,15 +1,16 @@
 """Run work that releases the GIL on several threads, with progress and cancellation."""
 
 import os
-from collections.abc import Callable, Sequence
-from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
 from itertools import pairwise
 from typing import TypeVar
 
 from arm_dash.compiled import is_compiling
 from arm_dash.progress import report
 
-__all__ = ["in_background", "in_threads", "spans", "thread_count"]
+__all__ = ["in_background", "in_order", "in_threads", "spans", "thread_count"]
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -58,6 +59,35 @@ def in_background(
 ) -> Result:
     """Return `work()`, staying open to cancellation while that one long call runs."""
     return in_threads(stage, lambda task: task(), [work], cancel)[0]
+
+
+def in_order(
+    work: Callable[[Task], Result],
+    tasks: Iterator[Task],
+    waiting: Callable[[], None] = lambda: None,
+) -> Iterator[Result]:
+    """Like `map`, on threads, drawing only a few tasks ahead so that memory stays flat.
+
+    `waiting` is called before each result and while one is overdue, and may raise to cancel.
+    """
+    pool = ThreadPoolExecutor(threads := min(thread_count(), 8))
+    running: deque[Future[Result]] = deque()
+
+    def oldest() -> Result:
+        waiting()
+        while not wait([running[0]], _SECONDS_BETWEEN_REPORTS).done:
+            waiting()
+        return running.popleft().result()
+
+    try:
+        for task in tasks:
+            running.append(pool.submit(work, task))
+            if len(running) > threads:
+                yield oldest()
+        while running:
+            yield oldest()
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def spans(total: int, size: int) -> list[tuple[int, int]]:

@@ -73,7 +73,7 @@ def compare(
         gap_baskets=np.abs(surplus),
     )
     if pooled.amounts is not None:
-        frame["gap_revenue"] = np.abs(surplus) * spend_on_rules(pooled, rules, pooled.amounts)[1]
+        frame["gap_revenue"] = np.abs(surplus) * spend_on_rules(pooled, rules)["revenue"][1]
     # Every rule for a product that one group never sells differs, and says nothing about links.
     unsold = np.logical_or(*(side.column("consequent_count") == 0 for side in sides.values()))
     order = np.lexsort((-np.abs(surplus), differs & unsold, ~differs))[: settings.top]

@@ -126,9 +126,10 @@ class RuleTable:
         if name in EVIDENCE:
             strata = strata_of(self.baskets, self.settings.within)
             return weigh_evidence(self.baskets, self.rules, strata)
-        kind = name.removeprefix("extra_")
-        together, mean = spend_on_rules(self.baskets, self.rules, money_of(self.baskets)[kind])
-        return {kind: together, f"extra_{kind}": self.column("extra_baskets") * mean}
+        columns = {}
+        for kind, (together, mean) in spend_on_rules(self.baskets, self.rules).items():
+            columns |= {kind: together, f"extra_{kind}": self.column("extra_baskets") * mean}
+        return columns
 
     def _order(self, sort_by: str | None) -> Ints:
         if sort_by:

@@ -8,8 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from arm_dash.progress import report
-from arm_dash.reading.blocks import in_order
-from arm_dash.threads import spans
+from arm_dash.threads import in_order, spans
 
 __all__ = ["as_arrow", "in_batches", "is_list", "joined", "listed", "renamed", "with_text"]
 

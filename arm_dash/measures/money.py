@@ -18,14 +18,20 @@ def money_of(baskets: Baskets) -> dict[str, Floats]:
     return {name: values for name, values in both.items() if values is not None}
 
 
-def spend_on_rules(baskets: Baskets, rules: Rules, values: Floats) -> tuple[Floats, Floats]:
-    """In the baskets that hold each rule: the total on both sides, the mean on the consequent."""
-    wanted, _ = distinct_itemsets(rules.itemsets, rules.whole)
-    sums = sum_values(baskets, rules.itemsets, wanted, values)
-    together, on_consequent = np.zeros(len(rules)), np.zeros(len(rules))
-    _add_up(rules.itemsets, rules.whole, rules.consequent, sums, together, on_consequent)
-    together = together.round(6)  # a long sum of floats strays from the whole cents
-    return together, on_consequent / rules.itemsets.counts[rules.whole].clip(min=1)
+def spend_on_rules(baskets: Baskets, rules: Rules) -> dict[str, tuple[Floats, Floats]]:
+    """For each of `money_of`: the total on both sides, and the mean on the consequent."""
+    itemsets, money = rules.itemsets, money_of(baskets)
+    wanted, _ = distinct_itemsets(itemsets, rules.whole)
+    counts = itemsets.counts.take(rules.whole).clip(min=1)
+    spends = {}
+    for kind, sums in zip(
+        money, sum_values(baskets, itemsets, wanted, [*money.values()]), strict=True
+    ):
+        together, on_consequent = np.zeros(len(rules)), np.zeros(len(rules))
+        _add_up(itemsets, rules.whole, rules.consequent, sums, together, on_consequent)
+        # Rounded, because a long sum of floats strays from the whole cents.
+        spends[kind] = together.round(6), on_consequent / counts
+    return spends
 
 
 def spend_by_basket(baskets: Baskets, codes: list[int], values: Floats) -> Floats:

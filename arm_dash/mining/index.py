@@ -69,14 +69,16 @@ def build_index(baskets: Baskets, ranked: Ints, order: Ints) -> Index:
     np.cumsum(row_starts, out=row_starts)
     starts = np.concatenate([[0], np.cumsum(slots[:, :end].sum(axis=0))])
     slots = starts + np.cumsum(slots, axis=0) - slots
-    rows, places = np.empty(row_starts[-1], np.uint32), np.empty(starts[-1], np.uint32)
-    index = Index(rows, row_starts, places, starts, end)
+    # Each block drops its unindexed items into a spare place, a cache line apart from the next.
+    slots[:, end] = starts[end] + 16 * np.arange(len(blocks))
+    places = np.empty(starts[end] + 16 * len(blocks), np.uint32)
+    index = Index(np.empty(row_starts[-1], np.uint32), row_starts, places, starts, end)
 
     def fill(block: int) -> None:
         _fill_rows(*source, *blocks[block], slots[block], index)
 
     in_threads(_STAGE, fill, range(len(blocks)))
-    return index
+    return index._replace(places=places[: starts[end]])
 
 
 def values_by_row(
@@ -115,6 +117,13 @@ def look_ahead(rows: Unsigned, places: Unsigned, slot: int) -> None:
 
 
 @kernel
+def _fetch_basket(offsets: Ints, codes: Ints, order: Ints, row: int) -> None:
+    """The same for baskets that are taken in order of size."""
+    prefetch(offsets, order[min(row + 16, len(order) - 1)])
+    prefetch(codes, offsets[order[min(row + 8, len(order) - 1)]])
+
+
+@kernel
 def _measure_rows(
     offsets: Ints,
     codes: Ints,
@@ -128,6 +137,7 @@ def _measure_rows(
     """Count each rank in a block of rows, and each row's length with its closing mark."""
     end = len(counts) - 1
     for row in range(first, last):
+        _fetch_basket(offsets, codes, order, row)
         length = 1
         for entry in range(offsets[order[row]], offsets[order[row] + 1]):
             rank = rank_of[np.uint32(codes[np.uint64(entry)])]
@@ -151,12 +161,12 @@ def _fill_rows(
     rows, row_starts, places, _, end = index
     slots = first_slots.astype(np.uint64)
     for row in range(first, last):
+        _fetch_basket(offsets, codes, order, row)
         rows[row_starts[row + 1] - 1] = end
         for entry in range(offsets[order[row]], offsets[order[row] + 1]):
             rank = rank_of[np.uint32(codes[np.uint64(entry)])]
-            if rank != end:
-                places[slots[rank]] = row - first
-                slots[rank] += np.uint64(1)
+            places[slots[rank]] = row - first
+            slots[rank] += np.uint64(rank != end)
     next_place = row_starts[first:last].copy()
     for rank in range(end):
         for slot in range(np.uint64(first_slots[rank]), slots[rank]):

@@ -1,6 +1,6 @@
 """Counting passes for itemsets that are already known: by stretch of baskets, and by value."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -60,14 +60,17 @@ def count_before(
     return before
 
 
-def sum_values(baskets: Baskets, itemsets: Itemsets, wanted: Ints, values: Floats) -> Floats:
-    """Beside each of `itemsets.items`: that item's values, summed where the itemset is held."""
+def sum_values(
+    baskets: Baskets, itemsets: Itemsets, wanted: Ints, columns: Sequence[Floats]
+) -> Floats:
+    """Per column, beside each of `itemsets.items`: its values summed where the itemset is held."""
     ranked, groups = _group(baskets, itemsets, wanted)
-    sums = np.zeros(len(itemsets.items))
+    sums = np.zeros((len(columns), len(itemsets.items)))
     for start, stop in spans(len(baskets), _BASKETS_AT_A_TIME):
         index = build_index(baskets, ranked, np.arange(start, stop))
-        arranged = values_by_row(baskets, ranked, index, start, values)
-        _for_roots("Adding up amounts", _sum_roots, index, groups, arranged, sums)
+        for values, totals in zip(columns, sums, strict=True):
+            arranged = values_by_row(baskets, ranked, index, start, values)
+            _for_roots("Adding up amounts", _sum_roots, index, groups, arranged, totals)
     return sums
 
 

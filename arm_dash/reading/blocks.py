@@ -1,11 +1,9 @@
 """A table as it arrives from any format: a stream of blocks of rows."""
 
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 from itertools import chain
-from typing import TypeAlias, TypeVar
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -13,12 +11,8 @@ import pyarrow as pa
 from arm_dash.arrays import Bools, Ints
 from arm_dash.reading import limits
 from arm_dash.reading.cells.columns import Codes, Column
-from arm_dash.threads import thread_count
 
-__all__ = ["Block", "Cells", "Grid", "Piece", "Ragged", "Table", "in_order", "ranges"]
-
-Task = TypeVar("Task")
-Result = TypeVar("Result")
+__all__ = ["Block", "Cells", "Grid", "Piece", "Ragged", "Table", "ranges"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,32 +136,3 @@ def ranges(starts: Ints, stops: Ints) -> Ints:
     """
     lengths = stops - starts
     return np.repeat(stops - np.cumsum(lengths), lengths) + np.arange(lengths.sum())
-
-
-def in_order(
-    work: Callable[[Task], Result],
-    tasks: Iterator[Task],
-    waiting: Callable[[], None] = lambda: None,
-) -> Iterator[Result]:
-    """Like `map`, on threads, drawing only a few tasks ahead so that memory stays flat.
-
-    `waiting` is called before each result and while one is overdue, and may raise to cancel.
-    """
-    pool = ThreadPoolExecutor(threads := min(thread_count(), 8))
-    running: deque[Future[Result]] = deque()
-
-    def oldest() -> Result:
-        waiting()
-        while not wait([running[0]], timeout=0.1).done:
-            waiting()
-        return running.popleft().result()
-
-    try:
-        for task in tasks:
-            running.append(pool.submit(work, task))
-            if len(running) > threads:
-                yield oldest()
-        while running:
-            yield oldest()
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)

@@ -71,8 +71,10 @@ def test_the_mlxtend_engine_refuses_a_table_that_is_too_large(monkeypatch):
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_a_budget_gives_the_lowest_step_that_fits_and_all_its_itemsets(seed):
-    lists, budget = oracle.random_lists(seed, 200, 24), 30 * 2**seed
+@pytest.mark.parametrize("sample", [10**6, 30])
+def test_a_budget_gives_the_lowest_step_that_fits_and_all_its_itemsets(seed, sample, monkeypatch):
+    monkeypatch.setattr("arm_dash.mining.budget._SAMPLE", sample)
+    lists, budget = oracle.random_lists(seed, 600, 24), 30 * 2**seed
     baskets, counts = oracle.baskets_of(lists), oracle.itemsets_of(lists, 1, 3)
     ranked = rarest_first(baskets, baskets.item_counts > 0)
     found, floor = mine_within_budget(baskets, ranked, 1, 3, splits_by_length(1), budget)

@@ -11,7 +11,7 @@ import numpy as np
 from arm_dash.errors import InputError
 from arm_dash.progress import report
 from arm_dash.reading import limits
-from arm_dash.reading.blocks import Block, Piece, Table, in_order
+from arm_dash.reading.blocks import Block, Piece, Table
 from arm_dash.reading.building.extracting import extract
 from arm_dash.reading.building.lines import File, Lines
 from arm_dash.reading.building.parts import Part
@@ -20,6 +20,7 @@ from arm_dash.reading.formats.sources import Source
 from arm_dash.reading.options import ReadOptions
 from arm_dash.reading.planning.heads import NoRowsError
 from arm_dash.reading.planning.plans import Plan, first_plan, following_plan, same_sheets
+from arm_dash.threads import in_order
 
 __all__ = ["read_lines"]
 

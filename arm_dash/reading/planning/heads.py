@@ -9,7 +9,7 @@ import numpy as np
 
 from arm_dash.errors import InputError
 from arm_dash.progress import report
-from arm_dash.reading.blocks import Block, Grid, Table, in_order
+from arm_dash.reading.blocks import Block, Grid, Table
 from arm_dash.reading.cells.columns import Column, is_list
 from arm_dash.reading.cells.kinds import Kinds
 from arm_dash.reading.options import ReadOptions
@@ -17,6 +17,7 @@ from arm_dash.reading.planning.first_rows import FirstRows
 from arm_dash.reading.planning.profiles import Profile
 from arm_dash.reading.planning.top import Top, column_names, find_top
 from arm_dash.reading.vocabulary import PLACEHOLDERS, RULE
+from arm_dash.threads import in_order
 
 __all__ = ["Head", "NoRowsError", "placeholders", "read_head", "sample_columns"]
 

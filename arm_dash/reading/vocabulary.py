@@ -28,6 +28,8 @@ def is_flag(cell: str) -> bool:
     return cell.casefold() in PRESENT or cell.casefold() in ABSENT
 
 
+ROW_LABEL = r"^([A-Za-z]+ ?)?\d+ ?[:.)] +"
+
 PLACEHOLDERS = ("nan", "NaN", "NULL", "null", "None", "NONE", "NA", "N/A", "#N/A")
 
 # Customers who are nobody in particular.

@@ -1,5 +1,6 @@
 """Roles in wide exports from real systems (with invented rows), and what must stay private."""
 
+import io
 import random
 
 import pandas as pd
@@ -276,3 +277,41 @@ def test_a_first_basket_that_repeats_is_no_header():
 )
 def test_neither_buyers_nor_line_numbers_pass_for_products(text):
     assert read_text(text).baskets.to_lists() == [["Jam", "Tea"], ["Jam", "Rye", "Tea"], ["Rye"]]
+
+
+SOLD = random_baskets(0, 60)
+PRODUCTS = sorted({name for basket in SOLD for name in basket})
+
+
+@pytest.mark.parametrize("till", ["Till", "Register No", "Kasse"])
+def test_tills_that_number_their_own_receipts_do_not_share_baskets(till):
+    rows = [
+        ["Leeds", number % 2 + 1, f"2026-03-0{number // 10 + 1}", number % 10 // 2 + 1, name]
+        for number, basket in enumerate(SOLD)
+        for name in basket
+    ]
+    text = as_text([["Store", till, "Date", "Receipt", "Item"], *rows])
+    assert tally(read_text(text).baskets) == tally(SOLD)
+
+
+@pytest.mark.parametrize("label", ["T{}: ", "{}. ", "Basket {}: ", "{}) "])
+def test_typed_lists_may_start_with_a_label(label):
+    rows = [[label.format(n) + basket[0], *basket[1:]] for n, basket in enumerate(SOLD, 1)]
+    assert tally(read_text(as_text(rows)).baskets) == tally(SOLD)
+
+
+def test_an_age_beside_one_hot_columns_is_not_a_product():
+    rows = [[18 + n, *(int(name in basket) for name in PRODUCTS)] for n, basket in enumerate(SOLD)]
+    rows = [[n, *row] for n, row in enumerate(rows)]
+    assert tally(read_text(as_text([["ID", "Age", *PRODUCTS], *rows])).baskets) == tally(SOLD)
+
+
+def test_a_one_hot_table_on_its_side_is_not_read_as_lists():
+    rows = [[name, *(int(name in basket) for basket in SOLD)] for name in PRODUCTS]
+    with pytest.raises(QuestionError, match="swap the rows and columns"):
+        read_text(as_text([["Product", *(f"T{n}" for n in range(len(SOLD)))], *rows]))
+
+
+def test_a_frame_whose_first_basket_became_its_header_is_refused():
+    with pytest.raises(QuestionError, match="header=None"):
+        read_baskets(pd.read_csv(io.StringIO(as_text([PRODUCTS[:5], *SOLD]))))

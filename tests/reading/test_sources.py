@@ -86,7 +86,7 @@ def test_whole_floats_are_written_as_whole_numbers():
         tuple(np.array(basket) for basket in BASKETS),
         [[*basket, None, np.nan] for basket in BASKETS] + [[]],
         pd.Series(BASKETS),
-        pd.DataFrame(BASKETS),
+        pd.DataFrame(map(pd.Series, BASKETS)),
         pd.DataFrame({"items": list(map(frozenset, BASKETS))}),
         SALES.groupby("basket")["item"].agg(list),
         as_parquet(pd.DataFrame({"id": range(60), "things": BASKETS})),
@@ -96,7 +96,7 @@ def test_whole_floats_are_written_as_whole_numbers():
         ONE_HOT.astype(pd.SparseDtype(bool, False)),
         pd.get_dummies(SALES.set_index("basket")["item"]),
         as_workbook(SALES),
-        as_workbook(pd.DataFrame(BASKETS)),
+        as_workbook(pd.DataFrame(map(pd.Series, BASKETS))),
         dict(enumerate(BASKETS)),
         io.StringIO(
             "| Order | Item |\n|---|:---|\n" + "".join(f"| {a} | {b} |\n" for a, b in PAIRS)

@@ -21,7 +21,7 @@ from arm_dash.reading.planning.heads import placeholders
 from arm_dash.reading.planning.list_cells import split_cell
 from arm_dash.reading.planning.plans import Plan
 from arm_dash.reading.planning.top import column_names
-from arm_dash.reading.vocabulary import ABSENT, PRESENT, TOTALS
+from arm_dash.reading.vocabulary import ABSENT, PRESENT, ROW_LABEL, TOTALS
 
 __all__ = ["extract"]
 
@@ -51,7 +51,10 @@ def _lists(block: Block, plan: Plan) -> Part:
         if header := plan.head.top.header:
             named = count(bools(pc.is_in(texts, pa.array(header, texts.type))))
             not_data |= (named >= len(header) - len(plan.not_products)) & (named > 0)
-    return part_of_rows(block, plan, cells.rows, cells.column, not_data)
+    products = cells.column
+    if plan.head.first.is_labelled and not plan.head.table.holds_lists:
+        products = Column(products.codes, pc.replace_substring_regex(products.text, ROW_LABEL, ""))
+    return part_of_rows(block, plan, cells.rows, products, not_data)
 
 
 def _list_in_a_cell(block: Block, plan: Plan) -> Part:

@@ -1,5 +1,6 @@
 """A table's first rows, and the measurements from which its layout is judged."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from itertools import groupby
 from arm_dash.reading.cells.kinds import Kinds, commonest_kind
 from arm_dash.reading.planning.headers import hint_for
 from arm_dash.reading.planning.top import numbered_columns
+from arm_dash.reading.vocabulary import ROW_LABEL
 
 __all__ = ["FirstRows"]
 
@@ -87,6 +89,14 @@ class FirstRows:
         if place != self.used[0] or not all(cell.isdecimal() and len(cell) < 19 for cell in cells):
             return False
         return int(cells[-1]) - int(cells[0]) == len(cells) - 1 >= 4 and self.is_unique(place)
+
+    @cached_property
+    def is_labelled(self) -> bool:
+        """Whether each row starts with its own label, as in "T1: tea, jam" or "1. tea, jam"."""
+        labels = {
+            label and label[0] for label in (re.match(ROW_LABEL, row[0]) for row in self.rows)
+        }
+        return None not in labels and len(labels) == len(self.rows) > 1
 
     @cached_property
     def is_packed(self) -> bool:

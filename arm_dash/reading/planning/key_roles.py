@@ -23,6 +23,9 @@ _NO_BASKET = (
     "with their receipt or order numbers instead, or choose the basket column."
 )
 _NO_ITEM = "No column names the products. Choose the product column, or export the line items."
+_TILL = re.compile(
+    "(till|register|terminal|lane|kass[ae]|caisse|ca[ij]x?a|cassa)(id|n[or]|number)?"
+)
 _FREE_TEXT = re.compile("note|notiz|comment|message|remark|modifier|variation")
 
 
@@ -32,7 +35,7 @@ def find_item_and_basket(cast: Cast) -> None:
     # Failing a name, a code stands for the product while the basket is looked for.
     codes = sorted(cast.named("item") + cast.named("code"), key=lambda profile: -profile.distinct)
     product = cast.one("item") or next(iter(codes), None)
-    if "basket" not in cast.roles:
+    if is_guessed := "basket" not in cast.roles:
         cast.settle("basket", _basket(cast, product))
     if not cast.roles.get("basket"):
         raise cast.question(_NO_BASKET, "basket")
@@ -50,6 +53,8 @@ def find_item_and_basket(cast: Cast) -> None:
     if len(cast.roles["basket"]) == 1:
         baskets = cast.baskets()
         cast.settle("store", (p for p in cast.unnamed() if _cuts_receipts(p, baskets, item)))
+        if is_guessed:
+            cast.roles["basket"] += [p for p in cast.unnamed() if _is_counting_till(p, cast)][:1]
 
 
 def _basket(cast: Cast, product: Profile | None) -> Sequence[Profile | None]:
@@ -149,6 +154,14 @@ def _cuts_receipts(store: Profile, baskets: Ints, item: Profile) -> bool:
     parts, stretches = distinct_count(cut), 1 + np.count_nonzero(np.diff(cut))
     are_whole = stretches <= 1.02 * parts and 1.2 * distinct_count(baskets) < parts < 0.7 * len(cut)
     return bool(are_whole) and not determines(item.codes, store.codes, 0.9)
+
+
+def _is_counting_till(till: Profile, cast: Cast) -> bool:
+    """Whether a column names tills that each number their own receipts."""
+    if not _TILL.fullmatch(squash(till.name)) or not till.filled.all():
+        return False
+    baskets = cast.baskets()
+    return distinct_count(combined([baskets, till.codes])) > 1.2 * distinct_count(baskets)
 
 
 def _are_twins(first: Profile, second: Profile) -> bool:

@@ -21,7 +21,7 @@ def find_layout(first: FirstRows, options: ReadOptions) -> str:
     if not (options.item or options.item_separator or first.list_columns):
         if _is_one_hot(first):
             return "one-hot"
-        if _is_lists(first):
+        if _is_lists(first) or (first.is_labelled and not first.header_width):
             return "lists"
     if find_list_cell(first, options):
         return "cell"
@@ -30,7 +30,13 @@ def find_layout(first: FirstRows, options: ReadOptions) -> str:
 
 def beside_one_hot(first: FirstRows) -> list[int]:
     """The columns of a one-hot table that do not stand for a product."""
-    return [place for place in range(len(first.names)) if not _marks_a_product(first, place)]
+    places = range(len(first.names))
+    products = [place for place in places if _marks_a_product(first, place)]
+    # Among yes-or-no columns, one that always holds some other number is an age or a score.
+    counts = [place for place in products if not all(map(is_flag, first.columns[place]))]
+    stand_out = len(first.rows) >= 10 and len(counts) <= len(products) / 4
+    scores = {place for place in counts if stand_out and _is_score(first, place)}
+    return sorted(set(places) - set(products) | scores)
 
 
 def beside_lists(first: FirstRows) -> list[int]:
@@ -43,7 +49,7 @@ def beside_lists(first: FirstRows) -> list[int]:
         kind, role, is_named = first.kind(place), first.role(place), place < first.header_width
         if is_named and first.numbered and role != "item":
             return place not in first.numbered
-        if not is_named and not first.is_full(place):
+        if not is_named and (first.is_labelled or not first.is_full(place)):
             return False
         if kind in ("date", "time", "email") or first.numbers_rows(place):
             return True
@@ -70,6 +76,12 @@ def _marks_a_product(first: FirstRows, place: int) -> bool:
     is_private = len(odd) == len(first.rows) and is_personal(name)
     not_numbers = sum(first.kinds[cell] != "number" for cell in odd)
     return not is_id and not is_private and not_numbers <= len(cells) / 5
+
+
+def _is_score(first: FirstRows, place: int) -> bool:
+    cells = first.columns[place]
+    flags = sum(is_flag(cell) or cell == first.names[place] for cell in cells)
+    return len(cells) == len(first.rows) and flags < len(cells) / 4
 
 
 def _is_one_hot(first: FirstRows) -> bool:

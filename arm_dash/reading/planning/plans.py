@@ -12,6 +12,7 @@ from arm_dash.reading.planning.heads import Head, NoRowsError, read_head, sample
 from arm_dash.reading.planning.layouts import beside_lists, beside_one_hot, find_layout
 from arm_dash.reading.planning.list_cells import find_list_cell
 from arm_dash.reading.planning.roles import find_column, find_roles
+from arm_dash.reading.vocabulary import is_flag
 
 __all__ = ["Plan", "first_plan", "following_plan", "same_sheets", "with_role"]
 
@@ -133,7 +134,7 @@ def _plan(head: Head, options: ReadOptions) -> Plan:
         )
         described = sorted({*others, *chosen})
         if layout == "lists" and not options.layout and not table.holds_lists:
-            _check_products_recur(head, described)
+            _check_lists(head, described)
     platform = find_platform(names) if layout == "lines" else None
     wanted = {name.casefold() for name in with_role(decided)}
     profiled = [
@@ -144,17 +145,30 @@ def _plan(head: Head, options: ReadOptions) -> Plan:
     return Plan(head, decided, positions, described, platform)
 
 
-def _check_products_recur(head: Head, others: Sequence[int]) -> None:
-    first = head.first
+def _check_lists(head: Head, others: Sequence[int]) -> None:
+    """Almost anything can be read as lists, so ask where the result would make no sense."""
+    first, table = head.first, head.table
     cells = [cell for at in first.used if at not in others for cell in first.columns[at]]
     is_whole_file = sum(block.height for block in head.blocks) < 2 * len(first.rows)
+    named = [name for name in table.names or () if not name.startswith("Unnamed: ")]
     if not cells or (is_whole_file and len(first.rows) >= 8 and len(set(cells)) == len(cells)):
-        raise QuestionError(
-            f'"{head.table.name}" does not look like sales: no product occurs twice. Export the '
-            "line items with their receipt numbers, or choose the layout.",
-            "layout",
-            LAYOUTS,
+        fault = (
+            "does not look like sales: no product occurs twice. Export the line items with their "
+            "receipt numbers"
         )
+    elif sum(map(is_flag, cells)) > 0.9 * len(cells) > 8:
+        fault = (
+            "holds yes-or-no marks, but not under a column for each product. If its rows are "
+            "products, swap the rows and columns"
+        )
+    elif not table.are_names_numbers and len(set(named) & set(cells)) > len(named) / 2:
+        fault = (
+            "has products as its column names, so its first basket would be lost. Load it with "
+            "header=None"
+        )
+    else:
+        return
+    raise QuestionError(f'"{table.name}" {fault}, or choose the layout.', "layout", LAYOUTS)
 
 
 def _header(head: Head) -> list[str]:

@@ -126,7 +126,7 @@ class RuleTable:
         if name in EVIDENCE:
             strata = strata_of(self.baskets, self.settings.within)
             return weigh_evidence(self.baskets, self.rules, strata)
-        columns = {}
+        columns: dict[str, NDArray[Any]] = {}
         for kind, (together, mean) in spend_on_rules(self.baskets, self.rules).items():
             columns |= {kind: together, f"extra_{kind}": self.column("extra_baskets") * mean}
         return columns

@@ -40,9 +40,10 @@ def _sweep() -> None:
     """Streamlit drops an expired session only when the next visitor leaves, which may be never."""
     while True:
         time.sleep(_SECONDS_BETWEEN_SWEEPS)
-        if not runtime.exists():
+        server: Any = runtime.get_instance() if runtime.exists() else None
+        if type(server) is not runtime.Runtime:  # not started yet, or a test's stand-in
             continue
-        sessions: Any = runtime.get_instance()._session_mgr
+        sessions = server._session_mgr
         if _end(sessions._session_storage._cache.expire()):
             gc.collect()
             pa.default_memory_pool().release_unused()

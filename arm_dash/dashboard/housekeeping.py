@@ -40,10 +40,10 @@ def _sweep() -> None:
     """Streamlit drops an expired session only when the next visitor leaves, which may be never."""
     while True:
         time.sleep(_SECONDS_BETWEEN_SWEEPS)
-        server: Any = runtime.get_instance() if runtime.exists() else None
+        server = runtime.get_instance() if runtime.exists() else None
         if type(server) is not runtime.Runtime:  # not started yet, or a test's stand-in
             continue
-        sessions = server._session_mgr
+        sessions: Any = server._session_mgr
         if _end(sessions._session_storage._cache.expire()):
             gc.collect()
             pa.default_memory_pool().release_unused()

@@ -46,7 +46,7 @@ def summarise(table: RuleTable, rows: Ints, limit: int = 5) -> Summary:
     evidence = table.column("evidence").take(rows)
     strong_rows = rows[evidence == EVIDENCE_LEVELS.index("strong")]
     strong, weak = len(strong_rows), int((evidence == EVIDENCE_LEVELS.index("weak")).sum())
-    findings = _findings(table, strong_rows[:_RULES_CONSIDERED], limit)
+    findings = _findings(table, strong_rows[:_RULES_CONSIDERED], limit) if limit else []
     level = None if strong else _coarser_level(table)
     return Summary(
         headline_of(len(table.baskets), len(rows), strong, weak), strong, weak, findings, level

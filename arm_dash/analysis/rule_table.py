@@ -146,11 +146,18 @@ class RuleTable:
         return ascending(2 * place + is_reverse)
 
 
+class _SettingsInForce(dict[str, Any]):
+    """pandas deep-copies `attrs` at every column access, taking longer than the access."""
+
+    def __deepcopy__(self, _memo: object) -> "_SettingsInForce":
+        return _SettingsInForce(self)
+
+
 def with_settings(
     frame: pd.DataFrame, baskets: Baskets, settings: Settings, mined_at: int | None
 ) -> pd.DataFrame:
     """Record on a result the settings in force, with the support that the data chose, if it did."""
     if settings.count_needed(len(baskets)) is None:
         settings = settings.changed(min_count=mined_at)
-    frame.attrs = {"settings": dict(vars(settings)), "baskets": len(baskets)}
+    frame.attrs = {"settings": _SettingsInForce(vars(settings)), "baskets": len(baskets)}
     return frame

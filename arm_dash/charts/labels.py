@@ -1,6 +1,7 @@
 """Users' names as chart text. Plotly reads labels as HTML, so every name passes through here."""
 
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 from unicodedata import east_asian_width
 
@@ -18,6 +19,7 @@ def text_width(text: str) -> float:
     return sum(map(_letter_width, text))
 
 
+@cache
 def _letter_width(letter: str) -> float:
     if letter in "MWmw@%" or east_asian_width(letter) in "WF":
         return 12

@@ -22,7 +22,7 @@ __all__ = ["Loading", "Setback", "Workspace", "workspace"]
 _PRODUCT_FILTERS = tuple(
     verb + side for verb in ("require", "exclude") for side in ("", "_antecedents", "_consequents")
 )
-_THRESHOLDS = {"min_support", "min_count", "min_confidence", "min_lift"}
+_NO_THRESHOLDS = dict.fromkeys(("min_support", "min_count", "min_confidence", "min_lift"))
 
 PinKey = tuple[Rule, str | None]  # a rule and its level
 
@@ -83,18 +83,18 @@ class Workspace:
             self.loading = Loading(replace(self.view.request, options=work.reading), work.settings)
 
     def settings_without_guesses(self) -> Settings:
-        return self.settings if self.own_thresholds else self.settings.without_thresholds()
+        return self.settings if self.own_thresholds else self.settings.changed(**_NO_THRESHOLDS)
 
     def change(self, **changes: Any) -> None:
         """Change settings. Other baskets get new starting thresholds, unless some were chosen."""
         settings = self.settings
         if "level" in changes:  # product names and thresholds mean nothing at another level
             cleared = dict.fromkeys(_PRODUCT_FILTERS, ())
-            settings = settings.without_thresholds().changed(**cleared, different_categories=None)
+            settings = settings.changed(**_NO_THRESHOLDS, **cleared, different_categories=None)
             self.own_thresholds = False
         elif changes.keys() & {"where", "date_from", "date_to"}:
             settings = self.settings_without_guesses()
-        self.own_thresholds |= bool(changes.keys() & _THRESHOLDS)
+        self.own_thresholds |= bool(changes.keys() & _NO_THRESHOLDS)
         self.setback = None
         try:
             self.settings = settings.changed(**changes)

@@ -32,5 +32,8 @@ def measure_rules(rules: Rules, names: Sequence[str]) -> dict[str, NDArray[Any]]
             for name, compute in formulas.items():
                 columns[name][slice(*span)] = compute(int(counts[0]), a, b, c)
 
-    in_threads("Measuring rules", fill, spans(len(rules), _RULES_PER_BLOCK))
+    if len(rules) > _RULES_PER_BLOCK:
+        in_threads("Measuring rules", fill, spans(len(rules), _RULES_PER_BLOCK))
+    else:  # a page's worth is done before a thread would have started
+        fill((0, len(rules)))
     return columns

@@ -117,13 +117,6 @@ def look_ahead(rows: Unsigned, places: Unsigned, slot: int) -> None:
 
 
 @kernel
-def _fetch_basket(offsets: Ints, codes: Ints, order: Ints, row: int) -> None:
-    """The same for baskets that are taken in order of size."""
-    prefetch(offsets, order[min(row + 16, len(order) - 1)])
-    prefetch(codes, offsets[order[min(row + 8, len(order) - 1)]])
-
-
-@kernel
 def _measure_rows(
     offsets: Ints,
     codes: Ints,
@@ -137,7 +130,7 @@ def _measure_rows(
     """Count each rank in a block of rows, and each row's length with its closing mark."""
     end = len(counts) - 1
     for row in range(first, last):
-        _fetch_basket(offsets, codes, order, row)
+        prefetch(codes, offsets[order[min(row + 8, last - 1)]])  # `order` may jump about
         length = 1
         for entry in range(offsets[order[row]], offsets[order[row] + 1]):
             rank = rank_of[np.uint32(codes[np.uint64(entry)])]
@@ -161,7 +154,7 @@ def _fill_rows(
     rows, row_starts, places, _, end = index
     slots = first_slots.astype(np.uint64)
     for row in range(first, last):
-        _fetch_basket(offsets, codes, order, row)
+        prefetch(codes, offsets[order[min(row + 8, last - 1)]])  # `order` may jump about
         rows[row_starts[row + 1] - 1] = end
         for entry in range(offsets[order[row]], offsets[order[row] + 1]):
             rank = rank_of[np.uint32(codes[np.uint64(entry)])]

@@ -118,3 +118,10 @@ def test_sparse_products_get_the_offer_of_a_category(page):
     page.upload(public_file("superstore.xls"))
     page.click("Use that category")
     assert page.work.settings.level == "Sub-Category"
+
+
+def test_choosing_a_store_keeps_the_filters_that_were_set(page):
+    page.change(exclude=["Gin"], fold_mirrors=True)
+    page.change(where={"Store": ["Station"]})
+    settings = page.work.view.settings
+    assert (settings.exclude, settings.fold_mirrors) == (("Gin",), True)

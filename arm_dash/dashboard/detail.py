@@ -65,10 +65,11 @@ def _figures(detail: RuleDetail) -> None:
 
 def _evidence(view: View, detail: RuleDetail, level: str | None) -> None:
     row = detail.row
+    p_value = f"= {row['p_value']:.2g}" if row["p_value"] > 1e-99 else "under 1e-99"
     st.markdown(
         f"{_VERDICTS[row['evidence']]}\n\n"
         f"- Seen in **{counted(row['count'], 'basket')}**, against "
-        f"**{row['expected_count']:,.1f}** expected (p = {row['p_value']:.2g}).\n"
+        f"**{row['expected_count']:,.1f}** expected (p {p_value}).\n"
         f"- Lift is {ratio(row['lift'])}, with a 95% interval of {ratio(row['lift_low'])} to "
         f"{ratio(row['lift_high'])}.\n- {_customers(detail)}"
     )

@@ -8,24 +8,17 @@ import streamlit as st
 
 from arm_dash.dashboard.bound import bound, setting
 from arm_dash.dashboard.literal import say
-from arm_dash.dashboard.sliders import show_sliders
 from arm_dash.dashboard.view import View
 from arm_dash.dashboard.workspace import workspace
 from arm_dash.settings import ENGINES, EVIDENCE_LEVELS
 
-__all__ = ["show_sidebar_settings"]
+__all__ = ["show_filters"]
 
 _SIDES = {"": "Either side", "_antecedents": "Bought", "_consequents": "Also bought"}
 _EVIDENCE = {"none": "All", "weak": "Weak or strong", "strong": "Strong"}
 
 
-def show_sidebar_settings(view: View) -> None:
-    with st.sidebar:
-        show_sliders(view)
-        _show_filters(view)
-
-
-def _show_filters(view: View) -> None:
+def show_filters(view: View) -> None:
     if view.baskets.categories:
         st.selectbox(
             "Level",

@@ -8,12 +8,13 @@ import streamlit as st
 
 from arm_dash.dashboard.detail import show_detail
 from arm_dash.dashboard.file_panel import show_file_panel
-from arm_dash.dashboard.filters import show_sidebar_settings
+from arm_dash.dashboard.filters import show_filters
 from arm_dash.dashboard.housekeeping import start_housekeeping
 from arm_dash.dashboard.literal import explaining
 from arm_dash.dashboard.progress_bar import progress_bar
 from arm_dash.dashboard.refresh import refresh
 from arm_dash.dashboard.setbacks import show_setback
+from arm_dash.dashboard.sliders import show_sliders
 from arm_dash.dashboard.view import View
 from arm_dash.dashboard.views import compare, data, holdout, matrix, product, rules, shortlist
 from arm_dash.dashboard.workspace import Loading, workspace
@@ -58,6 +59,9 @@ def show_dashboard(opening: Loading | None = None, saved: SavedWork | None = Non
         if (compiling := start_housekeeping()).is_alive():
             in_background("Getting ready (slow only the very first time)", compiling.join)
         view = refresh()
+    with st.sidebar:
+        show_sliders(view)
+        show_filters(view)
     show_setback()
     page.run()
     if work.open_rule:
@@ -67,7 +71,5 @@ def show_dashboard(opening: Loading | None = None, saved: SavedWork | None = Non
 def _show_page(show: Callable[[View], None]) -> None:
     view = workspace().view
     assert view
-    if show is not rules.show:  # which sends its table first, so that a slider feels instant
-        show_sidebar_settings(view)
     with progress_bar(), explaining():
         show(view)

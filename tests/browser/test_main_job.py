@@ -122,6 +122,14 @@ def test_a_header_sorts_all_rules_and_not_only_the_thousand_in_view(visitor):
     assert len(rules) > 1000 and rules[measure].is_monotonic_decreasing
 
 
+def test_the_sliders_keep_their_values_from_page_to_page(visitor):
+    support = visitor.page.get_by_label("Exact support in percent")
+    opening = support.input_value()
+    for title in ("Product", "Matrix", "Rules"):
+        visitor.go_to(title)
+        expect(support).to_have_value(opening)
+
+
 def test_the_support_stays_as_chosen_when_the_baskets_change(visitor):
     visitor.press(visitor.slider("Minimum support"), "ArrowRight")
     command = visitor.main.locator(".st-key-command code")

@@ -15,7 +15,6 @@ from arm_dash.charts.graph import rule_graph
 from arm_dash.charts.scatter import POINTS, Box, rule_scatter
 from arm_dash.dashboard.downloads import csv_button, show_command
 from arm_dash.dashboard.drawing import draw, open_clicked
-from arm_dash.dashboard.filters import show_sidebar_settings
 from arm_dash.dashboard.findings_panel import show_findings
 from arm_dash.dashboard.heading import show_heading
 from arm_dash.dashboard.literal import say
@@ -25,7 +24,7 @@ from arm_dash.dashboard.workspace import workspace
 
 __all__ = ["show"]
 
-_SECONDS_TO_PAINT = 0.2
+_SECONDS_TO_PAINT = 0.07
 
 
 def show(view: View) -> None:
@@ -39,7 +38,6 @@ def show(view: View) -> None:
             disabled=not len(view.rows),
         )
     if not len(view.rows):
-        show_sidebar_settings(view)
         _advice(view)
         return
 
@@ -49,16 +47,16 @@ def show(view: View) -> None:
     findings, scatter = st.columns([10, 11], gap="medium")
     graph, table = st.container(), st.container()
     # The places are in page order, but are filled quickest first, so that a slider feels instant.
+    # The browser paints nothing until it has drawn all that it was sent, hence the pauses.
+    pause, work.view_is_new = _SECONDS_TO_PAINT * work.view_is_new, False
     with table:
         show_table(view, rows)
-    show_sidebar_settings(view)
+    time.sleep(pause)
     with findings:
         show_findings(view, summarise(view.table, view.rows))
     with scatter:
         _scatter(view, len(rows) if box else None)
-    if work.view_is_new:  # the browser paints nothing until it has drawn all that it was sent
-        work.view_is_new = False
-        time.sleep(_SECONDS_TO_PAINT)
+    time.sleep(3 * pause)
     with graph:
         _graph(view, rows)
     show_command(view, "rules", "rules.csv")

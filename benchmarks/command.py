@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 import arm_dash
+from benchmarks.jobs import PLAIN_READING
 from benchmarks.timing import DATA, best_of, print_table, run_process
 
 COMMAND = [sys.executable, "-m", "arm_dash"]
@@ -37,9 +38,7 @@ for side in ("antecedents", "consequents"):
 rules.to_csv(sys.argv[2], index=False)
 """
 SETTINGS = ["--min-count", 80, "--max-length", 4, "--include-charges"]
-PLAIN_READING = [
-    f"--skip-cleaning={step}" for step in ("credits", "stock-notes", "renames", "returns")
-]
+PLAIN_FLAGS = [f"--skip-cleaning={step}" for step in PLAIN_READING["skip_cleaning"]]
 
 
 def fastest(argv, repeats):
@@ -83,7 +82,7 @@ def file_to_csv(folder):
     sales, theirs, ours = DATA / "online_retail.csv", folder / "theirs.csv", folder / "ours.csv"
     usual, usual_peak = fastest([sys.executable, "-c", USUAL_SCRIPT, sales, theirs], 1)
     rows = [["pandas and mlxtend", f"{usual:.1f}", f"{usual_peak / 1e6:,.0f}", "", ""]]
-    for name, flags in {"the same reading": PLAIN_READING, "all its cleaning": []}.items():
+    for name, flags in {"the same reading": PLAIN_FLAGS, "all its cleaning": []}.items():
         seconds, peak = fastest([*COMMAND, "rules", sales, *SETTINGS, *flags, "-o", ours], 3)
         if flags:
             assert counted_rules(ours) == counted_rules(theirs)

@@ -7,7 +7,7 @@ from benchmarks.shuffle import shuffled
 from benchmarks.timing import DATA, print_table
 
 SEEDS = 20
-COMMON_PAIR = 20  # expected baskets; choosing pairs by their count would favour the lucky ones
+COMMON_PAIR = 30  # expected baskets; choosing pairs by their count would favour the lucky ones
 
 
 def row_for(name, min_count):
@@ -20,7 +20,7 @@ def row_for(name, min_count):
         clean += not (rules["evidence"] == "strong").any()
         totals.append(len(rules))
         lifted.append((rules["lift"] > 1.2).sum())
-        pairs = find_rules(noise, min_count=5, max_length=2, fold_mirrors=True)
+        pairs = find_rules(noise, min_count=COMMON_PAIR // 2, max_length=2, fold_mirrors=True)
         medians.append(pairs.loc[pairs["expected_count"] >= COMMON_PAIR, "adjusted_lift"].median())
     strong = len(find_rules(real, **settings, min_evidence="strong"))
     return [

@@ -8,9 +8,8 @@ import pandas as pd
 
 from arm_dash import read_baskets
 from arm_dash.synthetic import shop_lines
+from benchmarks.jobs import PLAIN_READING
 from benchmarks.timing import DATA, best_of, print_table
-
-PLAIN = ("returns", "credits", "stock-notes", "renames", "charges")
 
 
 def grouped(read, path, basket, item):
@@ -26,7 +25,7 @@ def check_plain_reading(path):
     sold = pd.read_csv(path).query("Quantity > 0").dropna(subset="Description")
     names = sold["Description"].str.split().str.join(" ").str.casefold()
     expected = sorted(sorted(set(basket)) for _, basket in names.groupby(sold["InvoiceNo"]))
-    found = read_baskets(path, skip_cleaning=PLAIN).to_lists()
+    found = read_baskets(path, **PLAIN_READING).to_lists()
     assert sorted(sorted(map(str.casefold, basket)) for basket in found) == expected
 
 

@@ -3,13 +3,13 @@ import pytest
 from tests.browser.driver import Visitor, chromium, dashboard
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def browser():
     with chromium() as browser:
         yield browser
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def server(tmp_path_factory):
     """`arm-dash serve`, started away from the project, as it is once installed."""
     with dashboard(cwd=tmp_path_factory.mktemp("elsewhere")) as server:

@@ -24,5 +24,9 @@ def ascending(key: NDArray[Any]) -> Ints:
 
 def dense_ranks(values: Floats) -> Ints:
     """Each value's place among the distinct values, from 0, with NaN last."""
-    missing = np.isnan(values)
-    return np.unique(np.where(missing, np.inf, values), return_inverse=True)[1] + missing
+    order = np.argsort(values)
+    in_order = values.take(order)
+    rises = (in_order[1:] != in_order[:-1]) & ~np.isnan(in_order[:-1])
+    ranks = np.zeros(len(values), np.int64)
+    ranks[order[1:]] = np.cumsum(rises)
+    return ranks

@@ -92,11 +92,11 @@ class RuleTable:
         settings = settings or self.settings
         asked = [*settings.measures, *([settings.sort_by] if settings.sort_by else [])]
         names = list(dict.fromkeys([*self.columns, *map(self._checked, asked)]))
-        chosen = slice(None) if rows is None else rows
-        rules, lists = self.rules[chosen], named_itemsets(self.baskets, self.rules.itemsets)
+        rules = self.rules if rows is None else self.rules[rows]
+        lists = named_itemsets(self.baskets, self.rules.itemsets)
         columns: dict[str, Any] = measure_rules(rules, names)
         kept = {name: self.column(name) for name in names if name not in columns}
-        columns |= {name: column[chosen] for name, column in kept.items()}
+        columns |= kept if rows is None else {name: kept[name].take(rows) for name in kept}
         if "evidence" in columns:
             levels = pd.CategoricalDtype(list(EVIDENCE_LEVELS), ordered=True)
             columns["evidence"] = pd.Categorical.from_codes(columns["evidence"], dtype=levels)

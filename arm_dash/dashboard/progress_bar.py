@@ -10,7 +10,7 @@ from arm_dash.progress import on_progress
 
 __all__ = ["progress_bar"]
 
-_QUIET_SECONDS = 0.5  # quick work shows no bar, which would only make the page jump
+_QUIET_SECONDS = 0.7  # quick work shows no bar, which would only make the page jump
 _SECONDS_BETWEEN_UPDATES = 0.1
 
 

@@ -38,7 +38,9 @@ def weigh_evidence(
     for span in spans(len(rules), _RULES_AT_A_TIME):
         batch = slice(*span)
         expected[batch], p[batch] = _test_rules(baskets, rules[batch], strata)
-    count, lengths = rules.itemsets.counts[rules.whole], rules.itemsets.lengths[rules.whole]
+    count, lengths = (
+        of.take(rules.whole) for of in (rules.itemsets.counts, rules.itemsets.lengths)
+    )
     with np.errstate(invalid="ignore"):
         adjusted_lift = count / expected
     return {

@@ -5,7 +5,7 @@ import numpy as np
 from arm_dash.arrays import Floats, Ints
 from arm_dash.baskets import Baskets
 from arm_dash.compiled import kernel
-from arm_dash.mining.itemsets import Itemsets, distinct_itemsets
+from arm_dash.mining.itemsets import Itemsets
 from arm_dash.mining.rules import Rules
 from arm_dash.mining.tally import sum_values
 
@@ -21,7 +21,7 @@ def money_of(baskets: Baskets) -> dict[str, Floats]:
 def spend_on_rules(baskets: Baskets, rules: Rules) -> dict[str, tuple[Floats, Floats]]:
     """For each of `money_of`: the total on both sides, and the mean on the consequent."""
     itemsets, money = rules.itemsets, money_of(baskets)
-    wanted, _ = distinct_itemsets(itemsets, rules.whole)
+    wanted = np.flatnonzero(np.bincount(rules.whole))
     counts = itemsets.counts.take(rules.whole).clip(min=1)
     spends = {}
     for kind, sums in zip(

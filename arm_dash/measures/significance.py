@@ -51,7 +51,7 @@ def grade(p: Floats, count: Ints, lengths: Ints, item_total: int) -> Ints:
         possible = 2 ** (k - 1) * math.comb(item_total, k) * (2**k - 2)
         bars[k] = ALPHA / max(possible, 1)
     is_weak = (p < WEAK_P) & (count >= WEAK_COUNT)
-    return np.where(p <= bars[lengths], 2, is_weak).astype(np.int8)
+    return np.where(p <= bars.take(lengths), 2, is_weak).astype(np.int8)
 
 
 def holm(p: Floats) -> Bools:

@@ -36,7 +36,7 @@ def eclat(
 
     The search stops once it has more than `limit` itemsets. Those it has are counted correctly.
     """
-    index = build_index(baskets, ranked[first:], np.arange(len(baskets), dtype=np.int32))
+    index = build_index(baskets, ranked[first:], range(len(baskets)))
     stop = np.zeros(1, np.bool_)
     sizes: list[int] = []
 

@@ -51,7 +51,7 @@ def rarest_first(baskets: Baskets, chosen: Bools) -> Ints:
     return codes[np.argsort(baskets.item_counts[codes], kind="stable")]
 
 
-def build_index(baskets: Baskets, ranked: Ints, order: Ints) -> Index:
+def build_index(baskets: Baskets, ranked: Ints, order: Ints | range) -> Index:
     """Index the items `ranked` in the baskets `order`, taken in that order."""
     end = len(ranked)
     rank_of = _ranks(baskets, ranked)
@@ -60,10 +60,15 @@ def build_index(baskets: Baskets, ranked: Ints, order: Ints) -> Index:
     blocks = spans(len(order), len(order) // block_total + 1)
     slots = np.zeros((len(blocks), end + 1), np.int64)
     row_starts = np.zeros(len(order) + 1, np.uint32)
-    source = (baskets.offsets, baskets.codes, rank_of, order.astype(np.int32, copy=False))
+
+    def source(block: int) -> tuple[Ints, Ints, Unsigned, Ints, int, Ints]:
+        first, last = blocks[block]
+        part = order[first:last]
+        chosen = np.arange(part.start, part.stop) if isinstance(part, range) else part
+        return baskets.offsets, baskets.codes, rank_of, chosen, first, slots[block]
 
     def measure(block: int) -> None:
-        _measure_rows(*source, *blocks[block], slots[block], row_starts[1:])
+        _measure_rows(*source(block), row_starts[1:])
 
     in_threads(_STAGE, measure, range(len(blocks)))
     np.cumsum(row_starts, out=row_starts)
@@ -75,7 +80,7 @@ def build_index(baskets: Baskets, ranked: Ints, order: Ints) -> Index:
     index = Index(np.empty(row_starts[-1], np.uint32), row_starts, places, starts, end)
 
     def fill(block: int) -> None:
-        _fill_rows(*source, *blocks[block], slots[block], index)
+        _fill_rows(*source(block), index)
 
     in_threads(_STAGE, fill, range(len(blocks)))
     return index._replace(places=places[: starts[end]])
@@ -121,22 +126,21 @@ def _measure_rows(
     offsets: Ints,
     codes: Ints,
     rank_of: Unsigned,
-    order: Ints,
+    chosen: Ints,
     first: int,
-    last: int,
     counts: Ints,
     lengths: Unsigned,
 ) -> None:
     """Count each rank in a block of rows, and each row's length with its closing mark."""
     end = len(counts) - 1
-    for row in range(first, last):
-        prefetch(codes, offsets[order[min(row + 8, last - 1)]])  # `order` may jump about
+    for row in range(len(chosen)):
+        prefetch(codes, offsets[chosen[min(row + 8, len(chosen) - 1)]])  # they may lie far apart
         length = 1
-        for entry in range(offsets[order[row]], offsets[order[row] + 1]):
+        for entry in range(offsets[chosen[row]], offsets[chosen[row] + 1]):
             rank = rank_of[np.uint32(codes[np.uint64(entry)])]
             counts[rank] += 1
             length += rank != end
-        lengths[row] = length
+        lengths[first + row] = length
 
 
 @kernel
@@ -144,23 +148,22 @@ def _fill_rows(
     offsets: Ints,
     codes: Ints,
     rank_of: Unsigned,
-    order: Ints,
+    chosen: Ints,
     first: int,
-    last: int,
     first_slots: Ints,
     index: Index,
 ) -> None:
     """Transpose a block to item order and back, which sorts every row without comparing."""
     rows, row_starts, places, _, end = index
     slots = first_slots.astype(np.uint64)
-    for row in range(first, last):
-        prefetch(codes, offsets[order[min(row + 8, last - 1)]])  # `order` may jump about
-        rows[row_starts[row + 1] - 1] = end
-        for entry in range(offsets[order[row]], offsets[order[row] + 1]):
+    for row in range(len(chosen)):
+        prefetch(codes, offsets[chosen[min(row + 8, len(chosen) - 1)]])  # they may lie far apart
+        rows[row_starts[first + row + 1] - 1] = end
+        for entry in range(offsets[chosen[row]], offsets[chosen[row] + 1]):
             rank = rank_of[np.uint32(codes[np.uint64(entry)])]
-            places[slots[rank]] = row - first
+            places[slots[rank]] = row
             slots[rank] += np.uint64(rank != end)
-    next_place = row_starts[first:last].copy()
+    next_place = row_starts[first : first + len(chosen)].copy()
     for rank in range(end):
         for slot in range(np.uint64(first_slots[rank]), slots[rank]):
             place = next_place[places[slot]]

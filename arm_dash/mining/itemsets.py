@@ -42,7 +42,7 @@ class Itemsets(NamedTuple):
 def distinct_itemsets(itemsets: Itemsets, chosen: Ints) -> tuple[Ints, Ints]:
     """What `np.unique(chosen, return_inverse=True)` gives, without sorting."""
     used = np.zeros(len(itemsets.counts), np.bool_)
-    used[chosen] = True
+    used.put(chosen, True)
     return np.flatnonzero(used), (np.cumsum(used, dtype=np.int32) - 1).take(chosen)
 
 

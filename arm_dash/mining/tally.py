@@ -67,7 +67,7 @@ def sum_values(
     ranked, groups = _group(baskets, itemsets, wanted)
     sums = np.zeros((len(columns), len(itemsets.items)))
     for start, stop in spans(len(baskets), _BASKETS_AT_A_TIME):
-        index = build_index(baskets, ranked, np.arange(start, stop))
+        index = build_index(baskets, ranked, range(start, stop))
         for values, totals in zip(columns, sums, strict=True):
             arranged = values_by_row(baskets, ranked, index, start, values)
             _for_roots("Adding up amounts", _sum_roots, index, groups, arranged, totals)
@@ -228,7 +228,9 @@ def _sum_roots(
                     bits &= lower
                     count += 1
             for entry in range(starts[itemset], starts[itemset + 1]):
-                row, total = row_of[rank_of[items[entry]]], 0.0
-                for member in range(count):
-                    total += projected[members[member], row]
-                sums[entry] += total
+                row = row_of[rank_of[items[entry]]]
+                even, odd = 0.0, projected[members[count - 1], row] if count % 2 else 0.0
+                for pair in range(count // 2):  # two sums, so that neither waits for the other
+                    even += projected[members[2 * pair], row]
+                    odd += projected[members[2 * pair + 1], row]
+                sums[entry] += even + odd

@@ -1,5 +1,5 @@
 """The dashboard, for `streamlit run app.py`. The `arm-dash` command opens the same one."""
 
-from arm_dash.dashboard.main import show_dashboard
+from arm_dash.dashboard.app import show_dashboard
 
 show_dashboard()

@@ -1,18 +1,29 @@
 """The answer first: how many rules beat chance, and the best of them as a few findings."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import permutations
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from arm_dash.analysis.rule_table import RuleTable
-from arm_dash.analysis.sentences import counted, describe_rule, listed
+from arm_dash.analysis.selection import select_rules
+from arm_dash.analysis.sentences import counted, percent
 from arm_dash.arrays import Ints
-from arm_dash.settings import EVIDENCE_LEVELS, Rule
+from arm_dash.settings import EVIDENCE_LEVELS, Rule, Settings
 
-__all__ = ["Finding", "Summary", "headline_of", "summarise"]
+__all__ = [
+    "Finding",
+    "Summary",
+    "figures_of",
+    "headline_of",
+    "is_shortlisted",
+    "rows_tested",
+    "summarise",
+]
 
 _RULES_CONSIDERED = 1_000
 _FAMILY_STRENGTH = 0.4  # each link to a new member, as a share of the first pair's adjusted excess
@@ -24,10 +35,13 @@ _BASKETS_PER_CATEGORY = 30
 class Finding:
     """A pair, a longer rule, or a family of products that all go together."""
 
-    sentence: str
     rule: Rule  # the best rule of the finding
-    rule_count: int  # how many strong rules it stands for
-    products: tuple[str, ...] = ()
+    figures: str  # that rule in one short line, which names no product
+    others: tuple[str, ...] = ()  # the rest of the family
+
+    @property
+    def products(self) -> tuple[str, ...]:
+        return (*self.rule.antecedents, *self.rule.consequents, *self.others)
 
 
 @dataclass(frozen=True)
@@ -37,6 +51,15 @@ class Summary:
     weak: int
     findings: list[Finding]
     suggested_level: str | None  # a category column to try, when products show nothing
+
+
+def is_shortlisted(settings: Settings) -> bool:
+    return bool(settings.top) or settings.min_evidence != "none"
+
+
+def rows_tested(table: RuleTable, settings: Settings) -> Ints:
+    """The rules to sum up. Keeping only the strong or the top ones does not improve the odds."""
+    return select_rules(table, settings.changed(min_evidence="none", top=None))
 
 
 def summarise(table: RuleTable, rows: Ints, limit: int = 5) -> Summary:
@@ -89,18 +112,16 @@ def _findings(table: RuleTable, rows: Ints, limit: int) -> list[Finding]:
     best = table.frame(rows[list(families)]).to_dict("records")
     findings = []
     for (position, family), row in zip(families.items(), best, strict=True):
-        extras = sorted(family - members[position])
-        names = (
-            *row["antecedents"],
-            *row["consequents"],
-            *(table.baskets.items[c] for c in extras),
-        )
-        sentence = describe_rule(row)
-        if extras:
-            sentence = f"{listed(names)} sell as a family. {sentence}"
-        rule_count = sum(codes <= family for codes in members)
-        findings.append(Finding(sentence, table.rule(rows[position]), rule_count, names))
+        others = tuple(table.baskets.items[code] for code in sorted(family - members[position]))
+        findings.append(Finding(table.rule(rows[position]), figures_of(row), others))
     return findings
+
+
+def figures_of(row: Mapping[Any, Any]) -> str:
+    """A rule's confidence, against what chance would give."""
+    total = row["antecedent_count"]
+    seen = f"{percent(row['confidence'])} of {counted(total, 'basket')} add it"
+    return f"{seen}; chance would give {percent(row['expected_count'] / total)}."
 
 
 def _retells(codes: frozenset[int], family: frozenset[int]) -> bool:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from arm_dash.analysis.sentences import counted
 from arm_dash.arrays import Floats
 from arm_dash.charts.graph_layout import place_boxes
 from arm_dash.charts.labels import label, rule_hovers, text_width, wrap
@@ -82,7 +83,7 @@ def rule_graph(
             for node, centre in centres.items()
             if isinstance(node, str)
         ],
-        title=chart_title(_caption(shown, len(rules) if total is None else total)),
+        title=chart_title(_caption(len(drawn), shown == (len(rules) if total is None else total))),
         coloraxis=lift_colours(rules["lift"].to_numpy(float)[[rule.row for rule in drawn]]),
         xaxis={"visible": False, "range": [-slack_x, right + slack_x]},
         yaxis={"visible": False, "range": [bottom + slack_y, -slack_y]},
@@ -112,11 +113,13 @@ def _choose(rules: pd.DataFrame, focus: str | None, limit: int) -> list[_Drawn]:
     return list(chosen.values())
 
 
-def _caption(shown: int, total: int) -> str:
-    if shown == total:
+def _caption(links: int, is_everything: bool) -> str:
+    if is_everything:
         return "Every rule is drawn"
     # Without the total, the figure stays the same, and is not redrawn, while its rules do.
-    return f"Only a part is drawn: the best {shown:,} that fit without crowding"
+    return (
+        f"Only a part is drawn: the best {counted(links, 'link')}, leaving out any that would crowd"
+    )
 
 
 def _half_size(name: str) -> tuple[float, float]:

@@ -18,7 +18,7 @@ _NUMBERED_UP_TO = 22  # beyond this, cells are too narrow for a number
 
 
 def lift_heat_map(matrix: pd.DataFrame, measure: str = "Lift") -> go.Figure:
-    """Blue above 1, amber below. Cell (x, y) is the pair at those positions of the matrix."""
+    """Blue above 1, amber below. A cell's `customdata` is its row and column in the matrix."""
     lifts = matrix.to_numpy(float)
     reach = float(np.clip(np.nanmax(lifts, initial=1), 2, 100))
     ticks = round_steps(1 / reach, reach)
@@ -54,6 +54,7 @@ def lift_heat_map(matrix: pd.DataFrame, measure: str = "Lift") -> go.Figure:
         "mode": "markers+text" if len(matrix) <= _NUMBERED_UP_TO else "markers",
         "x": columns.tolist(),
         "y": rows.tolist(),
+        "customdata": np.column_stack([rows, columns]).tolist(),
         "text": [f"{lift:.1f}" if lift < 9.95 else f"{lift:.0f}" for lift in lifts[rows, columns]],
         "textfont": {"size": 11, "weight": 500},
         "marker": {"size": 18, "color": "rgba(0,0,0,0)"},

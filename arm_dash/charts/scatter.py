@@ -9,7 +9,14 @@ import plotly.graph_objects as go
 
 from arm_dash.arrays import Bools, Floats
 from arm_dash.charts.labels import rule_hovers
-from arm_dash.charts.style import EVIDENCE_LABELS, figure, legend_key, lift_colours, round_steps
+from arm_dash.charts.style import (
+    ACCENT,
+    EVIDENCE_LABELS,
+    figure,
+    legend_key,
+    lift_colours,
+    round_steps,
+)
 
 __all__ = ["POINTS", "Box", "rule_scatter"]
 
@@ -37,7 +44,10 @@ class Box:
 
 
 def rule_scatter(
-    rules: pd.DataFrame, everything: tuple[Floats, Floats] | None = None, height: int = 380
+    rules: pd.DataFrame,
+    everything: tuple[Floats, Floats] | None = None,
+    height: int = 380,
+    box: Box | None = None,
 ) -> go.Figure:
     """Draw the first rules as points, each with its row as `customdata`, and the rest as shading.
 
@@ -69,6 +79,7 @@ def rule_scatter(
         coloraxis=lift_colours(best["lift"].to_numpy(float)),
         showlegend="evidence" in rules,
         dragmode="select",
+        shapes=[_outline(box)] if box else [],
         # Fixed margins, because plotly finds automatic ones by drawing everything twice.
         margin={"l": 58, "r": 56, "t": 32, "b": 66, "autoexpand": False},
         xaxis={
@@ -88,6 +99,11 @@ def rule_scatter(
             "automargin": False,
         },
     )
+
+
+def _outline(box: Box) -> dict[str, Any]:
+    corners = dict(zip(("x0", "x1", "y0", "y1"), (*box.support, *box.confidence), strict=True))
+    return corners | {"type": "rect", "line": {"color": ACCENT, "width": 1.5, "dash": "dot"}}
 
 
 def _padded(low: float, high: float) -> tuple[float, float]:

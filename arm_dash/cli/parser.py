@@ -86,6 +86,18 @@ def _groups(parser: ArgumentParser) -> None:
         )
 
 
+def _order(parser: ArgumentParser) -> None:
+    parser.add_argument("--order-by", metavar="NAME", help="Put the rows in order of this column.")
+
+
+def _verdict(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--verdict",
+        choices=("held", "not confirmed", "too few to tell"),
+        help="Keep only the rules with this verdict.",
+    )
+
+
 def _matrix(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--size", type=whole_number, default=20, metavar="N", help="Top products (default: 20)."
@@ -115,9 +127,9 @@ COMMANDS = {
     "trend": Command("Follow one rule over time", [_rule]),
     "what-if": Command("Price one rule's missed baskets", [_rule, _conversion]),
     "drill": Command("List the product pairs behind a category rule", [_rule]),
-    "compare": Command("Compare two stores, segments or periods", [_groups]),
+    "compare": Command("Compare two stores, segments or periods", [_groups, _order]),
     "matrix": Command("Tabulate lift between the top products", [_matrix]),
-    "holdout": Command("Check the strong rules on later baskets"),
+    "holdout": Command("Check the strong rules on later baskets", [_verdict, _order]),
     "pinned": Command("Count a settings file's pinned rules afresh", formats=_RULE_FORMATS),
 }
 

@@ -1,25 +1,32 @@
 """One rule in full, in a drawer over whichever page is open."""
 
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
+from arm_dash.analysis.compare import describe_difference
 from arm_dash.analysis.detail import RuleDetail, rule_detail
 from arm_dash.analysis.drill import product_pairs
 from arm_dash.analysis.sentences import counted, listed, percent, ratio
 from arm_dash.analysis.trend import rule_trend
 from arm_dash.analysis.what_if import what_if
 from arm_dash.charts.lines import size_lines, trend_lines
-from arm_dash.dashboard.drawing import draw
-from arm_dash.dashboard.literal import explaining, say, say_basket, say_table
-from arm_dash.dashboard.pinning import note_box, pin_button
-from arm_dash.dashboard.tables import rule_table
+from arm_dash.dashboard.pinning import pin_controls
+from arm_dash.dashboard.session import session
+from arm_dash.dashboard.tables import rule_table, rules_of
+from arm_dash.dashboard.text import explaining, say, say_basket, say_table
 from arm_dash.dashboard.view import View
-from arm_dash.dashboard.workspace import workspace
+from arm_dash.dashboard.widgets import choice, draw, remembered, tabs
+from arm_dash.export.columns import written
+from arm_dash.export.flags import SETTINGS_USED
+from arm_dash.export.pinned import compare_pin
+from arm_dash.export.saved import Groups, Pin
 from arm_dash.measures.catalogue import CATALOGUE
 
 __all__ = ["show_detail"]
 
+_GROUPS = ("first", "second")
 _VERDICTS = {
     "strong": "**Strong evidence.** It beats chance, even allowing for every rule that was tried.",
     "weak": "**Weak evidence.** It may be real, but some rules look this good by luck.",
@@ -27,43 +34,66 @@ _VERDICTS = {
 }
 
 
-def show_detail(view: View) -> None:
-    drawer = st.dialog(
-        "Rule in detail", width=720, position="right", on_dismiss=workspace().close_rule
-    )
-    drawer(partial(_detail, view))()
+def show_detail(view: View, opened: Pin) -> None:
+    close = partial(session().close_rule, opened)
+    drawer = st.dialog("Rule in detail", width=720, position="right", on_dismiss=close)
+    drawer(_detail)(view.using(SETTINGS_USED["explain"]), opened)
 
 
-def _detail(view: View) -> None:
-    if not (opened := workspace().open_rule):
-        return
-    rule, level = opened
-    say(str(rule), "heading")
+def _detail(view: View, opened: Pin) -> None:
+    if session().opened is not opened:  # a click in here opened another rule
+        st.rerun()
+    say(str(opened.rule), "heading")
+    pin_controls(opened)
     with explaining():
-        detail = view.ask(rule_detail, rule, level=level)
+        view = view.changed(level=opened.level)
+        if opened.groups:
+            view = _side_by_side(view, opened, opened.groups)
+        detail = view.ask(rule_detail, opened.rule)
         say(detail.sentence)
-        with st.container(horizontal=True, wrap=False):
-            pin_button(rule, level)
-            note_box(rule, level, "detail")
         if not detail.row["count"]:
             return
-        _figures(detail)
+        if not opened.groups:
+            _figures(detail)
         parts = {"Evidence": _evidence, "Counts": _counts, "Money": _money, "Trend": _trend}
-        parts |= {"Baskets": _baskets} | ({"Product pairs": _pairs} if level else {})
-        tabs = st.tabs(list(parts), key=f"detail-{len(parts)}", on_change="rerun")
-        for tab, show in zip(tabs, parts.values(), strict=True):
-            if tab.open:
-                with tab, explaining():
-                    show(view, detail, level)
+        parts |= {"Baskets": _baskets} | ({"Product pairs": _pairs} if opened.level else {})
+        tabs("detail", {title: partial(show, view, detail) for title, show in parts.items()})
+
+
+def _side_by_side(view: View, opened: Pin, groups: Groups) -> View:
+    """Both groups' figures. Returns the view of the one that is chosen for a closer look."""
+    comparison = view.ask(compare_pin, opened)
+    [row] = comparison.rules.to_dict("records")
+    say(describe_difference(row, comparison.labels), "notice")
+    say_table(
+        ["", *comparison.labels],
+        [
+            [measure.label, *(written(row[f"{name}_{side}"], measure.kind) for side in _GROUPS)]
+            for name, measure in CATALOGUE.items()
+            if f"{name}_first" in row
+        ],
+    )
+    side = st.selectbox(
+        "Look closer at",
+        _GROUPS,
+        format_func=dict(zip(_GROUPS, comparison.labels, strict=True)).__getitem__,
+        **remembered(f"side-{hash(groups)}", choice(f"side-{hash(groups)}", "first")),
+    )
+    values = getattr(groups, side)
+    scope: dict[str, Any] = {"where": {**view.settings.where, groups.column: values}}
+    if groups.column not in view.baskets.segments:
+        scope = {"date_from": values[0], "date_to": values[-1]}
+    return view.changed(**scope)
 
 
 def _figures(detail: RuleDetail) -> None:
     shown = {"support": percent, "confidence": percent, "lift": ratio, "adjusted_lift": ratio}
     for column, (name, show) in zip(st.columns(len(shown)), shown.items(), strict=True):
         column.metric(CATALOGUE[name].label, show(detail.row[name]), help=CATALOGUE[name].meaning)
+    st.caption(f"Counted in all {counted(detail.basket_total, 'basket')} in view.")
 
 
-def _evidence(view: View, detail: RuleDetail, level: str | None) -> None:
+def _evidence(view: View, detail: RuleDetail) -> None:
     row = detail.row
     p_value = f"= {row['p_value']:.2g}" if row["p_value"] > 1e-99 else "under 1e-99"
     st.markdown(
@@ -75,9 +105,8 @@ def _evidence(view: View, detail: RuleDetail, level: str | None) -> None:
     )
     if detail.simpler and detail.simpler_note:
         say(detail.simpler_note, "notice")
-        st.button(
-            "Open the simpler rule", on_click=workspace().show_rule, args=(detail.simpler, level)
-        )
+        simpler = Pin(detail.simpler, level=view.settings.level)
+        st.button("Open the simpler rule", on_click=session().show_rule, args=[simpler])
     draw(size_lines(detail.by_size, detail.rule), "by-size", "The rule at each basket size")
     st.caption("Big baskets hold more of everything. A real link keeps the two lines apart.")
 
@@ -93,7 +122,7 @@ def _customers(detail: RuleDetail) -> str:
     )
 
 
-def _counts(view: View, detail: RuleDetail, level: str | None) -> None:
+def _counts(view: View, detail: RuleDetail) -> None:
     _two_by_two(detail)
     st.code(detail.lift_working, language=None, wrap_lines=True)
     measures = [
@@ -114,7 +143,7 @@ def _two_by_two(detail: RuleDetail) -> None:
     say_table(["Baskets", *headings(detail.rule.consequents)], [[name, *row] for name, row in rows])
 
 
-def _money(view: View, detail: RuleDetail, level: str | None) -> None:
+def _money(view: View, detail: RuleDetail) -> None:
     sums = [name for name in detail.row if CATALOGUE[name].kind == "money"]
     if sums:
         for column, name in zip(st.columns(4), sums, strict=False):
@@ -124,30 +153,29 @@ def _money(view: View, detail: RuleDetail, level: str | None) -> None:
         "What if this share of the baskets that missed it had added it?",
         1,
         100,
-        10,
         format="%d%%",
-        key="conversion",
-        persist_state="session",
         disabled=not sums,
+        **remembered("conversion", choice("conversion", 10)),
     )
-    gain = view.ask(what_if, detail.rule, conversion / 100, level=level)
+    gain = view.ask(what_if, detail.rule, conversion / 100)
     say(gain.sentence, "notice")
 
 
-def _trend(view: View, detail: RuleDetail, level: str | None) -> None:
-    trend = view.ask(rule_trend, detail.rule, level=level)
+def _trend(view: View, detail: RuleDetail) -> None:
+    trend = view.ask(rule_trend, detail.rule)
     draw(trend_lines(trend, detail.rule), "trend", "The rule over time")
     st.caption(f"By {trend.attrs['period']}. Lift is one line divided by the other.")
 
 
-def _baskets(view: View, detail: RuleDetail, level: str | None) -> None:
+def _baskets(view: View, detail: RuleDetail) -> None:
     st.caption(f"The {counted(len(detail.examples), 'basket')} with the fewest other products.")
     for basket in detail.examples.to_dict("records"):
         facts = (str(value) for name, value in basket.items() if name != "items")
         say_basket(" · ".join(facts), basket["items"])
 
 
-def _pairs(view: View, detail: RuleDetail, level: str | None) -> None:
-    pairs = view.ask(product_pairs, detail.rule, level=level)
+def _pairs(view: View, detail: RuleDetail) -> None:
+    pairs = view.ask(product_pairs, detail.rule)
     st.caption("The pairs of single products behind this rule, best first.")
-    rule_table(pairs, "pairs", None, ("evidence", "count", "confidence", "lift", "extra_revenue"))
+    columns = ("evidence", "count", "confidence", "lift", "extra_revenue")
+    rule_table(pairs, "pairs", rules_of(pairs, None), columns, on_sort=None)

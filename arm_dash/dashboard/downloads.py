@@ -1,38 +1,51 @@
-"""Download buttons, and the command that gives the same file."""
+"""Download buttons, and the command that gives the same file.
 
-from collections.abc import Callable
+A click starts an ordinary run, which brings with it whatever was just typed. The file is built
+from what that run has drawn, so it cannot differ from the screen.
+"""
+
+import secrets
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import partial
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
+from arm_dash.dashboard.session import Notice, session
 from arm_dash.dashboard.view import View
+from arm_dash.errors import InputError
 from arm_dash.export.command_line import command_for
 from arm_dash.export.csv import to_csv
 
-__all__ = ["csv_button", "download_button", "show_command"]
+__all__ = ["csv_button", "download_button", "offering_downloads", "show_command"]
 
-_TYPES = {
-    "csv": "text/csv",
-    "html": "text/html",
-    "json": "application/json",
-    "tsv": "text/tab-separated-values",
-    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-}
+_on_offer: ContextVar[dict[str, Callable[[], bytes]]] = ContextVar("downloads")
+
+
+@contextmanager
+def offering_downloads() -> Iterator[None]:
+    """After the block has drawn its buttons, build the file of the one that was clicked."""
+    _on_offer.set(offers := {})
+    yield
+    current = session()
+    if (name := current.wanted_file) is None:
+        return
+    try:
+        if name not in offers:
+            raise InputError("By then the page had changed, and no longer had that to give.")
+        current.parcel, current.wanted_file = (secrets.token_hex(), name, offers[name]()), None
+    except InputError as error:
+        current.notice, current.wanted_file = Notice(f"Nothing was downloaded. {error}"), None
+        st.rerun()
 
 
 def download_button(label: str, file_name: str, build: Callable[[], bytes], **looks: Any) -> None:
-    """The file is built only when someone clicks."""
-    st.download_button(
-        label,
-        build,
-        file_name,
-        _TYPES[file_name.rpartition(".")[2]],
-        on_click="ignore",
-        icon=":material/download:",
-        key=file_name,
-        **looks,
-    )
+    _on_offer.get()[file_name] = build
+    want = partial(setattr, session(), "wanted_file", file_name)
+    st.button(label, key=file_name, on_click=want, icon=":material/download:", **looks)
 
 
 def csv_button(
@@ -41,7 +54,9 @@ def csv_button(
     download_button(label, file_name, lambda: to_csv(frame()), **looks)
 
 
-def show_command(view: View, subcommand: str, file_name: str, **options: Any) -> None:
+def show_command(
+    view: View, subcommand: str, file_name: str, note: str = "", **options: Any
+) -> None:
     """The command that writes `file_name` as this page does."""
     command = command_for(
         [file.name for file in view.request.files],
@@ -52,5 +67,5 @@ def show_command(view: View, subcommand: str, file_name: str, **options: Any) ->
         options={**options, "output": file_name},
     )
     with st.expander("The same from the command line", type="compact"):
-        st.caption("Run this in the folder that holds the data. A click selects all of it.")
+        st.caption(f"Run this in the folder that holds the data{note}. A click selects all of it.")
         st.container(key="command").code(command, language=None, wrap_lines=True)

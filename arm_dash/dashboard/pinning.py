@@ -1,4 +1,7 @@
-"""The controls that put a rule on the shortlist, and a note beside it."""
+"""The controls that put a rule on the shortlist, and a note beside it.
+
+Each control pins or unpins, and none toggles, so a note that pins a rule cannot reverse a click.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,43 +10,50 @@ from typing import Any
 
 import streamlit as st
 
-from arm_dash.dashboard.bound import bound
-from arm_dash.dashboard.workspace import workspace
-from arm_dash.settings import Rule
+from arm_dash.dashboard.session import session
+from arm_dash.dashboard.widgets import bound
+from arm_dash.export.saved import Pin
 
-__all__ = ["note_box", "pin_button", "rule_line"]
+__all__ = ["note_box", "pin_controls", "rule_line"]
 
 
-def pin_button(rule: Rule, level: str | None) -> None:
-    work = workspace()
-    label = "★ Unpin" if (rule, level) in work.pins else "☆ Pin to the shortlist"
-    st.button(label, key="pin", on_click=work.toggle_pin, args=(rule, level))
+def pin_controls(rule: Pin) -> None:
+    """The first button stays where it is, for a click that is already on its way."""
+    work = session().work
+    is_pinned = rule in work.pinned
+    with st.container(horizontal=True, vertical_alignment="center"):
+        label = "★ On the shortlist" if is_pinned else "☆ Pin to the shortlist"
+        st.button(label, key="pin", on_click=work.pin, args=[rule], width=170)
+        note_box(rule, "detail")
+        st.button(
+            "Unpin", on_click=work.unpin, args=[rule], disabled=not is_pinned, type="tertiary"
+        )
 
 
 @contextmanager
-def rule_line(rule: Rule, level: str | None) -> Iterator[None]:
+def rule_line(rule: Pin) -> Iterator[None]:
     """The block's text, between a star that pins the rule and a button that opens it."""
-    work, key = workspace(), hash((rule, level))
-    quiet: dict[str, Any] = {"type": "tertiary", "size": "small", "args": (rule, level)}
+    current, key = session(), hash(rule)
+    work = current.work
+    star, action, act = (
+        ("★", "Unpin", work.unpin) if rule in work.pinned else ("☆", "Pin", work.pin)
+    )
+    quiet: dict[str, Any] = {"type": "tertiary", "size": "small", "args": [rule]}
     with st.container(horizontal=True, wrap=False, gap="xsmall"):
-        star, action = ("★", "Unpin") if (rule, level) in work.pins else ("☆", "Pin")
-        st.button(star, key=f"star-{key}", help=action, on_click=work.toggle_pin, **quiet)
+        st.button(star, key=f"{action}-{key}", help=action, on_click=act, **quiet)
         yield
-        st.button(":primary[Details]", key=f"open-{key}", on_click=work.show_rule, **quiet)
+        st.button(":primary[Details]", key=f"open-{key}", on_click=current.show_rule, **quiet)
 
 
-def note_box(rule: Rule, level: str | None, key: str) -> None:
+def note_box(rule: Pin, place: str) -> None:
     """Writing a note pins the rule."""
-    work = workspace()
-    pin = work.pins.get((rule, level))
+    work = session().work
     st.text_input(
         "Note",
         placeholder="Add a note for the shortlist",
         label_visibility="collapsed",
-        # The rule is part of the key, so that half-typed text never moves to another rule.
+        live=True,
         **bound(
-            f"note-{key}-{hash((rule, level))}",
-            pin.note if pin else "",
-            partial(work.write_note, rule, level),
+            f"note-{place}-{hash(rule)}", work.notes.get(rule, ""), partial(work.write_note, rule)
         ),
     )

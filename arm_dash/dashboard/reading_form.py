@@ -6,8 +6,9 @@ from typing import Any
 
 import streamlit as st
 
+from arm_dash.dashboard.internals import sent
+from arm_dash.dashboard.session import Notice, session
 from arm_dash.dashboard.sources import Request
-from arm_dash.dashboard.workspace import Setback, workspace
 from arm_dash.errors import InputError
 from arm_dash.reading.options import (
     CLEANING_STEPS,
@@ -37,19 +38,16 @@ def show_reading_form(
     shown |= {name: list(getattr(request.options, name)) for name in ("charges", "not_charges")}
 
     def read_again() -> None:
-        given = {
-            name: st.session_state[f"{key}-{name}"] for name in OPTIONS if name != "skip_cleaning"
-        }
-        given["skip_cleaning"] = [
-            step for step in CLEANING_STEPS if not st.session_state[f"{key}-{step}-on"]
-        ]
+        given = {name: sent(f"{key}-{name}") for name in OPTIONS if name != "skip_cleaning"}
+        given["skip_cleaning"] = [step for step in CLEANING_STEPS if not sent(f"{key}-{step}-on")]
         changes = {
             name: _meant(name, value) for name, value in given.items() if value != shown[name]
         }
         try:
             submit(replace(request, options=request.options.changed(**changes)))
         except InputError as error:
-            workspace().setback = Setback(error)
+            current = session()
+            current.notice = Notice(str(error), error, current.notice and current.notice.loading)
 
     with st.form(key, border=False):
         columns, layout, cleaning = st.tabs(["Columns", "Format", "Cleaning"])

@@ -2,18 +2,20 @@
 
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from arm_dash.analysis.sentences import counted, listed
 from arm_dash.dashboard.downloads import download_button
-from arm_dash.dashboard.literal import say, say_basket, say_table
 from arm_dash.dashboard.reading_form import show_reading_form
-from arm_dash.dashboard.sources import Upload
-from arm_dash.dashboard.uploads import upload_box
+from arm_dash.dashboard.session import session
+from arm_dash.dashboard.sources import Request, Upload
+from arm_dash.dashboard.text import say, say_basket, say_table
 from arm_dash.dashboard.view import View
-from arm_dash.dashboard.workspace import workspace
+from arm_dash.dashboard.widgets import is_open, upload_box
 from arm_dash.reading.report import Reading
 
 __all__ = ["show_additions", "show_reading"]
@@ -28,9 +30,9 @@ def show_reading(view: View) -> None:
         for note in reading.notes:
             say(note, "muted")
     _preview(reading)
-    with st.expander("Change how it is read", key="change-reading", on_change="rerun") as form:
-        if form.open:
-            show_reading_form("reading", view.request, reading, workspace().reread)
+    with is_open("Change how it is read") as is_expanded:
+        if is_expanded:
+            show_reading_form("reading", view.request, reading, session().reread)
     _account(reading)
     left, right = st.columns([3, 2], gap="large")
     with left:
@@ -40,7 +42,11 @@ def show_reading(view: View) -> None:
 
 
 def show_additions(view: View) -> None:
-    request, reread = view.request, workspace().reread
+    request = view.request
+    if request.example and isinstance(file := request.files[0], Upload):
+        say("Nothing can be added to an example. Upload your own export in the sidebar.", "notice")
+        download_button("Download this example", file.name, lambda: file.content)
+        return
     left, right = st.columns(2, gap="large")
     with left:
         st.subheader("Categories and prices", anchor=False)
@@ -48,28 +54,32 @@ def show_additions(view: View) -> None:
             "A table with a row for each product and its category, price or cost. Categories add "
             "the Level choice to the sidebar, and prices add the money columns."
         )
-        upload_box(
-            "Product table",
-            "product-table",
-            lambda files: reread(replace(request, product_tables=request.product_tables + files)),
-        )
-        if request.product_tables:
-            say(f"In use: {listed([file.name for file in request.product_tables])}")
-            st.button("Remove", on_click=reread, args=[replace(request, product_tables=())])
+        _files(request, "product_tables", "Product table", fewest=0)
     with right:
         st.subheader("More sales", anchor=False)
         st.caption(
             "Further exports with the same columns, such as another month or store, read "
             "together with what is loaded."
         )
-        upload_box(
-            "More sales files",
-            "more-sales",
-            lambda files: reread(replace(request, files=request.files + files)),
-        )
-        say(f"Loaded: {listed(view.reading.files, most=12)}")
-        if request.example and isinstance(file := request.files[0], Upload):
-            download_button("Download this example", file.name, lambda: file.content)
+        _files(request, "files", "More sales files", fewest=1)
+
+
+def _files(request: Request, part: str, label: str, fewest: int) -> None:
+    """One of the request's lists of files, with ways to add to it and take from it."""
+
+    def read_with(files: tuple[Upload | Path, ...]) -> None:
+        changes: dict[str, Any] = {part: files}
+        session().reread(replace(request, **changes))
+
+    files = getattr(request, part)
+    upload_box(label, part, lambda added: read_with(files + added))
+    for place, file in enumerate(files):
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            say(file.name)
+            if len(files) > fewest:
+                rest = files[:place] + files[place + 1 :]
+                key = f"remove-{part}-{place}-of-{len(files)}"  # a second click removes no other
+                st.button("Remove", key=key, on_click=read_with, args=[rest], size="small")
 
 
 def _preview(reading: Reading) -> None:
@@ -111,7 +121,7 @@ def _account(reading: Reading) -> None:
 
 
 def _kept_out(view: View) -> None:
-    change, settings = workspace().change, view.settings
+    change, settings = session().change, view.chosen
     if charges := sorted(view.baskets.charges):
         st.subheader("Charges", anchor=False)
         state = "Included in" if settings.include_charges else "Kept out of"

@@ -17,10 +17,10 @@ from typing import Any
 
 import streamlit as st
 
-from arm_dash.dashboard.housekeeping import start_housekeeping
-from arm_dash.dashboard.main import show_dashboard
+from arm_dash.dashboard.app import show_dashboard, start_compiling
+from arm_dash.dashboard.internals import ignore_user_configuration, keep_house
+from arm_dash.dashboard.session import Loading, Session
 from arm_dash.dashboard.sources import Request
-from arm_dash.dashboard.workspace import Loading
 from arm_dash.errors import InputError
 from arm_dash.export.saved import SavedWork
 
@@ -39,15 +39,17 @@ def serve(
 ) -> int:
     """Serve until interrupted. `files` are read once, and every visitor starts with them."""
     port = free_port(host, _USUAL_PORTS if port is None else [port])
-    start_housekeeping()
-    opening = None
+    start_compiling()
+    opening = Session()
+    if work and work != SavedWork():
+        opening.restore(work)
     if files:
-        work = work or SavedWork()
-        request = Request(tuple(files), work.reading, tuple(product_tables))
-        opening = Loading(request, work.settings, request.read())
+        request = Request(tuple(files), (work or SavedWork()).reading, tuple(product_tables))
+        opening.loading = Loading(request, opening.own, request.read())
 
     @asynccontextmanager
     async def announce(_: object) -> AsyncIterator[None]:
+        keep_house()
         url = _url(host, port)
         print(f"arm-dash is at {url} (Ctrl-C stops it)", file=sys.stderr, flush=True)
         if not _is_local(host):
@@ -56,14 +58,15 @@ def serve(
             threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
         yield
 
-    app = st.App(partial(show_dashboard, opening, work), lifespan=announce)
+    ignore_user_configuration()
+    app = st.App(partial(show_dashboard, opening), lifespan=announce)
     with suppress(KeyboardInterrupt):
         app.run(config=streamlit_settings(host, port))
     return 0
 
 
 def streamlit_settings(host: str, port: int) -> dict[str, Any]:
-    """Given as flags, which outrank any configuration that the user has for other apps."""
+    """The settings of streamlit.toml for this address, as flags."""
     text = package_files(__package__).joinpath("streamlit.toml").read_text(encoding="utf-8")
     settings = dict(_flattened(tomllib.loads(text)))
     # Other machines may know this one by any name. A local server answers to its own names only.

@@ -2,57 +2,67 @@
 
 from collections.abc import Callable
 from decimal import Decimal
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from arm_dash.analysis.exploring import lift_stops, support_stops
+from arm_dash.analysis.fitting import share_of
 from arm_dash.analysis.sentences import counted
-from arm_dash.dashboard.bound import bound
-from arm_dash.dashboard.view import View
-from arm_dash.dashboard.workspace import workspace
+from arm_dash.dashboard.session import session
+from arm_dash.dashboard.view import THRESHOLDS, View
+from arm_dash.dashboard.widgets import bound
 from arm_dash.measures.catalogue import CATALOGUE
 
 __all__ = ["show_sliders"]
 
 
 def show_sliders(view: View) -> None:
-    change, settings, total = workspace().change, view.settings, len(view.table.baskets)
-
-    count = settings.count_needed(total) or 1
-    share = settings.min_support or float(f"{count / total:.3g}")
-    _threshold(
-        "support",
-        "Minimum support",
-        (support_stops(view.table), count),
-        lambda count: f"{count / total * 100:.3g}% · {counted(count, 'basket')}",
-        lambda count: change(min_count=count),
-        (_percent(min(share, 1)), 100.0),
-        lambda percent: change(min_support=_share(percent)) if percent else change(min_count=1),
-    )
-    confidence = _percent(settings.min_confidence or 0)
-    _threshold(
-        "confidence",
-        "Minimum confidence",
-        ([float(percent) for percent in range(101)], confidence),
-        "{:g}%".format,
-        lambda percent: change(min_confidence=_share(percent)),
-        (confidence, 100.0),
-    )
-    lift = float(settings.min_lift or 0)
-    _threshold(
-        "lift",
-        "Minimum lift",
-        (lift_stops(view.table), lift),
-        lambda lift: f"{lift:,g}" if lift else "any",
-        lambda lift: change(min_lift=lift),
-        (lift, None),
-    )
+    change, settings, total = session().change, view.settings, len(view.table.baskets)
+    with st.container():  # always there, so that what follows keeps its place from page to page
+        if "min_support" in view.used:
+            count = settings.count_needed(total) or 1
+            share = settings.min_support or share_of(count, total)
+            _threshold(
+                "support",
+                (support_stops(view.table), count),
+                lambda count: f"{share_of(count, total) * 100:.3g}% · {counted(count, 'basket')}",
+                lambda count: change(min_support=share_of(count, total)),
+                (_percent(share), 100.0),
+                lambda percent: change(min_support=_share(percent)),
+            )
+        if "min_confidence" in view.used:
+            confidence = _percent(settings.min_confidence or 0)
+            _threshold(
+                "confidence",
+                ([float(percent) for percent in range(101)], confidence),
+                "{:g}%".format,
+                lambda percent: change(min_confidence=_share(percent)),
+                (confidence, 100.0),
+            )
+        if "min_lift" in view.used:
+            lift = float(settings.min_lift or 0)
+            _threshold(
+                "lift",
+                (lift_stops(view.table), lift),
+                lambda lift: f"{lift:,.12g}" if lift else "any",
+                lambda lift: change(min_lift=lift),
+                (lift, None),
+            )
+        if shown := [name for name in THRESHOLDS if name in view.used]:
+            st.button(
+                "Reset the sliders",
+                on_click=partial(change, **dict.fromkeys(shown)),
+                help="Until you move it, the support follows the data.",
+                disabled=not view.chosen.differences().keys() & shown,
+                type="tertiary",
+                size="small",
+            )
 
 
 def _threshold(
     measure: str,
-    label: str,
     slider: tuple[list[Any], Any],
     describe: Callable[[Any], str],
     on_slide: Callable[[Any], object],
@@ -63,7 +73,7 @@ def _threshold(
     (stops, value), (typed, largest) = slider, box
     row = st.container(horizontal=True, vertical_alignment="bottom", wrap=False)
     row.select_slider(
-        label,
+        f"Minimum {measure}",
         sorted({*stops, value} | (set() if len(stops) > 1 else {value + 1})),
         format_func=describe,
         help=CATALOGUE[measure].meaning,

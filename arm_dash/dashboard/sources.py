@@ -2,13 +2,25 @@
 
 import io
 from dataclasses import dataclass, field
+from functools import cache
+from importlib.resources import files
 from pathlib import Path
 
 from arm_dash.reading.options import ReadOptions
 from arm_dash.reading.read import read_export
 from arm_dash.reading.report import Reading
+from arm_dash.synthetic import shop_lines
 
-__all__ = ["Request", "Upload"]
+__all__ = ["EXAMPLES", "SHOP", "Request", "Upload", "example"]
+
+SHOP = "Synthetic shop"
+EXAMPLES = {
+    SHOP: "synthetic_shop.csv",
+    "Five invoices": "five_invoices.csv",
+    "Hot dogs": "hot_dogs.tsv",
+    "Music": "music.tsv",
+    "Breakfast": "breakfast.tsv",
+}
 
 
 @dataclass(frozen=True)
@@ -34,6 +46,17 @@ class Request:
             self.options,
             product_tables=[_opened(file) for file in self.product_tables],
         )
+
+
+@cache
+def example(title: str) -> Request:
+    """An example as a file, so that it is read exactly as an upload of it would be."""
+    name = EXAMPLES[title]
+    if title == SHOP:
+        content = shop_lines().to_csv(index=False).encode()
+    else:
+        content = files(__package__).joinpath("textbook", name).read_bytes()
+    return Request((Upload(name, content),), example=title)
 
 
 def _opened(file: Upload | Path) -> io.BytesIO | Path:

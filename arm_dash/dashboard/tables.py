@@ -1,7 +1,6 @@
 """The table of rules that every page uses: a star pins a rule, and the rest of its row opens it."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -10,16 +9,23 @@ import streamlit as st
 
 from arm_dash.analysis.sentences import counted
 from arm_dash.charts.labels import text_width
-from arm_dash.dashboard.view import ROWS_SHOWN
-from arm_dash.dashboard.workspace import workspace
-from arm_dash.measures.catalogue import CATALOGUE
+from arm_dash.dashboard.internals import sent
+from arm_dash.dashboard.session import session
+from arm_dash.dashboard.view import ROWS_SHOWN, View
+from arm_dash.dashboard.widgets import setting
+from arm_dash.export.saved import Groups, Pin
+from arm_dash.measures.catalogue import CATALOGUE, FURTHER
 from arm_dash.settings import EVIDENCE_LEVELS, Rule
 
-__all__ = ["MAIN_COLUMNS", "measure_column", "names_of", "rule_at", "rule_table"]
+__all__ = [
+    "main_columns", "measure_column", "names_of", "rule_table", "rules_of", "sort_box",
+    "sort_rules",
+]  # fmt: skip
 
-MAIN_COLUMNS = (
-    "evidence", "lift", "confidence", "support", "count", "adjusted_lift", "extra_baskets",
-    "extra_revenue", "revenue", "extra_profit",
+_SIDES = ("antecedents", "consequents")
+_FIRST_COLUMNS = ("evidence", "lift", "confidence", "support", "count", "extra_revenue")
+_LATER_COLUMNS = (
+    "customers", "adjusted_lift", "extra_baskets", "revenue", "extra_profit", "explained_by",
 )  # fmt: skip
 
 _FORMATS = {
@@ -30,88 +36,103 @@ _FORMATS = {
     "probability": "%.2g",
     "money": "%,.0f",
 }
-_WIDEST = 290  # pixels for one side of a rule
-_ROW, _TALL_ROW = 32, 62  # Streamlit wraps text only in rows taller than 4 rem
+_WIDEST = 230  # pixels for one side of a rule
+_ROW, _TALL_ROW = 32, 61  # Streamlit wraps text only in rows taller than 4 rem
 _ROWS_JUDGED = 30  # rows are tall if one of the first few needs it
 _OWN_FORMATS = {"support": "%.3f%%", "expected_count": "%,.1f", "extra_baskets": "%,.1f"}
 
 
+def rules_of(
+    rules: pd.DataFrame, level: str | None, groups: Groups | None = None
+) -> Callable[[int], Pin]:
+    """The rule in each row, as it would be opened or pinned."""
+    bought, also = (rules[side].array for side in _SIDES)
+    return lambda row: Pin(Rule(bought[row], also[row]), level=level, groups=groups)
+
+
 def rule_table(
     rules: pd.DataFrame,
-    key: str,
-    level: str | None,
-    columns: Sequence[str] | Mapping[str, Any] = MAIN_COLUMNS,
-    on_sort: Callable[[str], object] | None = None,
+    name: str,
+    rule_at: Callable[[int], Pin],
+    columns: Sequence[str] | Mapping[str, Any],
+    on_sort: Callable[[str], object] | None,
     total: int | None = None,
 ) -> None:
     """Show measures by name, or other columns with their configuration.
 
-    Where only the first rules fit, a click on a header sorts them all. If `rules` is itself only
-    the first few of `total`, that is left to `on_sort`.
+    The browser never sorts, or the download would differ: a click on a heading calls `on_sort`.
+    `total` is the number of rules that there are, where `rules` is only the first few.
     """
-    total = len(rules) if total is None else total
-    _caption(total)
-    if (order := st.session_state.get(f"{key}-order", "")) in rules and len(rules) > ROWS_SHOWN:
-        rules = rules.sort_values(order, ascending=order == "p_value", kind="stable")
-    work, rules = workspace(), rules.head(ROWS_SHOWN)
+    _caption(len(rules) if total is None else total)
+    current, rules = session(), rules.head(ROWS_SHOWN)
+    work = current.work
     if not isinstance(columns, Mapping):
         columns = {name: measure_column(name) for name in columns if name in rules}
-    sort = on_sort or partial(st.session_state.__setitem__, f"{key}-order")
-    before = st.session_state.get(key, {}).get("selection", {})
+    names = {side: names_of(rules[side]) for side in _SIDES}
+    # A click is reported by its row, so other rows make another widget.
+    key = f"{name}-{hash(tuple(side.buffers()[-1].to_pybytes() for side in names.values()))}"
 
     def choose() -> None:
-        """A selection stays, to mark the place, so only what is new in it is acted on."""
-        chosen = st.session_state[key]["selection"]
-        for column in (columns.keys() & chosen["columns"]) - set(before.get("columns", ())):
-            sort(column)
-        for row, column in set(chosen["cells"]) - set(before.get("cells", ())):
-            if column not in buttons and row < len(rules):
-                work.show_rule(rule_at(rules, row), level)
+        chosen = sent(key)["selection"]
+        if on_sort and (headings := {*chosen["columns"]} - {"pin"}):
+            on_sort(*headings)
+        for row, column in chosen["cells"]:
+            if column != "pin":
+                current.show_rule(rule_at(row))
 
-    def press(button: str, act: Callable[[Rule, str | None], None]) -> None:
-        act(rule_at(rules, st.session_state[f"{key}-{button}"]["row"]), level)
+    def press_star() -> None:
+        click = sent(f"{key}-pin")
+        (work.pin if click["label"] == "☆" else work.unpin)(rule_at(click["row"]))
 
-    # A second click on a selected cell is not reported, so there is also a button to open a rule.
-    buttons = {
-        name: st.column_config.ButtonColumn(
-            label,
-            width=width,
-            pinned=True,
-            type="tertiary",
-            on_click=press,
-            args=(name, act),
-            key=f"{key}-{name}",
-        )
-        for name, label, width, act in (
-            ("pin", "Pin", 40, work.toggle_pin),
-            ("open", "", 32, work.show_rule),
-        )
-    }
-    shown = {"pin": _stars(rules, level), "open": pa.repeat(":material/open_in_new:", len(rules))}
-    names = {side: names_of(rules[side]) for side in ("antecedents", "consequents")}
-    row_height = (
-        _TALL_ROW if any(_width(side[:_ROWS_JUDGED]) > _WIDEST for side in names.values()) else _ROW
+    # A click on what is already selected is not reported, so the selection moves to the row's star.
+    selected = st.session_state.get(key, {}).get("selection", {})
+    stars = [(row, "pin") for row, _ in selected.get("cells", ())]
+    if selected.get("columns") or stars != selected.get("cells", []):
+        st.session_state[key] = {"selection": {"rows": [], "columns": [], "cells": stars}}
+    is_tall = any(_width(side[:_ROWS_JUDGED]) > _WIDEST for side in names.values())
+    row_height = _TALL_ROW if is_tall else _ROW
+    star = st.column_config.ButtonColumn(
+        "Pin", width=40, pinned=True, type="tertiary", on_click=press_star, key=f"{key}-pin"
     )
-    shown |= names
-    shown |= {name: _cells(rules[name], columns[name]) for name in columns}
+    widths = {
+        side: measure_column(side) | {"width": min(_width(names[side]), _WIDEST)} for side in names
+    }
+    cells = {column: _cells(rules[column], columns[column]) for column in columns}
     st.dataframe(
-        pa.table(shown),
-        column_config={
-            **buttons,
-            **{
-                side: measure_column(side) | {"width": min(_width(names[side]), _WIDEST)}
-                for side in names
-            },
-            **columns,
-        },
+        pa.table({"pin": _stars(rules, rule_at), **names, **cells}),
+        column_config={"pin": star, **widths, **columns},
         hide_index=True,
         height="content" if len(rules) * row_height <= 480 else 35 + 480 // row_height * row_height,
         row_height=row_height,
         placeholder="–",
         key=key,
         on_select=choose,
-        # Selectable columns switch off the browser's own sorting, which knows only these rows.
-        selection_mode=["single-cell", "single-column"] if total > ROWS_SHOWN else "single-cell",
+        selection_mode=["single-cell", "single-column"],
+    )
+
+
+def main_columns(view: View) -> list[str]:
+    """What was asked for comes early enough to be seen without scrolling."""
+    asked = [view.settings.sort_by or "evidence", *view.settings.measures]
+    every = [*_FIRST_COLUMNS[:3], *asked, *_FIRST_COLUMNS, *_LATER_COLUMNS]
+    return [name for name in every if name not in _SIDES]
+
+
+def sort_rules(name: str) -> None:
+    session().change(sort_by=name)
+
+
+def sort_box(view: View) -> None:
+    chosen = [view.chosen.sort_by] if view.chosen.sort_by else []
+    st.selectbox(
+        "Sort all rules by",
+        list(dict.fromkeys([*view.table.columns, *FURTHER, *_SIDES, *chosen])),
+        index=None,
+        format_func=lambda name: f"Sort by: {CATALOGUE[name].label if name in CATALOGUE else name}",
+        placeholder="Sort by: best evidence",
+        label_visibility="collapsed",
+        width=250,
+        **setting("sort_by"),
     )
 
 
@@ -137,10 +158,6 @@ def measure_column(name: str, of: str | None = None) -> Any:
     return st.column_config.NumberColumn(label, help=measure.meaning, format=style)
 
 
-def rule_at(rules: pd.DataFrame, row: int) -> Rule:
-    return Rule(rules["antecedents"].iloc[row], rules["consequents"].iloc[row])
-
-
 def names_of(itemsets: "pd.Series[Any]") -> pa.Array:
     """Each itemset as one text."""
     return itemsets.array.joined(" + ")
@@ -152,12 +169,16 @@ def _width(names: pa.Array) -> int:
     return round(max([70, *(text_width(name[:100]) for name in longest)]) * 1.03) + 22
 
 
-def _stars(rules: pd.DataFrame, level: str | None) -> pa.Array:
-    pinned = {(rule.antecedents, rule.consequents) for rule, at in workspace().pins if at == level}
+def _stars(rules: pd.DataFrame, rule_at: Callable[[int], Pin]) -> pa.Array:
+    pinned = session().work.pinned
     if not pinned:
         return pa.repeat("☆", len(rules))
-    sides = zip(rules["antecedents"], rules["consequents"], strict=True)
-    return pa.array(["★" if rule in pinned else "☆" for rule in sides], pa.string())
+    # Only a row that starts like a pinned rule is worth making into one.
+    starts = {pin.rule.antecedents for pin in pinned}
+    rows = enumerate(rules["antecedents"])
+    return pa.array(
+        ["☆★"[start in starts and rule_at(row) in pinned] for row, start in rows], pa.string()
+    )
 
 
 def _cells(column: "pd.Series[Any]", config: Any) -> pa.Array:

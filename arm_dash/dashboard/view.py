@@ -1,13 +1,15 @@
-"""The rules that pass the current settings, and whatever has been worked out from them."""
+"""One file under one set of settings: the rules that pass, and whatever follows from them."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
 from typing import Any, TypeVar, cast
 
 import pandas as pd
 
+from arm_dash.analysis.exploring import explore, starting_settings
+from arm_dash.analysis.fitting import Fit, fit_settings
 from arm_dash.analysis.rule_table import RuleTable
 from arm_dash.analysis.selection import filters_of, select_rules
 from arm_dash.arrays import Floats, Ints
@@ -16,27 +18,32 @@ from arm_dash.dashboard.sources import Request
 from arm_dash.reading.report import Reading
 from arm_dash.settings import Settings
 
-__all__ = ["ROWS_SHOWN", "View"]
+__all__ = ["ROWS_SHOWN", "THRESHOLDS", "View", "make_view"]
 
 ROWS_SHOWN = 1000
+THRESHOLDS = ("min_support", "min_count", "min_confidence", "min_lift")
 
 Result = TypeVar("Result")
 
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """One file under one set of settings. Any change makes a new view."""
+    """Any change makes a new view."""
 
     request: Request
     reading: Reading
+    chosen: Settings  # what the analyst asked for
+    fit: Fit  # the parts of that which this file cannot take
     table: RuleTable
-    settings: Settings
+    settings: Settings  # in force: what fits, with a support from the data if none was chosen
+    used: Collection[str] = tuple(vars(Settings()))  # the settings that bear on the open page
+    compared: str | None = None  # a segment whose filter gives way to the page's own groups
     _answers: dict[object, tuple[object, object]] = field(default_factory=dict)
 
     @property
-    def file_key(self) -> str:
-        """Part of the key of a widget that must start afresh with other data."""
-        return str(id(self.reading))
+    def baskets(self) -> Baskets:
+        """The whole file. `table.baskets` is the slice and level in view."""
+        return self.reading.baskets
 
     @cached_property
     def days(self) -> tuple[date, date] | None:
@@ -46,33 +53,10 @@ class View:
             return None
         return date.fromisoformat(summary["first_date"]), date.fromisoformat(summary["last_date"])
 
-    @property
-    def baskets(self) -> Baskets:
-        """The whole file. `table.baskets` is the slice and level in view."""
-        return self.reading.baskets
-
     @cached_property
     def rows(self) -> Ints:
         """The rows of `table` that pass, in display order."""
         return select_rules(self.table, self.settings)
-
-    @property
-    def products(self) -> list[str]:
-        """The names that a rule may hold, best seller first."""
-        return self.table.kept("products by sales", self._products_by_sales)
-
-    @property
-    def products_in_rules(self) -> list[str]:
-        """The products that sell often enough to be in a mined rule."""
-        counts = self.table.baskets.item_counts
-        return self.products[: int((counts >= self.table.min_count).sum())]
-
-    def _products_by_sales(self) -> list[str]:
-        baskets = self.table.baskets
-        counts = baskets.item_counts
-        hidden = () if self.settings.include_charges else baskets.charges
-        names = (baskets.items[code] for code in (-counts).argsort(kind="stable") if counts[code])
-        return [name for name in names if name not in hidden]
 
     @cached_property
     def first_rules(self) -> pd.DataFrame:
@@ -85,6 +69,17 @@ class View:
         support, confidence = (self.table.column(name) for name in ("support", "confidence"))
         return support.take(self.rows), confidence.take(self.rows)
 
+    @property
+    def products(self) -> list[str]:
+        """The file's names at this level, the slice's best seller first."""
+        return self.table.kept("products by sales", self._products_by_sales)
+
+    def _products_by_sales(self) -> list[str]:
+        baskets = self.table.baskets
+        hidden = () if self.table.settings.include_charges else baskets.charges
+        names = (baskets.items[code] for code in (-baskets.item_counts).argsort(kind="stable"))
+        return [name for name in names if name not in hidden]
+
     def holding(self, product: str, rows: Ints) -> Ints:
         """Those of `rows` whose rule holds a product."""
         filters = filters_of(self.table, Settings(require=(product,), max_length=None))
@@ -94,10 +89,41 @@ class View:
         """Some rows as a frame, or all that pass."""
         return self.table.frame(self.rows if rows is None else rows, self.settings)
 
-    def ask(self, question: Callable[..., Result], *details: Any, **named: Any) -> Result:
-        """`question(baskets, *details, settings, **named)`, whose last answer is kept."""
-        asked, answer = self._answers.get(question, (None, None))
-        if asked != (details, named):
-            answer = question(self.baskets, *details, self.settings, **named)
-            self._answers[question] = ((details, named), answer)
+    def using(self, names: Collection[str]) -> "View":
+        """The view for a page on which only these settings bear."""
+        settings = Settings(**{name: getattr(self.settings, name) for name in names})
+        return replace(self, settings=settings, used=names)
+
+    def changed(self, **changes: Any) -> "View":
+        """The view for asking about other baskets. Its table stays as it is."""
+        return replace(self, settings=self.settings.changed(**changes))
+
+    def kept(self, name: object, inputs: object, compute: Callable[[], Result]) -> Result:
+        """`compute()`, worked out again only when its inputs change."""
+        before, answer = self._answers.get(name, (None, None))
+        if before != (inputs, self.settings):
+            answer = compute()
+            self._answers[name] = ((inputs, self.settings), answer)
         return cast(Result, answer)
+
+    def ask(self, question: Callable[..., Result], *details: Any, **named: Any) -> Result:
+        """`question(baskets, *details, settings, **named)`."""
+        return self.kept(
+            question,
+            (details, named),
+            lambda: question(self.baskets, *details, self.settings, **named),
+        )
+
+
+def make_view(
+    request: Request, reading: Reading, chosen: Settings, before: View | None = None
+) -> View:
+    """`before` is an earlier view of the same reading, whose work is not done again."""
+    idle = dict.fromkeys(THRESHOLDS)
+    same_filters = before and before.chosen.changed(**idle) == chosen.changed(**idle)
+    wanted = chosen.changed(evidence=True)
+    fit = before.fit if before and same_filters else fit_settings(reading.baskets, wanted)
+    wanted = wanted.changed(**fit.changes)
+    table = before.table if before and before.table.covers(wanted) else None
+    table = explore(reading.baskets, wanted) if table is None else table
+    return View(request, reading, chosen, fit, table, starting_settings(table, wanted))

@@ -1,17 +1,21 @@
 """Pinned rules, counted afresh in whatever data is loaded."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import pandas as pd
 
+from arm_dash.analysis.compare import Comparison, compare_rules, describe_difference
 from arm_dash.analysis.find import count_rules
+from arm_dash.analysis.item_lists import ItemListsDtype
+from arm_dash.analysis.sentences import describe_rule
 from arm_dash.baskets import Baskets
 from arm_dash.errors import InputError
 from arm_dash.export.flags import settings_for
 from arm_dash.export.saved import Pin
 from arm_dash.settings import Settings
 
-__all__ = ["PRODUCT_LEVEL", "pinned_rules"]
+__all__ = ["PRODUCT_LEVEL", "compare_pin", "describe_pin", "pinned_rules"]
 
 PRODUCT_LEVEL = "Product"
 
@@ -19,24 +23,62 @@ PRODUCT_LEVEL = "Product"
 def pinned_rules(
     baskets: Baskets, pins: Sequence[Pin], settings: Settings | None = None
 ) -> pd.DataFrame:
-    """A rule frame with each pin's `level` and `note`, in the pins' order.
+    """A rule frame with a row for each pin, in their order, and its `level` and `note`.
 
     Of the settings, stores, segments and dates apply and thresholds do not. A pin whose product
-    is no longer sold is in 0 baskets.
+    is no longer sold is in 0 baskets. A pin from a comparison also has both groups' figures, which
+    `remark` puts in words. Where the data lacks a column that a pin needs, `remark` says so.
     """
-    settings = settings_for("pinned", settings or Settings())
-    parts = []
-    for level in dict.fromkeys(pin.level for pin in pins) or [None]:
-        if level is not None and level.casefold() not in map(str.casefold, baskets.categories):
-            raise InputError(
-                f'A pinned rule is between categories of "{level}", and this data has no such '
-                "column. Add a product table that has it, or remove the pin."
-            )
+    settings = settings_for("pinned", settings or Settings()).changed(level=None)
+    frame = count_rules(baskets, [], settings)
+    attrs, parts, extras = frame.attrs, [frame], [dict[str, Any]() for _ in pins]
+    for level in dict.fromkeys(pin.level for pin in pins):
         rows = [row for row, pin in enumerate(pins) if pin.level == level]
-        counted = count_rules(baskets, [pins[row].rule for row in rows], settings, level=level)
+        try:
+            counted = count_rules(baskets, [pins[row].rule for row in rows], settings, level=level)
+        except InputError as error:
+            counted = pd.DataFrame([vars(pins[row].rule) for row in rows], dtype=ItemListsDtype())
+            for row in rows:
+                extras[row]["remark"] = f'Not counted at the level "{level}". {error}'
         parts.append(counted.set_axis(pd.Index(rows, dtype=int)))
+    for pin, extra in zip(pins, extras, strict=True):
+        if pin.groups and not extra:
+            extra |= _both_groups(baskets, pin, settings)
     frame = pd.concat(parts).sort_index()
     frame["level"] = pd.array([pin.level or PRODUCT_LEVEL for pin in pins], dtype="str")
     frame["note"] = pd.array([pin.note for pin in pins], dtype="str")
-    frame.attrs = {"settings": dict(vars(settings)), "baskets": parts[0].attrs["baskets"]}
+    frame = frame.join(pd.DataFrame(extras, frame.index))
+    frame.attrs = attrs
     return frame
+
+
+def compare_pin(baskets: Baskets, pin: Pin, settings: Settings) -> Comparison:
+    """The comparison that a rule was pinned from, for that rule alone."""
+    groups = pin.groups
+    assert groups
+    scope = settings.changed(level=pin.level)
+    return compare_rules(baskets, groups.column, groups.first, groups.second, [pin.rule], scope)
+
+
+def _both_groups(baskets: Baskets, pin: Pin, settings: Settings) -> dict[str, Any]:
+    try:
+        comparison = compare_pin(baskets, pin, settings)
+    except InputError as error:
+        return {"remark": f"Not compared. {error}"}
+    [row] = comparison.rules.to_dict("records")
+    labels = dict(zip(("first", "second"), comparison.labels, strict=True))
+    figures = {name: row[name] for name in row if str(name).endswith(("_first", "_second"))}
+    return (
+        labels
+        | figures
+        | {"differs": row["differs"], "remark": describe_difference(row, comparison.labels)}
+    )
+
+
+def describe_pin(row: Mapping[Any, Any]) -> str:
+    """One row of `pinned_rules` in words."""
+    remark = row.get("remark")
+    if pd.isna(remark):
+        return describe_rule(row)
+    tells_all = pd.isna(row["count"]) or pd.notna(row.get("differs"))
+    return str(remark) if tells_all else f"{describe_rule(row)} {remark}"

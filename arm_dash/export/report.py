@@ -1,6 +1,7 @@
 """One HTML file for a manager: findings, charts, the data and the settings. It requests nothing."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib.resources import files
 from typing import Any
 
@@ -11,16 +12,18 @@ import plotly.graph_objects as go
 from plotly.io import to_html
 from plotly.offline import get_plotlyjs
 
-from arm_dash.analysis.find import MAX_GIVEN_LENGTH, table_of
-from arm_dash.analysis.findings import headline_of, summarise
+from arm_dash.analysis.find import MAX_GIVEN_LENGTH, mine_table, table_of
+from arm_dash.analysis.findings import headline_of, is_shortlisted, rows_tested, summarise
 from arm_dash.analysis.scope import apply_scope
-from arm_dash.analysis.sentences import describe_rule, money
+from arm_dash.analysis.selection import select_rules
+from arm_dash.analysis.sentences import counted, listed, money
 from arm_dash.baskets import Baskets
 from arm_dash.charts.graph import rule_graph
 from arm_dash.charts.scatter import rule_scatter
+from arm_dash.errors import TooManyRulesError
 from arm_dash.export.columns import measures_of, readable_rows
 from arm_dash.export.described import reading_lines, scope_line, setting_lines
-from arm_dash.export.pinned import PRODUCT_LEVEL, pinned_rules
+from arm_dash.export.pinned import PRODUCT_LEVEL, describe_pin, pinned_rules
 from arm_dash.export.saved import Pin
 from arm_dash.reading.report import Reading
 from arm_dash.settings import Rule, Settings
@@ -47,9 +50,9 @@ def to_report(
     is_shortlist = "note" in frame and len(frame) > 0
     shortlist = frame if is_shortlist else pinned_rules(reading.baskets, pins, settings)
     wanted = dict.fromkeys([*_COLUMNS[:-1], settings.sort_by or "count", _COLUMNS[-1]])
-    listed = frame.head(len(frame) if is_shortlist else _RULES_LISTED)
-    listed = listed[[name for name in wanted if name in frame]].reset_index(drop=True)
-    measures = measures_of(listed)
+    first = frame.head(len(frame) if is_shortlist else _RULES_LISTED)
+    first = first[[name for name in wanted if name in frame]].reset_index(drop=True)
+    measures = measures_of(first)
 
     template = files("arm_dash.export").joinpath("report.html").read_text(encoding="utf-8")
     page = jinja2.Environment(autoescape=True).from_string(template)
@@ -59,11 +62,11 @@ def to_report(
         files=", ".join(reading.files),
         scope=scope_line(baskets, settings),
         figures=_figures(frame, baskets, settings),
-        headline=None if is_shortlist else _headline(frame, baskets),
+        headline=None if is_shortlist else _headline(frame, baskets, settings),
         findings=[] if is_shortlist else _findings(frame, baskets, settings),
         pins=[_told(row) for row in shortlist.to_dict("records")],
         charts=_charts(frame[frame["count"] > 0]),
-        rules={"measures": measures, "rows": readable_rows(listed)},
+        rules={"measures": measures, "rows": readable_rows(first)},
         rule_total=len(frame),
         meanings=[(measure.label, measure.meaning) for measure in measures[2:]],
         reading=reading,
@@ -83,11 +86,18 @@ def _figures(frame: pd.DataFrame, baskets: Baskets, settings: Settings) -> dict[
     return {label: f"{figure:,}" for label, figure in figures.items()}
 
 
-def _headline(frame: pd.DataFrame, baskets: Baskets) -> str:
+def _headline(frame: pd.DataFrame, baskets: Baskets, settings: Settings) -> str:
+    """How many rules beat chance, of all that there were before the best were picked out."""
     if "evidence" not in frame:
         return "These rules were not tested against chance."
     totals = frame["evidence"].value_counts()
-    return headline_of(len(baskets), len(frame), totals["strong"], totals["weak"])
+    if not (len(frame) and is_shortlisted(settings)):
+        return headline_of(len(baskets), len(frame), totals["strong"], totals["weak"])
+    with suppress(TooManyRulesError):
+        table = mine_table(baskets, settings)
+        if len(select_rules(table, settings)) == len(frame):  # and not, say, a product's partners
+            return summarise(table, rows_tested(table, settings), limit=0).headline
+    return f"Picked from a longer list: {counted(totals['strong'], 'rule')} with strong evidence."
 
 
 def _findings(frame: pd.DataFrame, baskets: Baskets, settings: Settings) -> list[dict[str, Any]]:
@@ -100,18 +110,24 @@ def _findings(frame: pd.DataFrame, baskets: Baskets, settings: Settings) -> list
         if len(row["antecedents"] + row["consequents"]) <= MAX_GIVEN_LENGTH
     }
     summary = summarise(table_of(baskets, list(rows), settings), np.arange(len(rows)), _FINDINGS)
-    return [_told(rows[found.rule]) | {"sentence": found.sentence} for found in summary.findings]
+    return [
+        _told(rows[found.rule])
+        | {"sentence": found.figures, "family": found.others and listed(found.others, most=8)}
+        for found in summary.findings
+    ]
 
 
 def _told(row: dict[Any, Any]) -> dict[str, Any]:
     """A rule as the report tells it. Money is named only where the link is shown to be real."""
-    is_priced = row.get("evidence") == "strong" and "extra_revenue" in row
+    is_whole = pd.notna(row["count"]) and pd.isna(row.get("differs"))  # counted, and not by group
+    evidence = row.get("evidence") if is_whole else None
+    is_priced = evidence == "strong" and "extra_revenue" in row
     return {
         "rule": Rule(row["antecedents"], row["consequents"]),
         "level": None if row.get("level") == PRODUCT_LEVEL else row.get("level"),
-        "evidence": row.get("evidence"),
+        "evidence": evidence,
         "extra_revenue": money(row["extra_revenue"]) if is_priced else None,
-        "sentence": describe_rule(row),
+        "sentence": describe_pin(row),
         "note": row.get("note"),
     }
 

@@ -4,7 +4,7 @@ It holds no sales and no path. Loading it builds plain values and opens nothing.
 """
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from arm_dash.errors import InputError
@@ -12,15 +12,27 @@ from arm_dash.export.command_line import given_options
 from arm_dash.reading.options import ReadOptions
 from arm_dash.settings import Rule, Settings
 
-__all__ = ["MAX_BYTES", "Pin", "SavedWork", "dump_work", "load_work"]
+__all__ = [
+    "MAX_BYTES", "Groups", "Pin", "SavedWork", "dump_work", "is_settings_file", "load_work",
+    "pin_entry", "read_pin",
+]  # fmt: skip
 
 FORMAT = "arm-dash settings"
-VERSION = 1
+VERSION = 2  # every file of an earlier version is also a file of this one
 MAX_BYTES = 5_000_000
 
 _JSON_TYPES: dict[type, str] = {dict: "an object", list: "a list", str: "text"}
 _NOT_OURS = "This is not an arm-dash settings file. Choose one that the page or the command saved."
 _TOO_LARGE = f"A settings file holds at most {MAX_BYTES // 10**6} MB."
+
+
+@dataclass(frozen=True)
+class Groups:
+    """Two groups of baskets, as `compare` takes them: values of a column, or periods of "date"."""
+
+    column: str
+    first: tuple[str, ...]
+    second: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -30,6 +42,7 @@ class Pin:
     rule: Rule
     note: str = ""
     level: str | None = None
+    groups: Groups | None = None  # for a rule that was pinned from a comparison
 
 
 @dataclass(frozen=True)
@@ -48,7 +61,7 @@ def dump_work(work: SavedWork) -> bytes:
         "version": VERSION,
         "reading": given_options(work.reading),
         "settings": vars(work.settings),
-        "pins": [{**vars(pin.rule), "level": pin.level, "note": pin.note} for pin in work.pins],
+        "pins": [pin_entry(pin) for pin in work.pins],
     }
     content = (json.dumps(document, indent=2, ensure_ascii=False) + "\n").encode()
     if len(content) > MAX_BYTES:
@@ -68,15 +81,20 @@ def load_work(content: bytes) -> SavedWork:
     if type(version) is int and version > VERSION:
         raise InputError("This settings file is from a newer arm-dash. Upgrade to load it.")
     try:
-        _expect(type(version) is int and version == VERSION, f"Its version must be {VERSION}.")
+        _expect(type(version) is int and version >= 1, f"Its version must be 1 to {VERSION}.")
         _only(document, {"format", "version", "reading", "settings", "pins"})
         return SavedWork(
             ReadOptions().changed(**_only(_part(document, "reading", {}), vars(ReadOptions()))),
             Settings().changed(**_only(_part(document, "settings", {}), vars(Settings()))),
-            tuple(_pin(entry) for entry in _part(document, "pins", [])),
+            tuple(read_pin(entry) for entry in _part(document, "pins", [])),
         )
     except InputError as error:
         raise InputError(f"The settings file has a fault. {error}") from None
+
+
+def is_settings_file(content: bytes) -> bool:
+    """Whether this is meant as a settings file, sound or not. Sales can be JSON too."""
+    return len(content) <= MAX_BYTES and f'"{FORMAT}"'.encode() in content.replace(b"\0", b"")
 
 
 def _parse(content: bytes) -> dict[str, Any]:
@@ -97,13 +115,26 @@ def _parse(content: bytes) -> dict[str, Any]:
     return dict(document)
 
 
-def _pin(entry: Any) -> Pin:
+def pin_entry(pin: Pin) -> dict[str, Any]:
+    groups = {"groups": asdict(pin.groups)} if pin.groups else {}
+    return {**vars(pin.rule), "level": pin.level, "note": pin.note, **groups}
+
+
+def read_pin(entry: Any) -> Pin:
     _expect(isinstance(entry, dict), "Each pin must be an object.")
-    _only(entry, {"antecedents", "consequents", "level", "note"})
+    _only(entry, {"antecedents", "consequents", "level", "note", "groups"})
     level = entry.get("level")
     _expect(level is None or isinstance(level, str), "A pin's level must be a column's name.")
     rule = Rule(_part(entry, "antecedents", []), _part(entry, "consequents", []))
-    return Pin(rule, _part(entry, "note", ""), level)
+    return Pin(rule, _part(entry, "note", ""), level, _groups(_part(entry, "groups", {})))
+
+
+def _groups(entry: dict[str, Any]) -> Groups | None:
+    if not _only(entry, {"column", "first", "second"}):
+        return None
+    first, second = (tuple(_part(entry, side, [])) for side in ("first", "second"))
+    _expect(all(isinstance(value, str) for value in first + second), "A group must list texts.")
+    return Groups(_part(entry, "column", ""), first, second)
 
 
 def _part(document: dict[str, Any], key: str, empty: Any) -> Any:

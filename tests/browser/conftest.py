@@ -1,6 +1,7 @@
+import pandas as pd
 import pytest
 
-from tests.browser.driver import Visitor, chromium, dashboard
+from tests.browser.driver import SHOP, Visitor, chromium, dashboard
 
 
 @pytest.fixture(scope="module")
@@ -9,7 +10,7 @@ def browser():
         yield browser
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def server(tmp_path_factory):
     """`arm-dash serve`, started away from the project, as it is once installed."""
     with dashboard(cwd=tmp_path_factory.mktemp("elsewhere")) as server:
@@ -17,11 +18,28 @@ def server(tmp_path_factory):
 
 
 @pytest.fixture
-def visitor(browser, server):
-    """A new visitor. Whatever they do, there is no crash and no request to another host."""
-    visitor = Visitor(browser).open(server.url)
-    yield visitor
-    errors = visitor.errors()
-    visitor.leave()
-    assert errors == 0
-    assert visitor.hosts == {server.url.removeprefix("http://")}
+def visit(browser, server):
+    """Makes new visitors. Whatever they do, there is no crash and no request to another host."""
+    visitors = []
+
+    def arrive(**options):
+        visitors.append(Visitor(browser, **options))
+        return visitors[-1].open(server.url)
+
+    yield arrive
+    crashes = sum(each.page.get_by_test_id("stException").count() for each in visitors)
+    for each in visitors:
+        each.leave()
+    assert crashes == 0
+    assert all(each.hosts == {server.url.removeprefix("http://")} for each in visitors)
+
+
+@pytest.fixture
+def visitor(visit):
+    return visit()
+
+
+@pytest.fixture(scope="session")
+def shop():
+    """The example's lines, for counting without arm-dash."""
+    return pd.read_csv(SHOP)

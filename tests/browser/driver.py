@@ -1,6 +1,8 @@
 """Start the dashboard and work it in Chromium, for the browser tests and the benchmarks."""
 
+import io
 import os
+import shlex
 import shutil
 import socket
 import subprocess
@@ -10,30 +12,44 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import pandas as pd
 from playwright.sync_api import expect, sync_playwright
+from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 ROOT = Path(__file__).parents[2]
-PATIENCE = 180  # seconds; the very first run compiles the kernels
+SHOP = ROOT / "data" / "synthetic_shop.csv"
+PATIENCE = 120  # seconds; the very first run compiles the kernels
 
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=30_000)
 
 _IS_IDLE = """() => document.querySelector("[data-test-script-state=notRunning]")
   && document.querySelector(".heading")
   && !document.querySelector("[data-testid=stSkeleton], [data-stale=true]")"""
-_PLACE_OF_POINT = """([key, row]) => {
-  const points = document.querySelectorAll(`.st-key-${key}-frame .scatterlayer .point`);
-  const box = [...points].find((point) => point.__data__.data === row)?.getBoundingClientRect();
-  return box && [box.x + box.width / 2, box.y + box.height / 2];
+_PLACE_OF_MARK = """([key, rule]) => {
+  const ruleOf = (mark) => {
+    const marks = mark.closest(".trace").__data__;
+    const text = marks[0].trace.customdata?.[marks.indexOf(mark.__data__)];
+    const sides = text && JSON.parse(decodeURIComponent(text));
+    return sides && `${sides.antecedents.join(" + ")} → ${sides.consequents.join(" + ")}`;
+  };
+  const box = [...document.querySelectorAll(`.st-key-${key}-frame .cartesianlayer .point`)]
+    .find((mark) => (rule ? ruleOf(mark) === rule : ruleOf(mark)))
+    ?.getBoundingClientRect();
+  return box?.width && [box.x + box.width / 2, box.y + box.height / 2];
 }"""
+_FAULTS = "[data-testid=stException], .notice.problem, .notice.lack"
 _NO_EMULATED_GPU = ["--disable-gpu-compositing", "--disable-gpu-rasterization"]  # far quicker
 _RUN_ENDINGS = (ForwardMsg.FINISHED_SUCCESSFULLY, ForwardMsg.FINISHED_FRAGMENT_RUN_SUCCESSFULLY)
 
 
-def _ends_a_run(frame):
-    """The page shows no sign of a very quick run, so it is the server's word that counts."""
-    message = ForwardMsg.FromString(frame)
-    return message.HasField("script_finished") and message.script_finished in _RUN_ENDINGS
+def rules_in(content):
+    """A downloaded CSV file."""
+    return pd.read_csv(io.BytesIO(content), encoding="utf-8-sig")
+
+
+def names_of(rules):
+    return (rules["antecedents"] + " → " + rules["consequents"]).tolist()
 
 
 def free_port():
@@ -89,19 +105,30 @@ def chromium():
 
 
 class Visitor:
-    """One person at the dashboard. Each action returns when the page has caught up with it."""
+    """One person at the dashboard. Each action returns when the page has caught up with it.
 
-    def __init__(self, browser, size=(1280, 800), **context):
+    It then fails if the page shows a crash or an error notice, unless `expects_refusal` is set.
+    """
+
+    def __init__(self, browser, size=(1366, 768), tab_of=None, **context):
         viewport = {"width": size[0], "height": size[1]}
-        self.page = browser.new_context(viewport=viewport, **context).new_page()
+        context = (
+            tab_of.page.context if tab_of else browser.new_context(viewport=viewport, **context)
+        )
+        self.page = context.new_page()
         self.page.set_default_timeout(PATIENCE * 1000)
         self.hosts = set()
+        self.expects_refusal = False
+        # Runs are counted on the wire, since the page shows no sign of a very quick one.
+        self._asked = self._started = self._answered = 0
         self.page.context.on("request", lambda request: self._note(request.url))
         self.page.on("websocket", self._connect)
         self.main = self.page.get_by_test_id("stMain")
         self.sidebar = self.page.get_by_test_id("stSidebar")
         self.drawer = self.page.get_by_role("dialog", name="Rule")
         self.heading = self.main.locator(".heading")
+        self.table = self.main.get_by_test_id("stDataFrame").first
+        self.command = self.main.locator(".st-key-command code")
 
     def _note(self, url):
         if not url.startswith(("data:", "blob:", "file:")):
@@ -109,33 +136,65 @@ class Visitor:
 
     def _connect(self, connection):
         self._note(connection.url)
-        self.connection = connection
+        connection.on("framesent", self._sent)
+        connection.on("framereceived", self._received)
 
-    def settle(self):
+    def _sent(self, frame):
+        self._asked += BackMsg.FromString(frame).HasField("rerun_script")
+
+    def _received(self, frame):
+        message = ForwardMsg.FromString(frame)
+        if message.HasField("new_session"):
+            self._started = self._asked
+        elif message.HasField("script_finished") and message.script_finished in _RUN_ENDINGS:
+            self._answered = self._started
+
+    def _wait(self, condition, complaint):
+        deadline = time.monotonic() + PATIENCE
+        while not condition():
+            assert time.monotonic() < deadline, complaint
+            self.page.wait_for_timeout(20)
+
+    def _is_idle(self):
+        asked = self._asked
         self.page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
         self.page.wait_for_function(_IS_IDLE)
-        self.page.evaluate("new Promise((done) => requestIdleCallback(done, { timeout: 5000 }))")
+        self.page.evaluate("new Promise((done) => requestIdleCallback(done, { timeout: 2000 }))")
+        return self._answered == self._asked == asked
+
+    def settle(self):
+        self._wait(self._is_idle, "the page never came to rest")
+        assert self.expects_refusal or not self.faults()
+
+    def faults(self):
+        return self.page.locator(_FAULTS).all_text_contents()
 
     def open(self, url):
         self.page.goto(url)
         self.settle()
         return self
 
+    def reload(self):
+        self.page.reload()
+        self.settle()
+
     def leave(self):
         self.page.context.close()
 
     @contextmanager
     def rerun(self):
-        with self.connection.expect_event("framereceived", _ends_a_run, timeout=PATIENCE * 1000):
-            yield
+        before = self._asked
+        yield
+        self._wait(lambda: self._asked > before, "the action reached nothing")
         self.settle()
+
+    def button(self, label):
+        return self.page.get_by_role("button", name=label)
 
     def click(self, target, **where):
         """Click a locator, or the button with this label."""
-        if isinstance(target, str):
-            target = self.page.get_by_role("button", name=target)
         with self.rerun():
-            target.click(**where)
+            (self.button(target) if isinstance(target, str) else target).click(**where)
 
     def go_to(self, title):
         self.click(self.page.get_by_test_id("stTopNavLink").filter(has_text=title).first)
@@ -157,50 +216,83 @@ class Visitor:
     def slider(self, label):
         return self.page.get_by_role("slider", name=label)
 
+    def box(self, label):
+        return self.page.get_by_label(label, exact=True).first
+
     def press(self, target, key):
         with self.rerun():
             target.press(key)
 
-    def type(self, label, text, within=None):
-        box = (within or self.page).get_by_label(label, exact=True).first
-        box.fill(str(text))
-        self.press(box, "Enter")
+    def type(self, label, text):
+        with self.rerun():
+            self.box(label).fill(str(text))
+            self.box(label).press("Enter")
 
     def choose(self, label, option, reruns=True):
-        box = self.page.get_by_role("combobox", name=label)
+        box = self.page.get_by_role("combobox", name=label).first
         box.evaluate("(box) => box.scrollIntoView({ block: 'center' })")  # a scroll closes it
         self.settle()
         box.click()
         box.fill(option)
         with self.rerun() if reruns else nullcontext():
             self.page.get_by_role("option", name=option, exact=True).click()
-        self.page.keyboard.press("Tab")
+        self.page.evaluate("document.activeElement.blur()")
 
     def download(self, label):
         with self.page.expect_download() as download:
-            self.page.get_by_role("button", name=label).click()
-        return Path(download.value.path()).read_bytes()
+            self.button(label).click()
+        content = Path(download.value.path()).read_bytes()
+        self.settle()
+        return content
+
+    def rules(self, label="Download CSV"):
+        return rules_in(self.download(label))
+
+    def run_command(self, folder):
+        """Run the command that the page shows, and return the file that it writes."""
+        words = shlex.split(self.command.text_content())
+        subprocess.run([sys.executable, "-m", "arm_dash", *words[1:]], cwd=folder, check=True)
+        return (folder / words[-1]).read_bytes()
 
     def chart(self, key):
         return self.page.locator(f".st-key-{key}-frame .js-plotly-plot")
 
-    def click_point(self, key, row):
-        """Click the marker of a rule, by its row."""
-        self.page.locator(f".st-key-{key}-frame").scroll_into_view_if_needed()
+    def place_of(self, key, rule=None):
+        """Where a chart has the mark of a rule, or its first mark."""
+        self.page.locator(f".st-key-{key}-frame").evaluate(
+            "(chart) => chart.scrollIntoView({ block: 'center' })"
+        )
         self.settle()
-        place = self.page.wait_for_function(_PLACE_OF_POINT, arg=[key, row]).json_value()
+        return self.page.wait_for_function(_PLACE_OF_MARK, arg=[key, rule]).json_value()
+
+    def click_mark(self, key, rule=None):
+        place = self.place_of(key, rule)
         with self.rerun():
             self.page.mouse.click(*place)
 
-    def click_cell(self, x, row, reruns=True):
+    def close_drawer(self):
+        self.press(self.drawer, "Escape")
+        expect(self.drawer).to_have_count(0)
+
+    def click_cell(self, x, row):
         """Click in the first table, which is a canvas. Row -1 is its header."""
-        table = self.main.get_by_test_id("stDataFrame").first
-        table.locator("[role=gridcell]").first.wait_for(state="attached")
-        place = {"x": x, "y": 50 + 32 * row}
-        table.hover(position=place)  # a button in a cell works only once the pointer is on it
+        self.table.locator("[role=gridcell]").first.wait_for(state="attached")
+        rows = int(self.table.locator("[role=grid]").get_attribute("aria-rowcount")) - 1
+        height = self.table.locator(".dvn-scroller").evaluate("(rows) => rows.scrollHeight")
+        place = {"x": x, "y": 50 + round((height - 33) / rows) * row if row >= 0 else 16}
+        self.table.hover(position=place)  # a button in a cell works only once the pointer is on it
         self.settle()
-        with self.rerun() if reruns else nullcontext():
-            table.click(position=place)
+        self.click(self.table, position=place)
+
+    def expect_table(self, rules):
+        """The first table has these rules, and starts as they do."""
+        self.table.scroll_into_view_if_needed()
+        grid = self.table.locator("[role=grid]")
+        expect(grid).to_have_attribute("aria-rowcount", str(min(len(rules), 1000) + 1))
+        for row, rule in enumerate(rules.head(5).itertuples()):
+            cells = grid.locator("tbody [role=row]").nth(row).locator("[role=gridcell]")
+            expect(cells.nth(1)).to_have_text(rule.antecedents)
+            expect(cells.nth(2)).to_have_text(rule.consequents)
 
     def read_report(self, folder):
         """Download the report and open it in a new tab."""
@@ -209,6 +301,3 @@ class Visitor:
         report = self.page.context.new_page()
         report.goto(path.as_uri())
         return report
-
-    def errors(self):
-        return self.page.get_by_test_id("stException").count()

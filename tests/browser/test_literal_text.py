@@ -53,14 +53,14 @@ def test_names_stay_literal_on_every_page_and_in_the_report(visitor, marked_up, 
     visitor.expand("Stores and dates")
     expect(visitor.sidebar).to_contain_text(STORE_COLUMN)
 
-    visitor.click_point("graph", row=0)
-    visitor.type("Note", NOTE, within=visitor.drawer)
+    visitor.click_mark("graph")
+    visitor.type("Note", NOTE)
     names = visitor.drawer.locator(".heading").text_content().split(" → ")
     assert set(names) in ({IMAGE, BOLD}, {MATHS, COLOUR})
     for tab in ("Counts", "Money", "Trend", "Baskets"):
         visitor.tab(tab)
         shows(visitor.drawer.get_by_role("tabpanel"), *names)
-    visitor.press(visitor.drawer, "Escape")
+    visitor.close_drawer()
 
     for page, texts in {
         "Product": names,
@@ -72,7 +72,6 @@ def test_names_stay_literal_on_every_page_and_in_the_report(visitor, marked_up, 
     }.items():
         visitor.go_to(page)
         shows(visitor.main, *texts)
-        assert visitor.errors() == 0
     expect(visitor.main.get_by_label("Note")).to_have_value(NOTE)
 
     report = visitor.read_report(tmp_path)
@@ -83,6 +82,7 @@ def test_names_stay_literal_on_every_page_and_in_the_report(visitor, marked_up, 
     visitor.expand("Change how it is read")
     visitor.choose("Categories", CATEGORY_COLUMN, reruns=False)
     visitor.click("Read again")
+    visitor.go_to("Rules")
     visitor.choose("Level", CATEGORY_COLUMN)
     shows(visitor.main, CATEGORY_COLUMN)
     assert not [url for url in requests if "fetched" in url]
@@ -91,6 +91,7 @@ def test_names_stay_literal_on_every_page_and_in_the_report(visitor, marked_up, 
 def test_a_refusal_quotes_the_file_literally_and_keeps_the_data(visitor, tmp_path):
     (tmp_path / FILE_NAME).write_bytes(b"")
     headline = visitor.heading.text_content()
+    visitor.expects_refusal = True
     visitor.upload(tmp_path / FILE_NAME)
     expect(visitor.main.get_by_role("alert")).to_contain_text(FILE_NAME)
     expect(visitor.heading).to_have_text(headline)

@@ -5,16 +5,16 @@ import io
 import openpyxl
 from playwright.sync_api import expect
 
-from tests.browser.driver import ROOT, Visitor
+from tests.browser.driver import SHOP
 
 NOTE = "Shelve these side by side"
 
 
-def test_compare_pin_hand_over_and_restore(visitor, browser, server, tmp_path):
+def test_compare_pin_hand_over_and_restore(visitor, visit, tmp_path):
     visitor.choose("Level", "Category")
     visitor.type("Exact lift", 1.1)
     visitor.go_to("Compare")
-    expect(visitor.main.locator(".notice")).to_contain_text(" between ")
+    expect(visitor.main.locator(".notice").first).to_contain_text(" between ")
     for row in range(3):
         visitor.click_cell(x=20, row=row)
 
@@ -36,14 +36,14 @@ def test_compare_pin_hand_over_and_restore(visitor, browser, server, tmp_path):
 
     settings = tmp_path / "settings.json"
     settings.write_bytes(visitor.download("Save settings"))
-    later = Visitor(browser).open(server.url)
+    later = visit()
     later.go_to("Shortlist")
     later.upload(settings, within=later.main)
-    later.upload(ROOT / "data" / "synthetic_shop.csv")
+    later.upload(SHOP)
     expect(later.main).not_to_contain_text("Synthetic example")
     expect(later.main.locator(".strong")).to_have_text(pinned)
     expect(later.main.get_by_label("Note").first).to_have_value(NOTE)
-    expect(later.page.get_by_label("Exact lift")).to_have_value("1.1")
-    expect(later.main).to_contain_text("level: Category")
     assert later.download("CSV file") == shortlist
-    later.leave()
+    later.go_to("Rules")
+    expect(later.box("Exact lift")).to_have_value("1.1")
+    expect(later.main).to_contain_text("level: Category")

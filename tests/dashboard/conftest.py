@@ -6,6 +6,8 @@ import pytest
 from streamlit.testing.v1 import AppTest
 from streamlit.util import calc_hash
 
+from arm_dash.dashboard.session import Session
+
 ROOT = Path(__file__).parents[2]
 
 
@@ -14,6 +16,7 @@ class Page:
 
     def __init__(self):
         self.app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=300)
+        self.session = self.app.session_state["session"] = Session()  # as the browser would ask for
         self.run()
 
     def run(self):
@@ -22,7 +25,7 @@ class Page:
 
     @property
     def work(self):
-        return self.app.session_state["workspace"]
+        return self.session.work
 
     @property
     def rules(self):
@@ -35,10 +38,15 @@ class Page:
         parts = [html.unescape(re.sub("<[^>]*>", "", part)) for part in parts]
         return "\n".join([*parts, *(caption.value for caption in self.app.caption)])
 
-    def go_to(self, path, **state):
+    @property
+    def faults(self):
+        """The error notices on the page."""
+        parts = (element.proto.body for element in self.app.get("html"))
+        return [part for part in parts if re.search('class="notice (problem|lack)', part)]
+
+    def go_to(self, path, **choices):
         self.app._page_hash = calc_hash(path)
-        for key, value in state.items():
-            self.app.session_state[key] = value
+        self.work.choices |= choices
         self.run()
 
     def upload(self, *files, label="Drop your sales export here"):
@@ -64,7 +72,7 @@ class Page:
         self.run()
 
     def change(self, **changes):
-        self.work.change(**changes)
+        self.session.change(**changes)
         self.run()
 
 

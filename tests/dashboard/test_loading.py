@@ -17,7 +17,7 @@ def baskets_on(page):
 
 
 def open_form(page):
-    page.go_to("data", **{"change-reading": True})
+    page.go_to("data", **{"Change how it is read": True})
 
 
 def test_files_dropped_together_are_one_data_set_and_a_later_drop_replaces_them(page):
@@ -43,7 +43,7 @@ def test_a_refused_file_is_explained_and_the_loaded_data_stays(page):
     page.upload(("sales.csv", LINES))
     before = baskets_on(page)
     page.upload(("nothing.csv", ""))
-    assert "nothing.csv" in page.text and page.work.setback
+    assert "nothing.csv" in page.text and page.session.notice
     assert baskets_on(page) == before
 
 
@@ -52,8 +52,7 @@ def test_a_question_about_a_file_is_answered_on_the_page(page):
         ("may.csv", "Order,Item\n1,tea\n1,jam\n2,tea\n"),
         ("june.csv", "Order,Item\n1,gin\n1,ice\n2,gin\n"),
     )
-    page.set("selectbox", "Ids in several files", "separate")
-    page.click("Read it this way")
+    page.click(OPTIONS["shared_ids"].choices["separate"])
     assert sorted(baskets_on(page)) == [["gin"], ["gin", "ice"], ["jam", "tea"], ["tea"]]
 
 
@@ -89,11 +88,12 @@ def test_one_click_restores_the_charges(page):
 
 def test_a_product_table_adds_categories_and_money(page):
     page.upload(DATA / "hot_dogs.tsv")
-    page.go_to("data", **{"data-tab": "Add files, categories or prices"})
+    page.go_to("data", data="Add files, categories or prices")
     table = "Product,Category,Price\nHot Dogs,Food,3\nBuns,Food,1\nChips,Food,2\n"
     table += "Coke,Drink,1.5\nKetchup,Food,1\n"
     page.upload(("products.csv", table), label="Product table")
     assert page.work.view.baskets.summary()["revenue"] == 4 * 3 + 2 * 1 + 4 * 2 + 3 * 1.5 + 2 * 1
+    page.go_to("rules")
     assert page.widget("selectbox", "Level").options == ["Single products", "Category"]
 
 
@@ -107,7 +107,7 @@ def test_a_settings_file_and_an_export_may_come_in_any_order(page, order):
         page.upload(*files)
     page.go_to("shortlist")
     assert "Of 2 baskets with hot, 2 (100%) also hold sweet" in page.text
-    assert page.work.settings.min_count == 2 and page.work.setback is None
+    assert page.work.settings.min_count == 2 and page.session.notice is None
 
 
 def test_settings_that_do_not_suit_the_file_leave_it_open_and_wait_for_a_product_table(page):
@@ -117,16 +117,18 @@ def test_settings_that_do_not_suit_the_file_leave_it_open_and_wait_for_a_product
     )
     page.upload(("saved.json", dump_work(work).decode()))
     page.go_to("shortlist")
-    assert "needs a category column" in page.text and 'no "Aisle" column' in page.text
-    assert len(page.rules) > 0
+    assert 'Not counted at the level "Aisle"' in page.text
+    page.go_to("rules")
+    assert "needs a category column" in page.text and len(page.rules) > 0
 
-    page.go_to("data", **{"data-tab": "Add files, categories or prices"})
+    page.go_to("data", data="Add files, categories or prices")
     table = "Product,Aisle\nRock,a\nPop,a\nJazz,b\nClassical,b\n"
     page.upload(("aisles.csv", table), label="Product table")
-    assert page.work.settings.level == "Aisle"
+    assert page.work.view.settings.level == "Aisle"
 
 
 def test_a_file_that_is_not_a_settings_file_changes_nothing(page):
     before = page.work.view
-    page.upload(("other.json", '{"a": 1}'))
+    page.go_to("shortlist")
+    page.upload(("other.json", '{"a": 1}'), label="Load settings")
     assert "not an arm-dash settings file" in page.text and page.work.view is before

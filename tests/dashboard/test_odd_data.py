@@ -2,6 +2,7 @@
 
 import pytest
 
+from arm_dash.export.saved import Pin
 from arm_dash.settings import Rule
 
 LONG = "very long name " * 19 + "ends"
@@ -29,13 +30,23 @@ def export_of(baskets):
 def test_every_page_and_tab_works(page, case):
     page.upload(export_of(ODD[case]))
     assert page.work.view.baskets.to_lists() == [sorted(basket) for basket in ODD[case]]
-    rule = Rule(("tea",), ("jam",))
-    page.work.pin(rule, None)
-    for path in ("product", "compare", "matrix", "holdout", "shortlist", "data"):
+    rule = Pin(Rule(("tea",), ("jam",)))
+    page.work.pin(rule)
+    has_pairs = case not in ("one product", "no pairs", "only charges")
+    for path, content in {
+        "product": "What goes with a product?",
+        "compare": "Choose at least one value" if case == "one basket" else "between N shop and S",
+        "matrix": "Click a cell" if has_pairs or case == "no pairs" else "needs at least two",
+        "holdout": "too few baskets" if case == "one basket" else "70% of baskets",
+        "shortlist": "tea → jam",
+        "data": "as a row per product sold",
+    }.items():
         page.go_to(path)
-        assert "sales.csv" in page.text
+        assert content in page.text and "sales.csv" in page.text
+        assert not page.faults or (case == "one basket" and path in ("compare", "holdout"))
     for tab in ("Products and baskets", "Frequent itemsets"):
-        page.go_to("data", **{"data-tab": tab})
+        page.go_to("data", data=tab)
+        assert not page.faults
 
     parts = (
         "Stores and dates",
@@ -43,10 +54,10 @@ def test_every_page_and_tab_works(page, case):
         "Evidence and repeats",
         "Rule length and engine",
     )
-    page.go_to("shortlist", **dict.fromkeys(parts, True))
-    page.work.show_rule(rule, None)
+    page.go_to("rules", **dict.fromkeys(parts, True))
+    page.session.show_rule(rule)
     for tab in ("Evidence", "Counts", "Money", "Trend", "Baskets"):
-        page.go_to("shortlist", **{"detail-5": tab})
+        page.go_to("shortlist", detail=tab)
         assert page.text.count("tea → jam") == 2
 
 
@@ -54,16 +65,16 @@ def test_a_feature_whose_column_is_missing_says_what_it_needs(page):
     page.upload(("baskets.txt", "tea,jam\ntea,jam\ntea,bun\n"))
     page.go_to("compare")
     assert "needs a store, segment or date column" in page.text
-    page.work.show_rule(Rule(("tea",), ("jam",)), None)
+    page.session.show_rule(Pin(Rule(("tea",), ("jam",))))
     for tab, need in {"Money": "needs a price", "Trend": "needs a date"}.items():
-        page.go_to("compare", **{"detail-5": tab})
+        page.go_to("compare", detail=tab)
         assert need in page.text
 
 
 def test_a_category_rule_drills_to_its_product_pairs(page):
     page.change(level="Category")
-    page.work.show_rule(Rule(("Alcohol",), ("Drinks",)), "Category")
-    page.go_to("shortlist", **{"detail-6": "Product pairs"})
+    page.session.show_rule(Pin(Rule(("Alcohol",), ("Drinks",)), level="Category"))
+    page.go_to("shortlist", detail="Product pairs")
     assert page.app.dataframe[0].value.loc[0, ["antecedents", "consequents"]].tolist() == [
         "Gin",
         "Tonic water",

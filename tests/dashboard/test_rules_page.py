@@ -4,8 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from arm_dash.dashboard import refresh
-from arm_dash.dashboard.examples import EXAMPLES, SHOP, example
+from arm_dash.dashboard import view
+from arm_dash.dashboard.sources import EXAMPLES, SHOP, example
+from arm_dash.export.saved import Pin
 from arm_dash.settings import Rule
 from tests.public_data import public_file
 
@@ -24,7 +25,7 @@ def test_the_packaged_examples_are_the_files_in_data(title):
 
 
 def test_five_invoices_shows_the_textbook_rule(page):
-    page.work.open(example("Five invoices"))
+    page.session.open(example("Five invoices"))
     page.run()
     table = page.app.dataframe[0].value.set_index(["antecedents", "consequents"])
     assert table.loc[("Eggs + Milk", "Bread"), ["support", "confidence", "lift"]].tolist() == [
@@ -36,7 +37,7 @@ def test_five_invoices_shows_the_textbook_rule(page):
 
 
 def test_sliders_filter_without_mining_again(page, monkeypatch):
-    monkeypatch.setattr(refresh, "explore", None)
+    monkeypatch.setattr(view, "explore", None)
     before = page.rules
     page.set("select_slider", "Minimum lift", 3.0)
     page.set("select_slider", "Minimum confidence", 40.0)
@@ -65,10 +66,10 @@ def test_too_many_rules_keeps_the_view_and_offers_settings_that_work(page):
     page.upload(("twins.txt", (",".join(f"item {number}" for number in range(24)) + "\n") * 2))
     page.change(max_length=2)
     page.change(max_length=None, min_count=1)
-    assert page.work.setback and len(page.rules) == 24 * 23
+    assert page.session.notice and len(page.rules) == 24 * 23
     assert any(button.label.startswith("Use at most") for button in page.app.button)
     page.click("Dismiss")
-    assert page.work.setback is None
+    assert page.session.notice is None
 
 
 def test_settings_that_contradict_each_other_are_refused_in_words(page):
@@ -94,7 +95,7 @@ def test_sorting_reaches_rules_beyond_the_table(page):
 
 
 def test_a_long_comparison_is_sorted_before_it_is_cut(page):
-    page.go_to("compare", **{"comparison-table-order": "count_second"})
+    page.go_to("compare", **{"compare order": "count_second"})
     counts = page.app.dataframe[0].value["count_second"]
     assert len(counts) == 1000 and counts.is_monotonic_decreasing and counts.min() > 0
 
@@ -109,9 +110,9 @@ def test_pins_outlast_thresholds_levels_and_pages(page):
 def test_pins_on_an_example_do_not_follow_into_real_data_but_real_ones_stay(page):
     page.click("☆")
     page.upload(DATA / "music.tsv")
-    page.work.pin(Rule(("Rock",), ("Jazz",)), None)
+    page.work.pin(Pin(Rule(("Rock",), ("Jazz",))))
     page.upload(DATA / "hot_dogs.tsv")
-    assert [str(pin.rule) for pin in page.work.pins.values()] == ["Rock → Jazz"]
+    assert [str(pin.rule) for pin in page.work.pins] == ["Rock → Jazz"]
 
 
 def test_sparse_products_get_the_offer_of_a_category(page):

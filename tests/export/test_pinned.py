@@ -1,14 +1,16 @@
-import pandas as pd
-import pytest
+import json
 
-from arm_dash import InputError, Rule, Settings, read_baskets
+import pandas as pd
+
+from arm_dash import Rule, Settings, read_baskets, to_csv, to_json
 from arm_dash.export.pinned import pinned_rules
-from arm_dash.export.saved import Pin
+from arm_dash.export.saved import Groups, Pin, SavedWork, dump_work, load_work
 
 BASKETS = read_baskets(
     pd.DataFrame(
         {
             "Order": [1, 1, 2, 2, 3],
+            "Store": ["North", "North", "South", "South", "South"],
             "Product": ["Tea", "Jam", "Coffee", "Jam", "Tea"],
             "Category": ["Drinks", "Spreads", "Drinks", "Spreads", "Drinks"],
         }
@@ -30,6 +32,25 @@ def test_pins_keep_their_order_whatever_their_level_and_the_thresholds():
     ]
 
 
-def test_a_pin_of_a_level_that_the_data_lacks_says_what_it_needs():
-    with pytest.raises(InputError, match=r'"Aisle".*product table'):
-        pinned_rules(BASKETS, [Pin(Rule(("A",), ("B",)), level="Aisle")])
+def test_a_pin_that_cannot_be_counted_keeps_its_row_and_says_what_it_needs():
+    pins = [Pin(Rule(("A",), ("B",)), "keep me", "Aisle"), Pin(Rule(("Tea",), ("Jam",)))]
+    lacking, counted = json.loads(to_json(pinned_rules(BASKETS, pins)))
+    assert (lacking["antecedents"], lacking["note"], lacking["count"]) == (["A"], "keep me", None)
+    assert '"Aisle"' in lacking["remark"]
+    assert (counted["count"], counted["remark"]) == (1, None)
+    assert b'"A","B",,' in to_csv(pinned_rules(BASKETS, pins))
+
+
+def test_a_pin_from_a_comparison_is_saved_and_counted_with_both_groups():
+    rule = Rule(("Tea",), ("Jam",))
+    pins = (
+        Pin(rule, groups=Groups("Store", ("North",), ("South",))),
+        Pin(rule, groups=Groups("Store", ("North",), ("Closed",))),
+    )
+    assert load_work(dump_work(SavedWork(pins=pins))).pins == pins
+    both, one = pinned_rules(BASKETS, pins).to_dict("records")
+    assert [both[f"count_{side}"] for side in ("first", "second")] == [1, 0]
+    assert "In North, 1 of 1" in both["remark"] and "In South, 0 of 1" in both["remark"]
+    assert (
+        one["count"] == 1 and one["remark"].startswith("Not compared") and "Closed" in one["remark"]
+    )

@@ -74,7 +74,7 @@ def test_a_file_saved_again_by_notepad_loads(encoding):
         (b"[" * 100_000, "not an arm-dash settings file"),
         (b" " * (MAX_BYTES + 1), "at most 5 MB"),
         (VERSION_1[:-20], "not valid JSON at line"),
-        (edited(version=2), "newer arm-dash"),
+        (edited(version=3), "newer arm-dash"),
         (edited(settings={"min_lfit": 2}), "min_lfit"),
         (edited(settings={"min_confidence": 50}), "share from 0 to 1"),
         (edited(pins=[{"antecedents": ["Gin"]}]), "each side"),

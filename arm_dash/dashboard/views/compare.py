@@ -1,5 +1,6 @@
 """Two stores, segments or periods: which rules really differ."""
 
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date, timedelta
 from functools import partial
@@ -7,65 +8,99 @@ from typing import Any
 
 import streamlit as st
 
-from arm_dash.analysis.compare import Comparison, compare
+from arm_dash.analysis.compare import Comparison, compare, pooled_baskets
+from arm_dash.analysis.exploring import explore, starting_settings
 from arm_dash.analysis.sentences import counted
 from arm_dash.charts.comparison import comparison_dots
 from arm_dash.dashboard.downloads import csv_button, show_command
-from arm_dash.dashboard.drawing import draw, open_clicked
-from arm_dash.dashboard.heading import show_heading
-from arm_dash.dashboard.literal import say
-from arm_dash.dashboard.tables import measure_column, rule_table
-from arm_dash.dashboard.view import ROWS_SHOWN, View
-from arm_dash.dashboard.workspace import workspace
+from arm_dash.dashboard.notices import show_heading
+from arm_dash.dashboard.session import session
+from arm_dash.dashboard.tables import measure_column, rule_table, rules_of
+from arm_dash.dashboard.text import say
+from arm_dash.dashboard.view import ROWS_SHOWN, THRESHOLDS, View
+from arm_dash.dashboard.widgets import choice, draw, remembered
+from arm_dash.errors import InputError
+from arm_dash.export.arranging import arranged
+from arm_dash.export.saved import Groups
 
-__all__ = ["show"]
+__all__ = ["narrow", "show"]
 
 _DRAWN = 10
 _BY_DATE = "date"
 _SIDES = ("First", "Second")
 
 
+def narrow(view: View) -> View:
+    """The groups replace any filter on their column, and the sliders are for their baskets."""
+    if not (groups := _groups(view)):
+        return view.using(())
+    by_period = groups.column not in view.baskets.segments
+    ignored = {"measures", "sort_by", *(("date_from", "date_to") if by_period else ())}
+    where = {name: kept for name, kept in view.settings.where.items() if name != groups.column}
+    chosen = {name: getattr(view.chosen, name) for name in THRESHOLDS}
+    wide = replace(view.changed(where=where, **chosen), compared=groups.column)
+    wide = wide.using({*view.used} - ignored)
+
+    def pooled() -> View:
+        baskets = pooled_baskets(wide.baskets, *vars(groups).values(), wide.settings)
+        table = explore(baskets, wide.settings.changed(level=None))
+        return replace(wide, table=table, settings=starting_settings(table, wide.settings))
+
+    with suppress(InputError):  # which the comparison will meet too, and explain in its place
+        return wide.kept(narrow, groups, pooled)
+    return wide
+
+
+def _columns_to_compare(view: View) -> list[str]:
+    return list(dict.fromkeys([*view.baskets.segments, *([_BY_DATE] if view.days else [])]))
+
+
+def _groups(view: View) -> Groups | None:
+    if not (columns := _columns_to_compare(view)):
+        return None
+    column = choice("compare by", columns[0], columns)
+    first, second = (tuple(map(str, _group(view, column, number))) for number in (0, 1))
+    return Groups(column, first, second)
+
+
+def _group(view: View, column: str, number: int) -> Any:
+    """To start with, the two largest segments or the halves of the file's dates."""
+    name = _name(column, number)
+    if column in view.baskets.segments:
+        values = _values(view, column)
+        return [value for value in choice(name, values[number : number + 1]) if value in values]
+    assert view.days
+    first, last = view.days
+    middle = first + (last - first) // 2
+    return choice(name, ((first, middle), (min(middle + timedelta(1), last), last))[number])
+
+
+def _name(column: str, number: int) -> str:
+    return f"group-{number}-{hash(column)}"
+
+
+def _values(view: View, column: str) -> list[str]:
+    return view.baskets.segments[column].value_counts().sort_values(ascending=False).index.tolist()
+
+
 def show(view: View) -> None:
     show_heading("Where do rules differ?", view)
-    columns = [*view.baskets.segments, *([_BY_DATE] if view.days else [])]
-    if not columns:
+    if not (groups := _groups(view)):
         say(
             "Comparing needs a store, segment or date column, and this file has none. If it does "
             "have one, give the column its role on the Data page.",
             "notice",
         )
         return
-    choice, *sides = st.columns([2, 3, 3])
-    column = choice.selectbox(
-        "Compare by",
-        columns,
-        format_func=lambda name: name if name in view.baskets.segments else "Period",
-        key=f"compare-{view.file_key}",
-        persist_state="session",
-    )
-    by_period = column not in view.baskets.segments
-    groups = []
-    for number, side in enumerate(sides):
-        with side:
-            groups.append(_period(view, number) if by_period else _values(view, column, number))
-
-    # A support that suits the whole file is too high for two small stores.
-    own = workspace().own_thresholds
-    fitted = st.toggle(
-        "Fit the minimum support to these two groups",
-        not own,
-        key=f"fit-{own}",
-        help="Switch this off to use the sidebar's number of baskets.",
-    )
-    support = {"min_support": None, "min_count": None} if fitted else {}
-    comparison = view.ask(compare, column, *groups, **support)
+    _choose_groups(view, groups.column)
+    comparison = view.ask(compare, *vars(groups).values())
     say(comparison.sentence, "notice")
     if comparison.rules.empty:
         return
     # One product that sells better on one side would otherwise fill the chart by itself.
     best = comparison.rules.head(ROWS_SHOWN).drop_duplicates("consequents").head(_DRAWN)
-    figure = comparison_dots(best, comparison.labels)
-    draw(figure, "comparison", "The largest gaps in confidence", partial(open_clicked, best))
+    figure, level = comparison_dots(best, comparison.labels), view.settings.level
+    draw(figure, "comparison", "The largest gaps in confidence", rules_of(best, level, groups))
     totals = zip(comparison.labels, comparison.basket_totals, strict=True)
     say(
         " ".join(f"{label}: {counted(total, 'basket')}." for label, total in totals)
@@ -73,43 +108,38 @@ def show(view: View) -> None:
         "by themselves, so the test compares baskets of like size.",
         "muted",
     )
+    order = choice("compare order", None, comparison.rules.columns)
+    rules = arranged(comparison.rules, order)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader("Every rule compared", anchor=False)
-        csv_button("comparison.csv", lambda: comparison.rules)
-    rule_table(comparison.rules, "comparison-table", view.settings.level, _columns(comparison))
-    first, second = ("..".join(group) if by_period else group for group in groups)
-    shown = replace(view, settings=view.settings.changed(**support))
-    show_command(shown, "compare", "comparison.csv", by=column, first=first, second=second)
-
-
-def _values(view: View, column: str, number: int) -> list[str]:
-    values = (
-        view.baskets.segments[column].value_counts().sort_values(ascending=False).index.tolist()
+        csv_button("comparison.csv", lambda: rules)
+    sort = partial(session().work.choices.__setitem__, "compare order")
+    rule_table(
+        rules, "comparison-table", rules_of(rules, level, groups), _columns(comparison), sort
     )
-    return st.multiselect(
-        _SIDES[number],
-        values,
-        values[number : number + 1],
-        key=f"group-{number}-{hash(column)}-{view.file_key}",
-        persist_state="session",
-    )
+    sides = {
+        side: values if groups.column in view.baskets.segments else "..".join(values)
+        for side, values in (("first", groups.first), ("second", groups.second))
+    }
+    show_command(view, "compare", "comparison.csv", by=groups.column, **sides, order_by=order)
 
 
-def _period(view: View, number: int) -> list[str]:
-    """The halves of the file's dates, to start with."""
-    assert view.days
-    first, last = view.days
-    middle = first + (last - first) // 2
-    days: tuple[date, ...] = st.date_input(
-        _SIDES[number],
-        ((first, middle), (min(middle + timedelta(1), last), last))[number],
-        first,
-        last,
-        format="YYYY-MM-DD",
-        key=f"period-{number}-{view.file_key}",
-        persist_state="session",
+def _choose_groups(view: View, column: str) -> None:
+    by, *sides = st.columns([2, 3, 3])
+    by.selectbox(
+        "Compare by",
+        _columns_to_compare(view),
+        format_func=lambda name: name if name in view.baskets.segments else "Period",
+        **remembered("compare by", column),
     )
-    return [day.isoformat() for day in days]
+    for number, (place, label) in enumerate(zip(sides, _SIDES, strict=True)):
+        group = _group(view, column, number)
+        shown = remembered(_name(column, number), group)
+        if column in view.baskets.segments:
+            place.multiselect(label, _values(view, column), **shown)
+        else:
+            days: list[date] = [*(view.days or ()), *group]
+            place.date_input(label, (), min(days), max(days), format="YYYY-MM-DD", **shown)
 
 
 def _columns(comparison: Comparison) -> dict[str, Any]:

@@ -1,5 +1,7 @@
 """How the file was read, the controls to correct it, and a first look at what is in it."""
 
+from functools import partial
+
 import streamlit as st
 
 from arm_dash.analysis.find import find_itemsets
@@ -7,16 +9,24 @@ from arm_dash.analysis.overview import basket_sizes, top_products
 from arm_dash.analysis.sentences import counted
 from arm_dash.charts.bars import product_bars, size_bars
 from arm_dash.dashboard.downloads import csv_button, show_command
-from arm_dash.dashboard.drawing import draw
-from arm_dash.dashboard.heading import show_heading
-from arm_dash.dashboard.literal import explaining
+from arm_dash.dashboard.notices import show_heading
 from arm_dash.dashboard.reading_panel import show_additions, show_reading
 from arm_dash.dashboard.tables import measure_column, names_of
 from arm_dash.dashboard.view import ROWS_SHOWN, View
+from arm_dash.dashboard.widgets import choice, draw, tabs
+from arm_dash.export.flags import SETTINGS_USED
 
-__all__ = ["show"]
+__all__ = ["narrow", "show"]
 
 _TOP_PRODUCTS = 15
+
+
+def narrow(view: View) -> View:
+    used = {
+        "Products and baskets": SETTINGS_USED["trend"],
+        "Frequent itemsets": SETTINGS_USED["itemsets"],
+    }
+    return view.using(used.get(choice("data"), ()))
 
 
 def show(view: View) -> None:
@@ -28,22 +38,24 @@ def show(view: View) -> None:
         "Frequent itemsets": _itemsets,
         "Add files, categories or prices": show_additions,
     }
-    tabs = st.tabs(list(parts), key="data-tab", on_change="rerun")
-    for tab, show_part in zip(tabs, parts.values(), strict=True):
-        if tab.open:
-            with tab, explaining():
-                show_part(view)
+    tabs("data", {title: partial(show_part, view) for title, show_part in parts.items()})
 
 
 def _figures(view: View) -> None:
-    summary = view.baskets.summary()
+    """Of the baskets that the open tab is about."""
+    baskets = view.table.baskets if view.used else view.baskets
+    summary = baskets.summary()
     with st.container(horizontal=True, gap="large"):
         st.metric("Baskets", f"{summary['baskets']:,}", width="content")
-        st.metric("Products", f"{summary['items']:,}", width="content")
+        st.metric(
+            "Categories" if view.settings.level else "Products",
+            f"{summary['items']:,}",
+            width="content",
+        )
         if summary["revenue"] is not None:
             st.metric("Revenue", f"{summary['revenue']:,.0f}", width="content")
-        if view.days:
-            st.metric("Dates", "{} to {}".format(*view.days), width="content")
+        if summary["first_date"]:
+            st.metric("Dates", "{first_date} to {last_date}".format(**summary), width="content")
 
 
 def _overview(view: View) -> None:
@@ -71,6 +83,9 @@ def _itemsets(view: View) -> None:
     st.dataframe(
         shown.assign(items=names_of(shown["items"]).to_pylist(), support=shown["support"] * 100),
         hide_index=True,
+        key="itemsets",
+        on_select="rerun",
+        selection_mode="single-column",  # which stops the browser sorting unlike the download
         column_config={
             "items": st.column_config.TextColumn("Products"),
             "count": measure_column("count") | {"help": "Baskets that hold all of them."},

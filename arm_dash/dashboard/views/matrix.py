@@ -1,21 +1,27 @@
 """Lift between the top products or categories, as a heat map."""
 
-from typing import Any
-
 import streamlit as st
 
 from arm_dash.analysis.matrix import lift_matrix
 from arm_dash.charts.heat_map import lift_heat_map
 from arm_dash.dashboard.downloads import csv_button, show_command
-from arm_dash.dashboard.drawing import draw
-from arm_dash.dashboard.heading import show_heading
-from arm_dash.dashboard.literal import say
+from arm_dash.dashboard.notices import show_heading
+from arm_dash.dashboard.text import say
 from arm_dash.dashboard.view import View
-from arm_dash.dashboard.workspace import workspace
+from arm_dash.dashboard.widgets import choice, draw, remembered
+from arm_dash.export.flags import SETTINGS_USED
+from arm_dash.export.saved import Pin
 from arm_dash.measures.catalogue import CATALOGUE
 from arm_dash.settings import Rule
 
-__all__ = ["show"]
+__all__ = ["narrow", "show"]
+
+_MEASURES = ("adjusted_lift", "lift")
+
+
+def narrow(view: View) -> View:
+    ignored = {"within"} if choice("measure") == "lift" else set()
+    return view.using({*SETTINGS_USED["matrix"]} - ignored)
 
 
 def show(view: View) -> None:
@@ -23,24 +29,20 @@ def show(view: View) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         measure = st.segmented_control(
             "Measure",
-            ("lift", "adjusted_lift"),
-            default="lift",
+            _MEASURES,
             required=True,
             format_func=lambda name: CATALOGUE[name].label,
             label_visibility="collapsed",
             size="large",
-            key="matrix-measure",
-            persist_state="session",
+            **remembered("measure", choice("measure", _MEASURES[0])),
         )
         size = st.selectbox(
             "How many",
             (10, 20, 30, 40),
-            index=1,
             format_func="Top {}".format,
             label_visibility="collapsed",
             width=120,
-            key="matrix-size",
-            persist_state="session",
+            **remembered("size", choice("size", 20)),
         )
         matrix = view.ask(lift_matrix, size=size, measure=measure)
         st.space("stretch")
@@ -49,14 +51,13 @@ def show(view: View) -> None:
         say("A matrix needs at least two products, and there are fewer in view.", "notice")
         return
 
-    def open_pair(selection: Any) -> None:
-        for point in selection["points"]:
-            pair = Rule((matrix.index[point["y"]],), (matrix.columns[point["x"]],))
-            workspace().show_rule(pair, view.settings.level)
+    def pair_at(cell: list[int]) -> Pin:
+        return Pin(Rule(*((names[place],) for place in cell)), level=view.settings.level)
 
+    names = matrix.index.tolist()
     st.caption(
         f"{CATALOGUE[measure].meaning} Products that go together are placed side by side, so "
-        "clusters show as blue blocks. Click a cell to open its rule. The sliders do not apply."
+        "clusters show as blue blocks. Click a cell to open its rule."
     )
-    draw(lift_heat_map(matrix, CATALOGUE[measure].label), "matrix", "Lift by pair", open_pair)
+    draw(lift_heat_map(matrix, CATALOGUE[measure].label), "matrix", "Lift by pair", pair_at)
     show_command(view, "matrix", "matrix.csv", size=size, measure=measure)

@@ -1,35 +1,47 @@
-"""The front page: the answer, then the charts, then the table."""
+"""The front page: the answer, the scatter, the table and the graph."""
 
-import time
 from functools import partial
-from typing import Any
 
-import pandas as pd
 import streamlit as st
 
 from arm_dash.analysis.advice import why_no_rules
-from arm_dash.analysis.findings import summarise
+from arm_dash.analysis.findings import (
+    Finding,
+    Summary,
+    figures_of,
+    is_shortlisted,
+    rows_tested,
+    summarise,
+)
 from arm_dash.analysis.sentences import counted
 from arm_dash.arrays import Ints
 from arm_dash.charts.graph import rule_graph
-from arm_dash.charts.scatter import POINTS, Box, rule_scatter
+from arm_dash.charts.scatter import POINTS, rule_scatter
 from arm_dash.dashboard.downloads import csv_button, show_command
-from arm_dash.dashboard.drawing import draw, open_clicked
-from arm_dash.dashboard.findings_panel import show_findings
-from arm_dash.dashboard.heading import show_heading
-from arm_dash.dashboard.literal import say
-from arm_dash.dashboard.table_panel import show_table
-from arm_dash.dashboard.view import View
-from arm_dash.dashboard.workspace import workspace
+from arm_dash.dashboard.notices import show_heading
+from arm_dash.dashboard.pinning import rule_line
+from arm_dash.dashboard.session import session
+from arm_dash.dashboard.tables import main_columns, rule_table, rules_of, sort_box, sort_rules
+from arm_dash.dashboard.text import say, say_finding
+from arm_dash.dashboard.view import ROWS_SHOWN, View
+from arm_dash.dashboard.widgets import choice, draw, remembered, setting
+from arm_dash.export.saved import Pin
+from arm_dash.measures.catalogue import CATALOGUE, FURTHER
+from arm_dash.settings import Rule
 
-__all__ = ["show"]
+__all__ = ["narrow", "show"]
 
-_SECONDS_TO_PAINT = 0.07
+_LEADS = 3
+_MOST_PINNED_AT_ONCE = 50
+
+
+def narrow(view: View) -> View:
+    return view
 
 
 def show(view: View) -> None:
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        show_heading(summarise(view.table, view.rows, limit=0).headline, view)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        show_heading(_headline(view), view)
         csv_button(
             "rules.csv",
             view.frame,
@@ -41,61 +53,105 @@ def show(view: View) -> None:
         _advice(view)
         return
 
-    work = workspace()
-    box = work.box
+    box = choice("box")
     rows = view.rows[box.holds(*view.positions)] if box else view.rows
-    findings, scatter = st.columns([10, 11], gap="medium")
-    graph, table = st.container(), st.container()
-    # The places are in page order, but are filled quickest first, so that a slider feels instant.
-    # The browser paints nothing until it has drawn all that it was sent, hence the pauses.
-    pause, work.view_is_new = _SECONDS_TO_PAINT * work.view_is_new, False
-    with table:
-        show_table(view, rows)
-    time.sleep(pause)
+    findings, scatter = st.columns([11, 10], gap="medium")
+    _table(view, rows)  # the quickest part is sent first
     with findings:
-        show_findings(view, summarise(view.table, view.rows))
+        _findings(view, view.kept(summarise, (), partial(summarise, view.table, view.rows)))
     with scatter:
-        _scatter(view, len(rows) if box else None)
-    time.sleep(3 * pause)
-    with graph:
-        _graph(view, rows)
+        _scatter(view, len(rows))
+    _graph(view, rows)
     show_command(view, "rules", "rules.csv")
+
+
+def _headline(view: View) -> str:
+    rows = rows_tested(view.table, view.settings) if is_shortlisted(view.settings) else view.rows
+    shown = f" Showing {len(view.rows):,}." if len(rows) > len(view.rows) else ""
+    return summarise(view.table, rows, limit=0).headline + shown
 
 
 def _advice(view: View) -> None:
     advice = why_no_rules(view.table, view.settings)
     say(advice.message, "notice")
     if advice.remedy:
-        apply = partial(workspace().change, **advice.changes)
+        apply = partial(session().change, **advice.changes)
         st.button(advice.remedy, key="remedy", on_click=apply, type="primary")
 
 
-def _scatter(view: View, selected: int | None) -> None:
-    best = view.first_rules.head(POINTS)
+def _findings(view: View, summary: Summary) -> None:
+    st.subheader("Top findings" if summary.findings else "No findings, only leads", anchor=False)
+    if level := summary.suggested_level:
+        say(f'These sell too rarely to show much. Try the category column "{level}".', "notice")
+        use = partial(session().change, level=level)
+        st.button("Use that category", on_click=use, type="primary")
+        return
+    if not summary.findings:
+        st.caption(
+            "These rules are true of this file, but may be luck. Treat them as ideas to test."
+        )
+    for finding in summary.findings or _leads(view):
+        with rule_line(Pin(finding.rule, level=view.settings.level)):
+            say_finding(finding)
+
+
+def _leads(view: View) -> list[Finding]:
+    """The first few rules that are about different sets of products."""
+    leads: dict[frozenset[str], Finding] = {}
+    for row in view.first_rules.head(10 * _LEADS).to_dict("records"):
+        lead = Finding(Rule(row["antecedents"], row["consequents"]), figures_of(row))
+        leads.setdefault(frozenset(lead.products), lead)
+    return list(leads.values())[:_LEADS]
+
+
+def _scatter(view: View, selected: int) -> None:
+    best, box = view.first_rules.head(POINTS), choice("box")
     draw(
-        rule_scatter(best, view.positions, height=400),
+        rule_scatter(best, view.positions, 330, box),
         "scatter",
         "Rules by support and confidence, coloured by lift",
-        partial(_select, best),
+        rules_of(best, view.settings.level),
     )
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        if selected is None:
-            st.caption("Click a point to open its rule. Drag a box to narrow the graph and table.")
-        else:
-            st.caption(
-                f"The graph and table below show the {counted(selected, 'rule')} in the box."
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if box is None:
+            st.caption("Click a point to open its rule. Drag a box to narrow the table and graph.")
+            return
+        st.caption(f"The table and graph show the {counted(selected, 'rule')} in the box.")
+        clear = partial(session().work.choices.pop, "box", None)
+        st.button("Clear selection", on_click=clear, size="small")
+
+
+def _table(view: View, rows: Ints) -> None:
+    in_box = rows is not view.rows
+    rules = view.frame(rows[:ROWS_SHOWN]) if in_box else view.first_rules
+    rule_at = rules_of(rules, view.settings.level)
+    every = choice("every column", False)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.subheader("Rules in the box" if in_box else "All rules", anchor=False)
+        if 0 < len(rows) <= _MOST_PINNED_AT_ONCE:
+            shown = [rule_at(row) for row in range(len(rows))]
+            st.button(
+                f"☆ Pin {counted(len(rows), 'rule')}", on_click=session().work.pin, args=shown
             )
-            st.button("Clear selection", on_click=workspace().clear_box, size="small")
-
-
-def _select(points: pd.DataFrame, selection: Any) -> None:
-    boxes = selection["box"]
-    workspace().box = Box(tuple(boxes[-1]["x"]), tuple(boxes[-1]["y"])) if boxes else None
-    if not boxes:
-        open_clicked(points, selection)
+        if in_box:
+            csv_button("selected_rules.csv", lambda: view.frame(rows), "Download selection")
+        sort_box(view)
+        with st.popover("Columns"):
+            st.toggle("Show every column of the CSV", **remembered("every column", every))
+            st.multiselect(
+                "Add further measures",
+                list(dict.fromkeys([*FURTHER, *view.chosen.measures])),
+                format_func=lambda name: CATALOGUE[name].label if name in CATALOGUE else name,
+                width=320,
+                **setting("measures"),
+            )
+    columns = [*main_columns(view), *(rules.columns[2:] if every else ())]
+    rule_table(rules, "rules", rule_at, columns, sort_rules, len(rows))
 
 
 def _graph(view: View, rows: Ints) -> None:
+    frequent = int((view.table.baskets.item_counts >= view.table.min_count).sum())
+    focus = choice("focus", None, view.table.baskets.code_of)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(
             "Rule graph",
@@ -103,24 +159,23 @@ def _graph(view: View, rows: Ints) -> None:
             help="Follow the arrows from what is bought to what is also bought. "
             "Point at a dot for its figures, or click it to open the rule.",
         )
-        focus = st.selectbox(
+        st.selectbox(
             "Focus on a product",
-            view.products_in_rules,
+            list(dict.fromkeys([*view.products[:frequent], *([focus] if focus else [])])),
             index=None,
             placeholder="Focus on a product",
             label_visibility="collapsed",
             filter_mode="contains",
-            key="focus",
             width=320,
+            **remembered("focus", focus),
         )
         limit = st.selectbox(
             "Size of the graph",
             (10, 20, 40),
-            index=1,
             format_func="Up to {} links".format,
             label_visibility="collapsed",
-            key="graph-size",
             width=150,
+            **remembered("links", choice("links", 20)),
         )
     rows = view.holding(focus, rows) if focus else rows
     if not len(rows):
@@ -132,4 +187,4 @@ def _graph(view: View, rows: Ints) -> None:
         return
     best = view.first_rules.head(POINTS) if rows is view.rows else view.frame(rows[:POINTS])
     figure = rule_graph(best, focus, limit, total=len(rows))
-    draw(figure, "graph", "A network of the best rules", partial(open_clicked, best))
+    draw(figure, "graph", "A network of the best rules", rules_of(best, view.settings.level))

@@ -6,29 +6,42 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from arm_dash.analysis.sentences import counted, describe_rule, money, ratio
+from arm_dash.analysis.sentences import counted, money, ratio
 from arm_dash.dashboard.downloads import csv_button, download_button, show_command
-from arm_dash.dashboard.file_panel import receive_settings
-from arm_dash.dashboard.heading import show_heading
-from arm_dash.dashboard.literal import explaining, say
+from arm_dash.dashboard.notices import show_heading
 from arm_dash.dashboard.pinning import note_box, rule_line
-from arm_dash.dashboard.uploads import upload_box
+from arm_dash.dashboard.session import session
+from arm_dash.dashboard.sidebar import receive_settings
+from arm_dash.dashboard.text import say
 from arm_dash.dashboard.view import View
-from arm_dash.dashboard.workspace import workspace
-from arm_dash.export.pinned import pinned_rules
+from arm_dash.dashboard.widgets import choice, remembered, upload_box
+from arm_dash.export.flags import SETTINGS_USED
+from arm_dash.export.pinned import describe_pin, pinned_rules
 from arm_dash.export.report import to_report
-from arm_dash.export.saved import Pin, SavedWork, dump_work
+from arm_dash.export.saved import Pin, dump_work
 from arm_dash.export.workbook import MAX_ROWS, to_workbook
+from arm_dash.measures.catalogue import CATALOGUE
 
-__all__ = ["show"]
+__all__ = ["narrow", "show"]
+
+_SETTINGS_FILE = "arm-dash-settings.json"
+
+
+def narrow(view: View) -> View:
+    return view.using({*SETTINGS_USED["pinned"]} - {"level"}) if _only_pins() else view
+
+
+def _only_pins() -> bool:
+    return bool(session().work.pinned and choice("only pins", True))
 
 
 def show(view: View) -> None:
-    pins = tuple(workspace().pins.values())
+    work = session().work
+    pins = work.pins
     show_heading(f"Your shortlist: {counted(len(pins), 'pinned rule')}", view)
-    levels = {name.casefold() for name in view.baskets.categories}
-    countable = tuple(pin for pin in pins if pin.level is None or pin.level.casefold() in levels)
-    pinned = view.ask(pinned_rules, countable)
+    # Counted without their notes, so that typing one counts nothing again.
+    pinned = view.ask(pinned_rules, tuple(work.pinned))
+    pinned = pinned.assign(note=pd.array([pin.note for pin in pins], dtype="str"))
 
     left, right = st.columns([5, 3], gap="medium")
     with left:
@@ -37,41 +50,56 @@ def show(view: View) -> None:
                 "Nothing is pinned yet. Click the ☆ beside a rule on any page to keep it here.",
                 "notice",
             )
-        rows = dict(zip(countable, pinned.to_dict("records"), strict=True))
-        for pin in pins:
-            _card(pin, rows.get(pin))
+        for rule, row in zip(work.pinned, pinned.to_dict("records"), strict=True):
+            _card(rule, row)
+        _unpinned_notes()
     with right:
         with st.container(border=True):
-            _hand_over(view, countable, pinned)
-        with st.container(border=True), explaining():
-            _repeat(view, pins)
-    show_command(view, "rules", "rules.csv")
+            _hand_over(view, pins, pinned)
+        with st.container(border=True):
+            _repeat()
+    if _only_pins():
+        note = ", with the file from **Save settings**, which has the pins"
+        show_command(view, "pinned", "shortlist.csv", note, settings=_SETTINGS_FILE)
+    else:
+        show_command(view, "rules", "rules.csv")
 
 
-def _card(pin: Pin, row: Any) -> None:
-    with st.container(border=True, gap="xsmall"):
-        with rule_line(pin.rule, pin.level):
-            say(str(pin.rule), "strong")
-        if row is None:
-            say(f'This file has no "{pin.level}" column, so the rule cannot be counted.')
-        else:
-            say(describe_rule(row))
-            if row["count"]:
-                facts = [row["level"], f"evidence {row['evidence']}", f"lift {ratio(row['lift'])}"]
-                if "extra_revenue" in row:
-                    facts.append(f"extra revenue {money(row['extra_revenue'])}")
-                say(" · ".join(facts), "muted")
-        note_box(pin.rule, pin.level, "shortlist")
+def _card(rule: Pin, row: Any) -> None:
+    with st.container(border=True, gap="xsmall", key=f"card-{hash(rule)}"):
+        with rule_line(rule):
+            say(str(rule.rule), "strong")
+        say(describe_pin(row))
+        if not rule.groups and pd.notna(row["count"]) and row["count"]:
+            facts = [row["level"], f"evidence {row['evidence']}", f"lift {ratio(row['lift'])}"]
+            if "extra_revenue" in row:
+                label = CATALOGUE["extra_revenue"].label.lower()
+                facts.append(f"{label} {money(row['extra_revenue'])}")
+            say(" · ".join(facts), "muted")
+        note_box(rule, "shortlist")
+
+
+def _unpinned_notes() -> None:
+    work = session().work
+    if notes := {
+        rule: note for rule, note in work.notes.items() if note and rule not in work.pinned
+    }:
+        st.caption("Unpinned, so in no file. A star brings a rule back with its note.")
+        for rule, note in notes.items():
+            with rule_line(rule):
+                say(f"{rule.rule}: {note}", "muted")
 
 
 def _hand_over(view: View, pins: tuple[Pin, ...], pinned: pd.DataFrame) -> None:
     st.subheader("Hand it over", anchor=False)
-    only_pins = st.radio(
+    only_pins = _only_pins()
+    st.radio(
         "Which rules",
-        (True, False) if pins else (False,),
+        (True, False),
         format_func=lambda only: "The pinned rules" if only else "All rules that pass the filters",
         label_visibility="collapsed",
-        key=f"hand-over-{bool(pins)}",
+        disabled=not pins,
+        **remembered("only pins", only_pins),
     )
     name = "shortlist" if only_pins else "rules"
     frame: Callable[[], pd.DataFrame] = (lambda: pinned) if only_pins else view.frame
@@ -96,12 +124,12 @@ def _hand_over(view: View, pins: tuple[Pin, ...], pinned: pd.DataFrame) -> None:
     csv_button(f"{name}.csv", frame, "CSV file", width="stretch")
 
 
-def _repeat(view: View, pins: tuple[Pin, ...]) -> None:
+def _repeat() -> None:
     st.subheader("Repeat it next month", anchor=False)
     st.caption(
         "The settings file holds your reading choices, thresholds, pins and notes, and no sales. "
         "Load it with a newer export to count the pinned rules afresh."
     )
-    content = dump_work(SavedWork(view.request.options, view.settings, pins))
-    download_button("Save settings", "arm-dash-settings.json", lambda: content, width="stretch")
+    saved = session().work.saved()
+    download_button("Save settings", _SETTINGS_FILE, lambda: dump_work(saved), width="stretch")
     upload_box("Load settings", "settings", receive_settings, type="json", max_upload_size=5)

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pytest
 from streamlit import config
-from streamlit.runtime.memory_session_storage import MemorySessionStorage
 
 from arm_dash import InputError
 from arm_dash.dashboard.server import free_port, serve, streamlit_settings
@@ -43,7 +42,3 @@ def test_an_empty_host_does_not_mean_every_interface():
 def test_a_file_that_cannot_be_read_stops_the_start(tmp_path):
     with pytest.raises(InputError, match=r"absent\.csv"):
         serve([tmp_path / "absent.csv"], port=0, open_browser=False)
-
-
-def test_streamlit_still_keeps_sessions_where_the_sweep_looks():
-    assert MemorySessionStorage()._cache.expire() == []

@@ -1,0 +1,90 @@
+// The page's side of browser.py: it keeps the tab's token, saves downloads, and reports clicks.
+
+const REACH = { mouse: 12, touch: 24 }; // pixels from a mark that still count as a click on it
+const STEADY = 6; // pixels that a pointer may move without making a drag
+
+let send, fetched, shownNotice;
+
+export default function ({ data, setStateValue }) {
+  if (!send) listen();
+  // Streamlit reports only changes, so each message is made unlike the last.
+  send = (name, value) => setStateValue(name, { value, at: Math.random() });
+  if (data.asking) {
+    const tab = stored(() => sessionStorage.getItem("arm-dash")) ?? "{}";
+    const lastTab = stored(() => localStorage.getItem("arm-dash"));
+    send("hello", { to: data.token, lastTab, ...JSON.parse(tab) });
+    return;
+  }
+  const { token, saved } = data;
+  stored(() => localStorage.setItem("arm-dash", token));
+  stored(() => sessionStorage.setItem("arm-dash", JSON.stringify({ token, saved })));
+  if (data.file && data.file.url !== fetched) save(data.file);
+  if (data.notice && data.notice !== shownNotice)
+    document.querySelector("[data-testid=stMain]").scrollTo(0, 0);
+  shownNotice = data.notice;
+}
+
+// A browser may be set to refuse storage. The page then works, but starts afresh on a reload.
+function stored(use) {
+  try {
+    return use();
+  } catch {
+    return null;
+  }
+}
+
+async function save({ url, name, secret }) {
+  fetched = url;
+  const response = await fetch(url).catch(() => null);
+  if (!response?.ok) return void (fetched = null); // the next run offers it again
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(await response.blob());
+  link.download = name;
+  link.click();
+  setTimeout(URL.revokeObjectURL, 60_000, link.href);
+  send("fetched", secret);
+}
+
+function listen() {
+  // A box sends its text when it loses the focus, which neither Esc nor a reload brings about.
+  const commit = () => document.activeElement?.matches("input:not([role])") && document.activeElement.blur();
+  addEventListener("keydown", (event) => event.key === "Escape" && commit(), true);
+  addEventListener("beforeunload", commit);
+
+  // Plotly's own clicks go by what was last hovered over, which on a touch screen is the last tap.
+  let press;
+  addEventListener("pointerdown", (event) => {
+    const chart = event.target.closest?.(".main-svg") && event.target.closest(".js-plotly-plot");
+    press = chart && !event.button && { chart, x: event.clientX, y: event.clientY };
+    if (!press) return;
+    chart.removeListener("plotly_selected", sendBox);
+    chart.on("plotly_selected", sendBox);
+    // Found now, since a value typed just before may have redrawn the chart by the release.
+    press.rule = ruleAt(press, REACH[event.pointerType] ?? REACH.mouse);
+  }, true);
+  addEventListener("pointerup", (event) => {
+    const isSteady = press && Math.hypot(event.clientX - press.x, event.clientY - press.y) <= STEADY;
+    if (isSteady && press.rule) send("rule", press.rule);
+    press = null;
+  }, true);
+}
+
+function sendBox(selection) {
+  if (selection?.range) send("box", [selection.range.x, selection.range.y]);
+}
+
+// Of marks equally near, the last is drawn on top, and is the one that the hover text describes.
+function ruleAt({ chart, x, y }, reach) {
+  let rule;
+  for (const mark of chart.querySelectorAll(".cartesianlayer .point")) {
+    const box = mark.getBoundingClientRect();
+    const across = mark.closest(".barlayer")
+      ? Math.max(box.left - x, x - box.right, 0)
+      : x - (box.left + box.right) / 2;
+    const distance = Math.hypot(across, y - (box.top + box.bottom) / 2);
+    const marks = mark.closest(".trace").__data__;
+    const its = distance <= reach && marks[0].trace.customdata?.[marks.indexOf(mark.__data__)];
+    if (its) [rule, reach] = [its, distance];
+  }
+  return rule;
+}

@@ -1,0 +1,114 @@
+"""What Streamlit's widgets cannot do, done with browser.js: reloads, downloads and chart clicks."""
+
+import json
+import secrets
+from collections.abc import Callable
+from contextlib import suppress
+from importlib.resources import files
+from typing import Any
+from urllib.parse import quote, unquote
+from weakref import WeakValueDictionary
+
+import streamlit as st
+
+from arm_dash.charts.scatter import Box
+from arm_dash.dashboard.internals import connection_id, drop_if_disconnected, publish, sent
+from arm_dash.dashboard.session import Notice, Session, session
+from arm_dash.errors import InputError
+from arm_dash.export.saved import Pin, dump_work, load_work, pin_entry, read_pin
+
+__all__ = ["as_mark", "has_session", "update_browser"]
+
+_SCRIPT = files(__package__).joinpath("browser.js").read_text(encoding="utf-8")
+_FREED = (
+    "The server no longer has your data, as it was restarted or this tab was away for too long. "
+    "Drop the file in again: your settings, pins and notes are waiting for it."
+)
+
+# By token. A token is a secret that only its browser holds, in storage and never in an address.
+_sessions: WeakValueDictionary[str, Session] = WeakValueDictionary()
+
+
+def has_session(first_session: Callable[[], Session]) -> bool:
+    """Give this connection a session: a copy of the browser's last one, if there is one.
+
+    Until the browser has said which that is, this only asks.
+    """
+    if "session" in st.session_state:
+        return True
+    token = _token()
+    hello = st.session_state.get("browser", {}).get("hello", {}).get("value", {})
+    if hello.get("to") != token:
+        _mount({"token": token, "asking": True})
+        return False
+    own_token = str(hello.get("token") or "")
+    if earlier := _sessions.get(own_token or str(hello.get("lastTab"))):
+        current = earlier.copy()
+        if own_token:
+            drop_if_disconnected(own_token.partition(":")[0])
+    else:
+        current = first_session()
+        _recover(current, hello.get("saved"))
+    st.session_state["session"] = _sessions[token] = current
+    return True
+
+
+def _token() -> str:
+    return str(st.session_state.setdefault("token", f"{connection_id()}:{secrets.token_hex()}"))
+
+
+def _recover(current: Session, saved: str | None) -> None:
+    """Take up the settings file that the tab itself keeps."""
+    with suppress(InputError):
+        work = load_work(str(saved).encode())
+        if current.loading:  # files and settings from the command line
+            current.own.take_pins(work.pins)
+        else:
+            current.restore(work)
+            current.notice = Notice(_FREED)
+
+
+def update_browser() -> None:
+    """Hand the browser its token, a copy of the settings and pins, and any file to save."""
+    current = session()
+    data: dict[str, Any] = {"token": _token(), "notice": current.notice and id(current.notice)}
+    if current.own.view or current.own.next_options:
+        with suppress(InputError):  # too large, which the Shortlist page says on saving
+            data["saved"] = dump_work(current.own.saved()).decode()
+    if current.parcel:
+        secret, name, content = current.parcel
+        data["file"] = {"url": publish(content, secret), "name": name, "secret": secret}
+    _mount(data)
+
+
+def as_mark(rule: Pin) -> str:
+    """A rule as a chart's mark carries it, so that a click can never mean another one."""
+    return quote(json.dumps(pin_entry(rule)))  # Streamlit rewrites text such as #000001
+
+
+def _open(mark: str) -> None:
+    session().show_rule(read_pin(json.loads(unquote(mark))))
+
+
+def _draw_box(sides: list[list[float]]) -> None:
+    session().work.choices["box"] = Box(*((start, end) for start, end in sides))
+
+
+def _forget_parcel(secret: str) -> None:
+    current = session()
+    if current.parcel and current.parcel[0] == secret:
+        current.parcel = None
+
+
+def _mount(data: dict[str, Any]) -> None:
+    listeners: dict[str, Callable[[Any], object]] = {
+        "hello": lambda _: None,
+        "rule": _open,
+        "box": _draw_box,
+        "fetched": _forget_parcel,
+    }
+    callbacks: dict[str, Any] = {
+        f"on_{name}_change": lambda name=name: listeners[name](sent("browser")[name]["value"])
+        for name in (["hello"] if data.get("asking") else listeners)
+    }
+    st.components.v2.component("arm_dash", js=_SCRIPT)(key="browser", data=data, **callbacks)

@@ -1,0 +1,159 @@
+"""What the page says about itself: its heading, the filters in force, and anything that failed."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from arm_dash.analysis.sentences import counted, listed
+from arm_dash.dashboard.reading_form import show_reading_form
+from arm_dash.dashboard.session import Loading, session
+from arm_dash.dashboard.sources import SHOP, Request
+from arm_dash.dashboard.text import as_label, say
+from arm_dash.dashboard.view import THRESHOLDS, View
+from arm_dash.errors import TooManyRulesError
+from arm_dash.reading.options import OPTIONS, QuestionError
+from arm_dash.settings import Settings
+
+__all__ = ["describe_settings", "show_heading", "show_notice"]
+
+_IN_PLAIN_SIGHT = {*THRESHOLDS, "sort_by", "measures"}
+_PHRASES = {
+    "level": "level: {}",
+    "date_from": "from {}",
+    "date_to": "up to {}",
+    "min_count": "minimum support {:,} baskets",
+    "min_support": "minimum support {:.2%}",
+    "min_confidence": "minimum confidence {:.0%}",
+    "min_lift": "minimum lift {:g}",
+    "min_length": "at least {} products",
+    "max_length": "at most {} products",
+    "max_consequent": "at most {} also bought",
+    "require": "with {}",
+    "require_antecedents": "bought: {}",
+    "require_consequents": "also bought: {}",
+    "exclude": "without {}",
+    "exclude_antecedents": "not bought: {}",
+    "exclude_consequents": "not also bought: {}",
+    "include_charges": "charges included",
+    "within": "evidence within {}",
+    "engine": "{} engine",
+    "min_evidence": "evidence at least {}",
+    "hide_redundant": "redundant rules hidden",
+    "fold_mirrors": "mirrors folded",
+    "different_categories": "sides differ in {}",
+    "min_customers": "at least {:,} customers",
+    "top": "top {:,} only",
+    "sort_by": "sorted by {}",
+    "measures": "the measure {}",
+}
+
+
+def show_heading(text: str, view: View) -> None:
+    """A page's heading, which is its answer where it has one, and the context under it."""
+    filters = {
+        name: value
+        for name, value in view.settings.differences().items()
+        if name not in _IN_PLAIN_SIGHT
+    }
+    with st.container(gap="xxsmall", key="heading"):
+        say(text, "heading")
+        with _line():
+            if example := view.request.example:
+                kind = "Synthetic example" if example == SHOP else "Textbook example"
+                st.badge(kind, color="orange", help="Upload your own export in the sidebar.")
+            say(f"{listed(view.reading.files, most=3)}: {_extent(view)}", "muted")
+            if example and session().own.view:
+                st.button("Back to your own data", on_click=session().leave_example, size="small")
+        if filters:
+            with _line():
+                st.badge("Filtered", icon=":material/filter_alt:")
+                say(describe_settings(filters), "muted")
+                _quiet_button("Clear filters", {name: vars(Settings())[name] for name in filters})
+        misfits = [misfit for misfit in view.fit.misfits if misfit.parts.keys() & {*view.used}]
+        if misfits:
+            with _line():
+                st.badge("Not applied", icon=":material/filter_alt_off:", color="orange")
+                texts = (f"{describe_settings(each.parts)}. {each.reason}" for each in misfits)
+                say(" ".join(texts), "muted")
+                names = {name for misfit in misfits for name in misfit.parts}
+                _quiet_button("Forget", {name: view.fit.changes[name] for name in names})
+
+
+def _line() -> Any:
+    return st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
+
+
+def _quiet_button(label: str, changes: dict[str, Any]) -> None:
+    st.button(label, on_click=partial(session().change, **changes), type="tertiary", size="small")
+
+
+def _extent(view: View) -> str:
+    """The baskets that the page is about."""
+    in_view, total = view.table.baskets, len(view.baskets)
+    if len(in_view) == total or not {"where", "date_from"} & {*view.used}:
+        return view.reading.one_line
+    summary = view.table.kept("summary", in_view.summary)
+    days = summary["first_date"] and f" · {summary['first_date']} to {summary['last_date']}"
+    return f"{len(in_view):,} of its {counted(total, 'basket')}{days or ''}"
+
+
+def describe_settings(values: Mapping[str, Any], separator: str = " · ") -> str:
+    """Settings that are not at their default, in an analyst's words.
+
+    >>> describe_settings({"where": {"Store": ("Leeds", "York")}, "top": 10})
+    'Store: Leeds or York · top 10 only'
+    """
+    phrases = []
+    for name, value in values.items():
+        if name == "where":
+            phrases += [f"{column}: {' or '.join(kept)}" for column, kept in value.items()]
+        elif value is None:
+            phrases.append({"max_length": "any length", "max_consequent": "every split"}[name])
+        else:
+            phrases.append(
+                _PHRASES[name].format(" or ".join(value) if type(value) is tuple else value)
+            )
+    return separator.join(phrases)
+
+
+def show_notice() -> None:
+    """The browser scrolls to each new notice."""
+    current = session()
+    place = st.empty()  # always there, so that the page below keeps its place and is not redrawn
+    if not (notice := current.notice):
+        return
+    with place.container(border=True):
+        files = [file.name for file in notice.loading.request.files] if notice.loading else []
+        lead = f"{listed(files, most=3)} could not be read. " if files else ""
+        say(lead + notice.text, "notice problem" if notice.error else "notice")
+        if notice.loading:
+            _second_try(notice.loading, notice.error)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if notice.settings and isinstance(notice.error, TooManyRulesError):
+                for remedy in notice.error.remedies:
+                    use = partial(current.change, **vars(notice.settings.changed(**remedy)))
+                    st.button(f"Use {describe_settings(remedy, ' and ')}", on_click=use)
+            st.button("Dismiss", on_click=partial(setattr, current, "notice", None))
+            if notice.error:
+                st.caption("The page below shows the last data and settings that worked.")
+
+
+def _second_try(loading: Loading, error: Exception | None) -> None:
+    def retry(request: Request) -> None:
+        session().loading, session().notice = Loading(request, loading.work), None
+
+    if isinstance(error, QuestionError):
+        with st.container(horizontal=True):
+            for answer in error.choices:
+                options = loading.request.options.changed(**{error.option: answer})
+                label = (OPTIONS[error.option].choices or {}).get(answer, answer)
+                st.button(
+                    as_label(label),
+                    on_click=retry,
+                    args=[replace(loading.request, options=options)],
+                )
+    with st.expander("Say how to read this file", type="compact"):
+        show_reading_form("refused", loading.request, None, retry)

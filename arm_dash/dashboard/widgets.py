@@ -1,0 +1,129 @@
+"""Streamlit's widgets, tied to the session."""
+
+import time
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from arm_dash.dashboard.browser import as_mark
+from arm_dash.dashboard.internals import forget_upload, sent
+from arm_dash.dashboard.session import session
+from arm_dash.dashboard.sources import Upload
+from arm_dash.dashboard.text import explaining
+from arm_dash.export.saved import Pin
+from arm_dash.progress import on_progress
+
+__all__ = [
+    "bound", "choice", "draw", "is_open", "progress_bar", "remembered", "setting", "tabs",
+    "upload_box",
+]  # fmt: skip
+
+_QUIET_SECONDS = 0.7  # quick work shows no bar
+_SECONDS_BETWEEN_UPDATES = 0.1
+
+
+def bound(name: str, value: object, on_change: Callable[[Any], object]) -> dict[str, Any]:
+    """Arguments for a widget that shows `value` and hands each new value to `on_change`.
+
+    A widget that shows anything else is replaced. If it were only told the new value, a hasty
+    next click would carry its old one back, which would look like the analyst's choice.
+    """
+    versions = session().versions
+    if st.session_state.get(f"{name}-{versions[name]}", value) != value:
+        versions[name] += 1
+    key = f"{name}-{versions[name]}"
+    st.session_state.setdefault(key, value)
+
+    def hear() -> None:
+        nonlocal value
+        if sent(key) != value:  # Streamlit takes any word from a replaced widget for a change
+            on_change(value := sent(key))
+
+    return {"key": key, "on_change": hear}
+
+
+def setting(name: str) -> dict[str, Any]:
+    """Arguments for a widget that shows and changes one of the settings."""
+    value = getattr(session().work.settings, name)
+    shown = list(value) if isinstance(value, tuple) else value
+    return bound(name, shown, lambda new: session().change(**{name: new}))
+
+
+def choice(name: str, default: Any = None, among: Collection[Any] | None = None) -> Any:
+    """A page's own choice. While it is not `among` those on offer, the default stands in."""
+    value = session().work.choices.get(name, default)
+    return value if among is None or value in among else default
+
+
+def remembered(name: str, value: object) -> dict[str, Any]:
+    """Arguments for a widget that shows and changes a `choice`."""
+    return bound(name, value, partial(session().work.choices.__setitem__, name))
+
+
+@contextmanager
+def is_open(label: str, **looks: Any) -> Iterator[bool]:
+    """An expander. Its content is drawn only while it is open, to keep the sliders quick."""
+    is_expanded = choice(label, False)
+    with st.expander(label, is_expanded, **remembered(label, is_expanded), **looks):
+        yield is_expanded
+
+
+def tabs(name: str, parts: Mapping[str, Callable[[], None]]) -> None:
+    """Tabs, of which only the open one is worked out."""
+    title = choice(name, next(iter(parts)), parts)
+    places = st.tabs(list(parts), **remembered(name, title))
+    with places[list(parts).index(title)], explaining():
+        parts[title]()
+
+
+def upload_box(
+    label: str, name: str, receive: Callable[[tuple[Upload, ...]], object], **options: Any
+) -> None:
+    """A box that hands its files over and is empty again, so a later drop never joins them."""
+    versions = session().versions
+    key = f"{name}-{versions[name]}"
+
+    def hand_over() -> None:
+        if key == f"{name}-{versions[name]}" and (files := sent(key)):
+            receive(tuple(Upload(file.name, file.getvalue()) for file in files))
+            versions[name] += 1
+            for file in files:
+                forget_upload(file.file_id)
+
+    st.file_uploader(label, accept_multiple_files=True, key=key, on_change=hand_over, **options)
+
+
+def draw(
+    figure: go.Figure, name: str, alt: str, rule_at: Callable[[Any], Pin] | None = None
+) -> None:
+    """`alt` describes the chart to a screen reader. A click opens `rule_at(mark's customdata)`."""
+    for trace in figure.data:
+        if trace.customdata is not None:
+            trace.customdata = rule_at and [as_mark(rule_at(row)) for row in trace.customdata]
+    buttons = ["select2d", "zoom2d", "resetScale2d"] * (figure.layout.dragmode == "select")
+    config = {
+        "modeBarButtons": [[*buttons, "toImage"]],
+        "toImageButtonOptions": {"filename": name, "scale": 2},
+    }
+    st.container(key=f"{name}-frame").plotly_chart(figure, key=name, config=config, alt=alt)
+
+
+@contextmanager
+def progress_bar() -> Iterator[None]:
+    """A bar for as long as work inside the block goes on, which a newer click can stop."""
+    place = st.container(key="progress").empty()
+    due = time.monotonic() + _QUIET_SECONDS
+
+    def show(stage: str, share_done: float) -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            due = time.monotonic() + _SECONDS_BETWEEN_UPDATES
+            place.progress(min(max(share_done, 0.0), 1.0), f"{stage}…")
+
+    with on_progress(show):
+        yield
+    place.empty()

@@ -12,22 +12,25 @@ from typing import Any
 
 from arm_dash.errors import InputError
 
-__all__ = ["ENGINES", "EVIDENCE_LEVELS", "Rule", "Settings"]
+__all__ = [
+    "ENGINES",
+    "EVIDENCE_LEVELS",
+    "EXCLUSIONS",
+    "PRODUCT_LISTS",
+    "THRESHOLDS",
+    "Rule",
+    "Settings",
+]
 
 ENGINES = ("native", "mlxtend")
 EVIDENCE_LEVELS = ("none", "weak", "strong")
+THRESHOLDS = ("min_support", "min_count", "min_confidence", "min_lift")
+EXCLUSIONS = ("exclude", "exclude_antecedents", "exclude_consequents")
+PRODUCT_LISTS = ("require", "require_antecedents", "require_consequents", *EXCLUSIONS)
 
-_PRODUCT_LISTS = (
-    "require",
-    "require_antecedents",
-    "require_consequents",
-    "exclude",
-    "exclude_antecedents",
-    "exclude_consequents",
-)
 _SWITCHES = ("include_charges", "evidence", "hide_redundant", "fold_mirrors")
 _COLUMN_NAMES = ("level", "within", "different_categories", "sort_by")
-_WHOLE_NUMBERS = ("min_count", "min_length", "max_length", "max_consequent", "top")
+_WHOLE_NUMBERS = ("min_count", "min_length", "max_length", "max_consequent", "top", "min_customers")
 _LARGEST_DECIMAL = {"min_support": 1, "min_confidence": 1, "min_lift": math.inf}
 
 
@@ -91,6 +94,7 @@ class Settings:
     different_categories: str | None = None  # a category column that the two sides may not share
     sort_by: str | None = None  # a measure; best evidence first if not given
     top: int | None = None
+    min_customers: int | None = None  # different customers among a rule's baskets
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
@@ -120,7 +124,7 @@ class Settings:
 
     def without_thresholds(self) -> "Settings":
         """A copy that keeps every rule: no thresholds, lengths or product filters."""
-        filters = (*_LARGEST_DECIMAL, "min_count", "min_length", *_PRODUCT_LISTS, "fold_mirrors")
+        filters = (*THRESHOLDS, "min_length", *PRODUCT_LISTS, "fold_mirrors")
         return self.changed(**{name: getattr(Settings(), name) for name in filters})
 
     def differences(self) -> dict[str, Any]:
@@ -144,7 +148,7 @@ class Settings:
 
 def _checked(name: str, value: Any) -> Any:
     """A setting in its one canonical form, or an error that says what it takes."""
-    if name in (*_PRODUCT_LISTS, "measures"):
+    if name in (*PRODUCT_LISTS, "measures"):
         return _names(name, value)
     if name == "where":
         _expect(isinstance(value, Mapping), name, value, "columns with the values to keep")

@@ -1,7 +1,8 @@
 """An invented grocer's sales export, whose true associations are known.
 
 Each basket's size is drawn first and its products after, and a planted partner takes the place
-of another product. So products that were not planted together have only basket size in common.
+of another product. So products that were not planted together have only basket size in common,
+or a store, a season or one customer.
 """
 
 from collections.abc import Iterator
@@ -26,8 +27,12 @@ from arm_dash.synthetic_range import (
     SEASON_ONLY,
     SEASONAL_RANGE,
     SIZE_ONLY_STORES,
+    STANDING_ORDER,
     STORE_ONLY,
     STORES,
+    WALK_IN,
+    WHOLESALER,
+    WHOLESALER_STORE,
     Association,
     Range,
     product_table,
@@ -42,7 +47,10 @@ __all__ = [
     "SEASONAL_RANGE",
     "SEASON_ONLY",
     "SIZE_ONLY_STORES",
+    "STANDING_ORDER",
     "STORE_ONLY",
+    "WALK_IN",
+    "WHOLESALER",
     "Shop",
     "shop_lines",
     "write_shop",
@@ -54,6 +62,10 @@ _FIRST_OPENING = np.datetime64("2025-01-01T08:00:00")
 _MINUTES_OPEN = 12 * 60
 _RANGE_SHARE = 0.15  # of the lines, where and when a range is on sale
 _RANGE_SHARE_IF_EVERYWHERE = 0.03
+_BASKETS_PER_REGULAR = 20  # there are this many times fewer regulars in each store than baskets
+_WALK_IN_SHARE = 0.25
+_FAVOURITES, _HABIT_CHANCE = 3, 0.8  # each regular's own products, and how often each is taken
+_RECEIPTS_PER_ORDER = 135  # the standing order is weekly in the example, and at most daily
 
 
 @dataclass(frozen=True)
@@ -67,6 +79,13 @@ class Shop:
     season_effects: bool = True  # off: SEASON_ONLY is absent and SEASONAL_RANGE sells all year
     bag_share: float = 0.0  # of baskets that get a BAG on top of their products
     basket_size: int | None = None  # one size for every basket
+    # Habits, STANDING_ORDER and walk-ins. If not given, they go when both other effects do.
+    customer_effects: bool | None = None
+
+    @property
+    def regulars(self) -> int:
+        """How many card holders each store has."""
+        return max(1, self.baskets // _BASKETS_PER_REGULAR)
 
 
 def shop_lines(baskets: int = Shop.baskets, **choices: Any) -> pd.DataFrame:
@@ -101,14 +120,28 @@ def _chunks(shop: Shop) -> Iterator[pa.Table]:
     products = product_table(shop.products)
     if shop.baskets < 1 or (shop.basket_size or 0) > len(products) // 2:
         raise InputError("Ask for one basket or more, each holding at most half the products.")
+    favourites = _favourites(shop, products)
     for start, stop in spans(shop.baskets, _BASKETS_PER_CHUNK):
-        yield _Sales(shop, products, start, stop).lines()
+        yield _Sales(shop, products, favourites, start, stop).lines()
+
+
+def _favourites(shop: Shop, products: pd.DataFrame) -> Ints | None:
+    """A row for each regular, drawn by popularity so that habits make no product sell more."""
+    others_are_on = shop.store_effects or shop.season_effects
+    if not (others_are_on if shop.customer_effects is None else shop.customer_effects):
+        return None
+    shares = products["share"] * products["is_filler"]
+    shape = (shop.regulars * len(STORES), _FAVOURITES)
+    random = np.random.default_rng([shop.seed, 0, 1])
+    return random.choice(len(products), shape, p=shares / shares.sum())
 
 
 class _Sales:
     """A run of consecutive receipts. Line i is of `product[i]`, in basket `basket[i]`."""
 
-    def __init__(self, shop: Shop, products: pd.DataFrame, start: int, stop: int) -> None:
+    def __init__(
+        self, shop: Shop, products: pd.DataFrame, favourites: Ints | None, start: int, stop: int
+    ) -> None:
         self.shop, self.products = shop, products
         self.code_of = {name: code for code, name in enumerate(products.index.tolist())}
         self.random = np.random.default_rng([shop.seed, start])
@@ -124,6 +157,13 @@ class _Sales:
             if self._is_on(association):
                 self._plant(association)
         self._add_bags()
+        regulars = self.random.random(stop - start) ** 1.5 * shop.regulars
+        self.customers = regulars.astype(int) * len(STORES) + self.stores
+        self.is_walk_in = self.is_order = np.zeros(stop - start, bool)
+        if favourites is not None:
+            self.is_walk_in = self.random.random(stop - start) < _WALK_IN_SHARE
+            self._follow_habits(favourites[self.customers])
+            self._place_standing_orders()
 
     def _times(self) -> Dates:
         share_of_year = (self.receipts + self.random.random(len(self.receipts))) / self.shop.baskets
@@ -186,11 +226,34 @@ class _Sales:
         self.basket = np.insert(self.basket, ends, bagged)
         self.product = np.insert(self.product, ends, self.code_of[BAG])
 
+    def _follow_habits(self, favourites: Ints) -> None:
+        """A regular's k-th favourite takes the place of the basket's k-th everyday product."""
+        is_everyday = (self.products["is_filler"] & (self.products["share"] > 0)).to_numpy()
+        lines = np.flatnonzero(is_everyday[self.product] & ~self.is_walk_in[self.basket])
+        places = np.arange(len(lines)) - np.searchsorted(self.basket[lines], self.basket[lines])
+        for place, favourite in enumerate(favourites.T):
+            follows = self.random.random(len(self.receipts)) < _HABIT_CHANCE
+            follows[self.basket[self.product == favourite[self.basket]]] = False
+            chosen = lines[(places == place) & follows[self.basket[lines]]]
+            self.product[chosen] = favourite[self.basket[chosen]]
+
+    def _place_standing_orders(self) -> None:
+        every = max(_RECEIPTS_PER_ORDER, self.shop.baskets // 365)
+        self.is_order = self.receipts % every == every - 1
+        self.stores[self.is_order] = list(STORES).index(WHOLESALER_STORE)
+        codes = [self.code_of[name] for name in STANDING_ORDER]
+        padded = list(dict.fromkeys([*codes, *range(self.shop.basket_size or 0)]))
+        order = padded[: self.shop.basket_size]
+        ordering, kept = np.flatnonzero(self.is_order), ~self.is_order[self.basket]
+        starts = np.searchsorted(self.basket[kept], ordering).repeat(len(order))
+        self.basket = np.insert(self.basket[kept], starts, ordering.repeat(len(order)))
+        self.product = np.insert(self.product[kept], starts, np.tile(order, len(ordering)))
+
     def lines(self) -> pa.Table:
         """The export's rows."""
-        regulars = self.random.random(len(self.receipts)) ** 1.5 * max(1, self.shop.baskets // 20)
-        customers = 1001 + regulars.astype(int) * len(STORES) + self.stores
-        customer_ids = pc.utf8_replace_slice(pa.array(customers).cast(pa.string()), 0, 0, "C")
+        cards = pc.utf8_replace_slice(pa.array(1001 + self.customers).cast(pa.string()), 0, 0, "C")
+        shoppers = pc.if_else(self.is_walk_in, WALK_IN, cards)
+        customer_ids = pc.if_else(self.is_order, WHOLESALER, shoppers)
         return pa.table(
             {
                 "Receipt": 100_001 + self.receipts[self.basket],

@@ -59,6 +59,11 @@ REGIONAL_RANGE = Range(("Dressed crab", "Kippers", "Mussels", "Samphire"), store
 SEASONAL_RANGE = Range(("Mince pies", "Mulled wine", "Chestnuts", "Stollen"), months=(11, 12))
 BAG = "Carrier bag"
 
+# One customer's standing order, whose products have nothing else in common.
+WHOLESALER, WHOLESALER_STORE = "C1000", "Retail Park"
+STANDING_ORDER = ("Flour", "Sugar", "Olive oil", "Lemons", "Bin liners")
+WALK_IN = "Walk-in"  # the till's name for every shopper with no card
+
 # Each category's products with their prices, best seller first.
 _SHELVES = {
     "Fruit": "Bananas 0.95, Strawberries 2.75, Apples 1.85, Grapes 2.25, Oranges 1.65, "
@@ -107,7 +112,7 @@ def product_table(total: int | None) -> pd.DataFrame:
         raise InputError(f"The synthetic shop needs at least {_FEWEST_PRODUCTS} products.")
     if total > len(table):
         table = pd.concat([table, _long_tail(len(table), total)])
-    optional = table.drop(index=placed_otherwise + paired)
+    optional = table.drop(index=[*placed_otherwise, *paired, *STANDING_ORDER])
     table = table.drop(index=optional["share"].nsmallest(len(table) - total).index)
 
     margins = np.random.default_rng(0).uniform(0.2, 0.45, len(table))

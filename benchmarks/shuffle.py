@@ -1,4 +1,6 @@
-"""Destroy every real link in some baskets, keeping each basket's size and each item's total."""
+"""Two ways to destroy every real link in some baskets, while keeping each basket's size."""
+
+from dataclasses import replace
 
 import numba
 import numpy as np
@@ -15,6 +17,24 @@ def shuffled(baskets, seed, swaps_per_entry=20):
     _swap(codes, owners, held, swaps_per_entry * len(codes), seed)
     in_order = codes[np.lexsort((codes, owners))]
     return Baskets(baskets.offsets, in_order, baskets.items, baskets.charges)
+
+
+def renamed(baskets, seed, among=100):
+    """Rename each customer's products at random among those of like popularity.
+
+    Habits stay and shared links go. A basket with no customer is renamed by itself.
+    """
+    random = np.random.default_rng(seed)
+    by_popularity = np.argsort(-baskets.item_counts, kind="stable")
+    blocks = np.arange(len(by_popularity)) // among
+    basket_of = np.repeat(np.arange(len(baskets)), baskets.sizes)
+    owners = np.where(baskets.customers < 0, -1 - np.arange(len(baskets)), baskets.customers)
+    order = np.argsort(owners[basket_of], kind="stable")
+    codes, name_of = baskets.codes.copy(), np.empty_like(by_popularity)
+    for entries in np.split(order, np.flatnonzero(np.diff(owners[basket_of[order]])) + 1):
+        name_of[by_popularity] = by_popularity[np.argsort(blocks + random.random(len(blocks)))]
+        codes[entries] = name_of[codes[entries]]
+    return replace(baskets, codes=codes[np.lexsort((codes, basket_of))], amounts=None, profits=None)
 
 
 @numba.njit(cache=True)

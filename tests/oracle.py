@@ -7,7 +7,7 @@ from itertools import combinations
 from math import comb
 
 import numpy as np
-from scipy.stats import binom
+from scipy.stats import beta, binom
 
 from arm_dash.baskets import Baskets
 
@@ -103,7 +103,29 @@ def expectation(observations):
     return float(expected), trials, p
 
 
-def evidence_of(lists, antecedent, consequent, strata=None):
+def customer_p(result, visits):
+    """One comparison's p, given how many of the rule's baskets each customer has."""
+    expected, trials, p = result
+    count = sum(visits)
+    if count == len(visits):
+        return p
+
+    def tail(c, e, n):
+        return beta.cdf(1.1 * e / n, c, n - c + 1) if c + 1e-9 >= 1.1 * e + 1 else 1.0
+
+    effect = sum(visit**2 for visit in visits) / count
+    scaled = tail(count / effect, expected / effect, trials / effect)
+    return min(1, max(p, 2 * min(scaled, tail(len(visits), expected, trials))))
+
+
+def visits_of(lists, whole, customers):
+    """How many baskets with `whole` each customer has. One with customer -1 is its own."""
+    owners = [customer if customer >= 0 else -1 - row for row, customer in enumerate(customers)]
+    held = zip(owners, lists, strict=True)
+    return list(Counter(owner for owner, basket in held if set(whole) <= set(basket)).values())
+
+
+def evidence_of(lists, antecedent, consequent, strata=None, customers=None):
     """A rule's expected count, p-value and evidence, basket by basket."""
     baskets, strata = [set(basket) for basket in lists], strata or [0] * len(lists)
     edges = band_edges([len(basket) for basket in baskets])
@@ -133,6 +155,14 @@ def evidence_of(lists, antecedent, consequent, strata=None):
     expected, p = max(result[0] for result in results), max(result[2] for result in results)
     k, m = len(left | right), len(set().union(*baskets))
     count = sum(left | right <= basket for basket in baskets)
-    if p <= 0.05 / (2 ** (k - 1) * comb(m, k) * (2**k - 2)):
-        return expected, p, "strong"
-    return expected, p, "weak" if p < 0.01 and count >= 5 else "none"
+
+    def verdict(p):
+        if p <= 0.05 / (2 ** (k - 1) * comb(m, k) * (2**k - 2)):
+            return "strong"
+        return "weak" if p < 0.01 and count >= 5 else "none"
+
+    if customers is None or verdict(p) == "none":
+        return expected, p, verdict(p)
+    visits = visits_of(lists, left | right, customers)
+    p = max(customer_p(result, visits) for result in results)
+    return expected, p, verdict(p) if len(visits) >= 5 else "none"

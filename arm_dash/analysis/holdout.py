@@ -9,12 +9,14 @@ import pandas as pd
 
 from arm_dash.analysis.find import mine_table, prepare
 from arm_dash.analysis.rule_table import RuleTable
+from arm_dash.analysis.scope import strata_of
 from arm_dash.analysis.selection import select_rules
 from arm_dash.analysis.sentences import counted
 from arm_dash.arrays import Bools
 from arm_dash.baskets import Baskets
 from arm_dash.errors import InputError
 from arm_dash.measures.significance import holm
+from arm_dash.measures.verdicts import weigh_evidence
 from arm_dash.settings import Settings
 
 __all__ = ["VERDICTS", "Holdout", "check_holdout"]
@@ -50,10 +52,12 @@ def check_holdout(baskets: Baskets, settings: Settings | None = None, **changes:
     rows = select_rules(found, settings)
     retest = RuleTable(later, found.rules[rows].recounted(later), settings)
     too_few = retest.column("antecedent_count") < _ENOUGH_BASKETS
-    verdicts = np.where(too_few, 2, np.where(holm(retest.column("p_value")), 0, 1))
-    later_columns = ("count", "confidence", "adjusted_lift")
+    tested = weigh_evidence(later, retest.rules, strata_of(later, settings.within), retest=True)
+    verdicts = np.where(too_few, 2, np.where(holm(tested["p_value"]), 0, 1))
     rules = found.frame(rows, settings).assign(
-        **{f"later_{name}": retest.column(name) for name in later_columns},
+        later_count=retest.column("count"),
+        later_confidence=retest.column("confidence"),
+        later_adjusted_lift=tested["adjusted_lift"],
         verdict=pd.Categorical.from_codes(verdicts, pd.Index(VERDICTS)),
     )
     return Holdout(_sentence(np.bincount(verdicts, minlength=3).tolist(), by_date), rules)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from arm_dash.analysis.find import prepare
 from arm_dash.analysis.rule_table import RuleTable
+from arm_dash.analysis.scope import eligible
 from arm_dash.arrays import Floats, Ints
 from arm_dash.baskets import Baskets
 from arm_dash.errors import InputError
@@ -32,8 +33,7 @@ def lift_matrix(
         raise InputError(f"The matrix takes from 2 to {MAX_SIZE} products, not {size}.")
     if measure not in ("lift", "adjusted_lift"):
         raise InputError(f'The matrix shows "lift" or "adjusted_lift", not {measure!r}.')
-    left_out = [*settings.exclude, *(() if settings.include_charges else baskets.charges)]
-    counts = np.where(baskets.flag(left_out), 0, baskets.item_counts)
+    counts = baskets.item_counts * eligible(baskets, settings)
     top = np.argsort(-counts, kind="stable")[: min(size, np.count_nonzero(counts))].tolist()
     rules = given_rules(baskets, [([one], [other]) for one, other in combinations(top, 2)])
     values = RuleTable(baskets, rules, settings.changed(evidence=True)).column(measure)

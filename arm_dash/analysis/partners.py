@@ -8,11 +8,12 @@ import pandas as pd
 
 from arm_dash.analysis.find import prepare
 from arm_dash.analysis.rule_table import RuleTable
-from arm_dash.analysis.scope import category_labels
+from arm_dash.analysis.scope import eligible
+from arm_dash.analysis.selection import select_rules
 from arm_dash.baskets import Baskets
 from arm_dash.errors import InputError
 from arm_dash.mining.rules import given_rules
-from arm_dash.settings import EVIDENCE_LEVELS, Settings
+from arm_dash.settings import Settings
 
 __all__ = ["MAX_CART", "find_partners"]
 
@@ -37,18 +38,15 @@ def find_partners(
         raise InputError(f"Pick from 1 to {MAX_CART} products, not {len(cart)}.")
     if direction not in ("with", "leads_to"):
         raise InputError(f'The direction must be "with" or "leads_to", not {direction!r}.')
-    is_partner = baskets.select(baskets.holding(cart)).item_counts > 0
+    is_partner = np.zeros(len(baskets.items), np.bool_)
+    is_partner[baskets.codes[np.repeat(baskets.holding(cart), baskets.sizes)]] = True
     is_partner[cart] = False
-    is_partner &= ~baskets.flag(settings.exclude)
-    if not settings.include_charges:
-        is_partner &= ~baskets.flag(baskets.charges)
-    if settings.different_categories:
-        codes = category_labels(baskets, settings.different_categories).codes
-        is_partner &= ~np.isin(codes, codes[cart]) | (codes < 0)
+    is_partner &= eligible(baskets, settings)
     partners = np.flatnonzero(is_partner).tolist()
     sides = [(cart, [code]) if direction == "with" else ([code], cart) for code in partners]
-    table = RuleTable(baskets, given_rules(baskets, sides), settings)
-    rows = table.order(settings.sort_by or (None if settings.evidence else "count"))
-    if level := EVIDENCE_LEVELS.index(settings.min_evidence):
-        rows = rows[table.column("evidence")[rows] >= level]
-    return table.frame(rows[: settings.top], settings.without_thresholds())
+    shown = settings.without_thresholds()
+    # The user chose the cart, so it is neither too long nor redundant.
+    kept = shown.changed(max_length=None, hide_redundant=False)
+    table = RuleTable(baskets, given_rules(baskets, sides), kept)
+    sort_by = settings.sort_by or (None if settings.evidence else "count")
+    return table.frame(select_rules(table, kept.changed(sort_by=sort_by)), shown)

@@ -10,13 +10,22 @@ from numpy.typing import NDArray
 from arm_dash.analysis.item_lists import ItemLists, named_itemsets
 from arm_dash.analysis.ordering import ascending, dense_ranks
 from arm_dash.analysis.scope import strata_of
+from arm_dash.analysis.search import starting_count
 from arm_dash.arrays import Ints
 from arm_dash.baskets import Baskets
 from arm_dash.errors import InputError
-from arm_dash.measures.catalogue import CATALOGUE, EVIDENCE, FURTHER, SORTABLE, STANDARD
+from arm_dash.measures.catalogue import (
+    CATALOGUE,
+    EVIDENCE,
+    EXPLANATIONS,
+    FURTHER,
+    SORTABLE,
+    STANDARD,
+)
 from arm_dash.measures.counted import measure_rules
-from arm_dash.measures.evidence import weigh_evidence
+from arm_dash.measures.customers import count_buyers
 from arm_dash.measures.money import money_of, spend_on_rules
+from arm_dash.measures.verdicts import checks_of, weigh_evidence
 from arm_dash.mining.rules import Rules
 from arm_dash.settings import EVIDENCE_LEVELS, Rule, Settings
 
@@ -28,6 +37,12 @@ _FIXED_BY_MINING = (
     "level", "where", "date_from", "date_to",
     "max_consequent", "include_charges", "evidence", "within", "engine",
 )  # fmt: skip
+_CHECKED_CUSTOMERS = "checked_customers"
+_TEXT_TYPES = {
+    "evidence": pd.CategoricalDtype(list(EVIDENCE_LEVELS), ordered=True),
+    "explained_by": pd.CategoricalDtype(list(EXPLANATIONS)),
+}
+_COLUMN_NEEDED = {"customers": "a customer", "explained_by": "a store or date"}
 
 
 class RuleTable:
@@ -51,19 +66,25 @@ class RuleTable:
         if not self.settings.evidence:
             return [*STANDARD]
         money = [name for kind in money_of(self.baskets) for name in (kind, f"extra_{kind}")]
-        return [*STANDARD, *EVIDENCE, *money]
+        return [*STANDARD, *EVIDENCE, *checks_of(self.baskets), *money]
 
     def covers(self, settings: Settings) -> bool:
         """Whether filtering this table gives what mining with `settings` would."""
         mined = self.settings
         return (
             all(getattr(settings, name) == getattr(mined, name) for name in _FIXED_BY_MINING)
-            and (settings.count_needed(len(self.baskets)) or self.min_count) >= self.min_count
             and (settings.min_confidence or 0) >= (mined.min_confidence or 0)
             and (settings.min_lift or 0) >= (mined.min_lift or 0)
             and (settings.max_length or np.inf) <= (mined.max_length or np.inf)
             and set(settings.exclude) >= set(mined.exclude)
+            and self.count_needed(settings) >= self.min_count
         )
+
+    def count_needed(self, settings: Settings) -> int:
+        """The minimum support in baskets: as given, or else as mining would choose it."""
+        key = ("starting count", settings.exclude, settings.max_length)
+        given = settings.count_needed(len(self.baskets))
+        return given or self.kept(key, lambda: starting_count(self.baskets, settings))
 
     def kept(self, key: Hashable, compute: Callable[[], Value]) -> Value:
         """`compute()`, worked out once for this table."""
@@ -73,7 +94,7 @@ class RuleTable:
         return value
 
     def column(self, name: str) -> NDArray[Any]:
-        """One measure for every rule. Evidence comes as positions in `EVIDENCE_LEVELS`."""
+        """One measure for every rule. Text comes as positions in its list of values, or -1."""
         if name not in self._kept:
             self._kept.update(self._compute(name))
         return np.asarray(self._kept[name])
@@ -91,15 +112,19 @@ class RuleTable:
         """These rows, or all, as the DataFrame that users get."""
         settings = settings or self.settings
         asked = [*settings.measures, *([settings.sort_by] if settings.sort_by else [])]
+        asked += ["customers"] if settings.min_customers else []
         names = list(dict.fromkeys([*self.columns, *map(self._checked, asked)]))
         rules = self.rules if rows is None else self.rules[rows]
         lists = named_itemsets(self.baskets, self.rules.itemsets)
         columns: dict[str, Any] = measure_rules(rules, names)
-        kept = {name: self.column(name) for name in names if name not in columns}
+        # Unless they are asked for, customers are counted only where a verdict depends on them.
+        sources = {} if "customers" in asked else {"customers": _CHECKED_CUSTOMERS}
+        kept = {name: self.column(sources.get(name, name)) for name in names if name not in columns}
         columns |= kept if rows is None else {name: kept[name].take(rows) for name in kept}
-        if "evidence" in columns:
-            levels = pd.CategoricalDtype(list(EVIDENCE_LEVELS), ordered=True)
-            columns["evidence"] = pd.Categorical.from_codes(columns["evidence"], dtype=levels)
+        for name in columns.keys() & _TEXT_TYPES:
+            columns[name] = pd.Categorical.from_codes(columns[name], dtype=_TEXT_TYPES[name])
+        if (customers := columns.get("customers")) is not None:
+            columns["customers"] = pd.arrays.IntegerArray(customers.astype(np.int64), customers < 0)
         sides = {
             "antecedents": ItemLists(lists, rules.antecedent),
             "consequents": ItemLists(lists, rules.consequent),
@@ -108,8 +133,14 @@ class RuleTable:
         return with_settings(frame, self.baskets, settings, self.settings.min_count)
 
     def _checked(self, name: str) -> str:
-        if name in (*self.columns, *FURTHER):
+        checks = checks_of(self.baskets)
+        if name in (*self.columns, *FURTHER) or (name == "customers" and name in checks):
             return name
+        if name in _COLUMN_NEEDED and name not in checks:
+            raise InputError(
+                f"This needs {_COLUMN_NEEDED[name]} column, and the data has none. "
+                "Export it with one."
+            )
         if name not in SORTABLE:
             raise InputError(f'There is no measure "{name}". Choose from {", ".join(SORTABLE)}.')
         if not self.settings.evidence:
@@ -121,11 +152,14 @@ class RuleTable:
         )
 
     def _compute(self, name: str) -> dict[str, NDArray[Any]]:
-        if CATALOGUE[self._checked(name)].compute:
-            return measure_rules(self.rules, [name])
-        if name in EVIDENCE:
+        if name == _CHECKED_CUSTOMERS or self._checked(name) in (*EVIDENCE, "explained_by"):
             strata = strata_of(self.baskets, self.settings.within)
             return weigh_evidence(self.baskets, self.rules, strata)
+        if CATALOGUE[name].compute:
+            return measure_rules(self.rules, [name])
+        if name == "customers":
+            buyers = count_buyers(self.baskets, self.rules.itemsets, self.rules.whole)
+            return {name: buyers.customers.take(self.rules.whole)}
         columns: dict[str, NDArray[Any]] = {}
         for kind, (together, mean) in spend_on_rules(self.baskets, self.rules).items():
             columns |= {kind: together, f"extra_{kind}": self.column("extra_baskets") * mean}

@@ -6,16 +6,19 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from arm_dash.arrays import Bools, Dates, Floats, Ints
+from arm_dash.analysis.categories import at_level, groups_of
+from arm_dash.arrays import Bools, Dates, Ints
 from arm_dash.baskets import Baskets
 from arm_dash.errors import InputError
+from arm_dash.measures.bands import months_of, segment_strata
+from arm_dash.measures.customers import stand_in_baskets
 from arm_dash.settings import Settings
 
 __all__ = [
-    "NO_CATEGORY",
     "apply_scope",
     "category_labels",
     "days_of",
+    "eligible",
     "fit_settings",
     "in_period",
     "in_segment",
@@ -23,11 +26,12 @@ __all__ = [
     "strata_of",
 ]
 
-NO_CATEGORY = "(no category)"
-
 
 def apply_scope(baskets: Baskets, settings: Settings) -> Baskets:
-    """The baskets that the settings keep, at the settings' level."""
+    """The baskets that the settings keep, at the settings' level, with stand-ins as no customer."""
+    # Judged on the whole file, so that no slice turns a stand-in into a customer.
+    if baskets.customers is not None and (is_stand_in := stand_in_baskets(baskets)).any():
+        baskets = replace(baskets, customers=np.where(is_stand_in, -1, baskets.customers))
     masks = [in_segment(baskets, column, kept) for column, kept in settings.where.items() if kept]
     if settings.date_from or settings.date_to:
         masks.append(in_period(baskets, settings.date_from, settings.date_to))
@@ -35,7 +39,15 @@ def apply_scope(baskets: Baskets, settings: Settings) -> Baskets:
         baskets = baskets.select(np.logical_and.reduce(masks))
     if not len(baskets):
         raise InputError("No basket is in the chosen stores, segments and dates. Widen them.")
-    return baskets if settings.level is None else _at_level(baskets, settings.level)
+    if settings.level is None:
+        return baskets
+    return at_level(baskets, category_labels(baskets, settings.level))
+
+
+def eligible(baskets: Baskets, settings: Settings) -> Bools:
+    """The items that may be in a result: sold, not excluded, and no charge unless those count."""
+    left_out = [*settings.exclude, *(() if settings.include_charges else baskets.charges)]
+    return ~baskets.flag(left_out) & (baskets.item_counts > 0)
 
 
 def fit_settings(baskets: Baskets, settings: Settings) -> Settings:
@@ -63,7 +75,7 @@ def category_labels(baskets: Baskets, column: str) -> pd.Categorical:
             "This needs a category column, and the data has none. "
             "Add a table of products and their categories."
         )
-    return baskets.categories[_match(column, baskets.categories, "category column")]
+    return groups_of(baskets, _match(column, baskets.categories, "category column"))
 
 
 def days_of(baskets: Baskets) -> Dates:
@@ -86,12 +98,12 @@ def in_period(baskets: Baskets, first_day: str | None, last_day: str | None) -> 
 
 
 def strata_of(baskets: Baskets, within: str | None) -> Ints | None:
-    """Each basket's month or segment as a number from 0. Unknown ones form a stratum too."""
+    """Each basket's month or segment as a number. Unknown ones form a stratum too."""
     if within is None:
         return None
     if within.casefold() == "month" and within not in baskets.segments:
-        return np.unique(days_of(baskets).astype("datetime64[M]"), return_inverse=True)[1]
-    return baskets.segments[segment_name(baskets, within)].codes.astype(np.int64) + 1
+        return months_of(days_of(baskets))
+    return segment_strata(baskets, segment_name(baskets, within))
 
 
 def _match(wanted: str, names: Iterable[str], what: str) -> str:
@@ -104,40 +116,3 @@ def _match(wanted: str, names: Iterable[str], what: str) -> str:
             return name
     choices = ", ".join(f'"{name}"' for name in names[:12]) + (" …" if len(names) > 12 else "")
     raise InputError(f'There is no {what} called "{wanted}". Choose from {choices}.')
-
-
-def _at_level(baskets: Baskets, column: str) -> Baskets:
-    """The same baskets with each product replaced by its category, once per basket.
-
-    Charges keep their own names. Like products with no category, they count toward a basket's
-    size and stay out of rules.
-    """
-    from scipy.sparse import csr_array
-
-    is_charge = baskets.flag(baskets.charges)
-    labels = pd.Series(category_labels(baskets, column)).astype(object).fillna(NO_CATEGORY)
-    names, code_of = np.unique(
-        labels.mask(is_charge, pd.Series(baskets.items)), return_inverse=True
-    )
-    mapped = code_of.astype(np.int32)[baskets.codes]
-
-    def merged(values: Floats | Bools) -> csr_array:
-        matrix = csr_array((values, mapped, baskets.offsets), (len(baskets), len(names)), copy=True)
-        matrix.sum_duplicates()
-        return matrix
-
-    def coarser(labels: pd.Categorical) -> pd.Categorical:
-        grouped = pd.Series(labels).groupby(code_of)
-        return pd.Categorical(grouped.first().where(grouped.nunique() == 1))
-
-    held = merged(np.ones(len(mapped), np.bool_))
-    return replace(
-        baskets,
-        offsets=held.indptr.astype(np.int64),
-        codes=held.indices.astype(np.int32),
-        items=tuple(names),
-        charges=frozenset(names) - (set(labels[~is_charge]) - {NO_CATEGORY}),
-        amounts=None if baskets.amounts is None else merged(baskets.amounts).data,
-        profits=None if baskets.profits is None else merged(baskets.profits).data,
-        categories={name: coarser(labels) for name, labels in baskets.categories.items()},
-    )

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from arm_dash.analysis.scope import eligible
 from arm_dash.arrays import Ints
 from arm_dash.baskets import Baskets
 from arm_dash.errors import TooManyRulesError
@@ -15,7 +16,7 @@ from arm_dash.mining.itemsets import Itemsets, link_itemsets
 from arm_dash.mining.rules import Rules, generate_rules, splits_by_length
 from arm_dash.settings import Settings
 
-__all__ = ["FEWEST_RULES", "MOST_RULES", "search_itemsets", "search_rules"]
+__all__ = ["FEWEST_RULES", "MOST_RULES", "search_itemsets", "search_rules", "starting_count"]
 
 MAX_ITEMSETS = 3_000_000
 MAX_RULES = 2_000_000  # with evidence and an export, this stays under 2 GB
@@ -69,9 +70,13 @@ def search_rules(
     return rules, min_count
 
 
+def starting_count(baskets: Baskets, settings: Settings) -> int:
+    """The minimum count that a search uses when none is given. No other threshold moves it."""
+    return _from_the_data(baskets, _ranked(baskets, settings), settings)[1]
+
+
 def _ranked(baskets: Baskets, settings: Settings) -> Ints:
-    left_out = [*settings.exclude, *(() if settings.include_charges else baskets.charges)]
-    return rarest_first(baskets, ~baskets.flag(left_out) & (baskets.item_counts > 0))
+    return rarest_first(baskets, eligible(baskets, settings))
 
 
 def _longest(settings: Settings) -> int:

@@ -59,6 +59,8 @@ def filters_of(table: RuleTable, settings: Settings) -> dict[str, Bools]:
         filters["hide_redundant"] = ~table.kept("redundant", lambda: redundant(rules))
     if level := EVIDENCE_LEVELS.index(settings.min_evidence):
         filters["min_evidence"] = table.column("evidence") >= level
+    if settings.min_customers:
+        filters["min_customers"] = table.column("customers") >= settings.min_customers
     return filters
 
 

@@ -13,7 +13,7 @@ from arm_dash.analysis.holdout import check_holdout
 from arm_dash.analysis.matrix import lift_matrix
 from arm_dash.analysis.partners import find_partners
 from arm_dash.analysis.selection import select_rules
-from arm_dash.analysis.sentences import counted
+from arm_dash.analysis.sentences import counted, listed
 from arm_dash.analysis.trend import rule_trend
 from arm_dash.analysis.what_if import what_if
 from arm_dash.cli.messages import suggest
@@ -100,7 +100,13 @@ def _compare(question: Question) -> Answer:
     result = compare(question.baskets, arguments.by, groups[0], groups[1], question.settings)
     sides = zip(("First", "Second"), result.labels, result.basket_totals, strict=True)
     legend = " ".join(f"{side}: {name}, {counted(total, 'basket')}." for side, name, total in sides)
-    return Answer(result.rules, [legend, result.sentence])
+    remarks = [legend, result.sentence]
+    if getattr(arguments, "part", None) == "products":
+        return Answer(result.products, remarks)
+    if len(result.products):
+        names = listed(result.products["item"].tolist())
+        remarks.append(f"For {names}, add --part products.")
+    return Answer(result.rules, remarks)
 
 
 def _period(values: list[str]) -> tuple[str | None, str | None]:

@@ -18,9 +18,16 @@ _BEYOND_RULES: dict[str, tuple[str, Kind, str]] = {
     "level": ("Level", "text", "Whether the rule is between products or between categories."),
     "note": ("Note", "text", "Written when the rule was pinned."),
     "verdict": ("Verdict", "text", "Whether later baskets confirm the rule."),
-    "differs": ("Differs", "text", "Whether the gap beats chance among baskets of like size."),
+    "differs": ("Differs", "text", "Whether the link itself differs, beyond size and popularity."),
+    "stronger_in": ("Stronger in", "text", "The group with the higher confidence, size for size."),
+    "sells_more_in": ("Sells more in", "text", "The group in which more baskets hold it."),
+    "only_there": ("Only there", "text", "Whether the other group never sells it."),
     "gap_baskets": ("Gap in baskets", "number", "Baskets that the weaker side falls short by."),
-    "gap_revenue": ("Gap in revenue", "money", "What those baskets would spend on Also bought."),
+    "gap_revenue": (
+        "Gap in revenue",
+        "money",
+        "Past spend that those baskets stand for.",
+    ),
     "conversion": ("Assumed conversion", "share", "The share of missed baskets that would add it."),
     "baseline": ("Usual rate", "share", "The share of all baskets that hold Also bought."),
     "rate_with": ("Rate with", "share", "How often Also bought is in baskets with Bought."),
@@ -29,7 +36,16 @@ _BEYOND_RULES: dict[str, tuple[str, Kind, str]] = {
 # Columns that mean something else beside another column.
 _BESIDE = {
     ("period", "baskets"): ("All baskets", "Every basket of the period."),
-    ("differs", "p_value"): ("p-value", "The chance of so large a gap if nothing differed."),
+    ("differs", "p_value"): ("p-value", "The chance of so large a gap if the link were the same."),
+    ("only_there", "p_value"): ("p-value", "The chance of so large a gap if it sold as well."),
+    **{
+        ("only_there", f"{name}_{side}"): (f"{label}, {side}", meaning)
+        for name, label, meaning in (
+            ("count", "Baskets", "The group's baskets that hold it."),
+            ("support", "Support", "Their share of the group's baskets."),
+        )
+        for side in ("first", "second")
+    },
     ("item", "revenue"): ("Revenue", "Spend on the product."),
     **{(mark, "count"): ("Baskets", "Baskets that hold it.") for mark in ("item", "items")},
     **{(mark, "support"): ("Support", "Their share of all baskets.") for mark in ("item", "items")},

@@ -84,7 +84,7 @@ SETTING_GROUPS = {
     "what to compute": {
         "evidence": Flag("Evidence tested", None, "Test each rule against chance (default: on)."),
         "within": Flag(
-            "Evidence held within", "COL", 'Compare baskets within "month", or a store column.'
+            "Evidence held within", "COL", 'Test every rule within "month", or a store or segment.'
         ),
         "measures": Flag("Further measures", "NAME", "Add a further measure's column.", True),
         "engine": Flag("Engine", "NAME", "What counts the itemsets.", choices=ENGINES),
@@ -92,6 +92,9 @@ SETTING_GROUPS = {
     "shortlisting": {
         "min_evidence": Flag(
             "Minimum evidence", "LEVEL", "The weakest evidence to keep.", choices=EVIDENCE_LEVELS
+        ),
+        "min_customers": Flag(
+            "Minimum customers", "N", "Keep rules that this many different customers bought."
         ),
         "hide_redundant": Flag(
             "Redundant rules hidden", None, "Drop a rule if a shorter one is at least as confident."
@@ -109,7 +112,8 @@ SETTING_FLAGS = {name: flag for group in SETTING_GROUPS.values() for name, flag 
 _SCOPE = tuple(SETTING_GROUPS["which baskets"])
 _COUNTING = (*_SCOPE, "evidence", "within", "measures")
 _LEFT_OUT = ("exclude", "include_charges")
-_RANKING = (*_COUNTING, "include_charges", "min_evidence", "different_categories", "sort_by", "top")
+_SHORTLISTING = ("min_evidence", "min_customers", "different_categories", "sort_by", "top")
+_RANKING = (*_COUNTING, "include_charges", *_SHORTLISTING)
 _SIZES = ("min_support", "min_count", "min_length", "max_length")
 
 # The settings that bear on each subcommand. It has flags for these and no others.

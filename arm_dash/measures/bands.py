@@ -1,12 +1,13 @@
-"""Size bands: the groups of like-sized baskets within which rules are tested."""
+"""Size bands and strata: the groups of like baskets within which rules are tested."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from arm_dash.arrays import Ints
+from arm_dash.arrays import Dates, Ints
+from arm_dash.baskets import Baskets
 
-__all__ = ["band_cuts", "size_bands"]
+__all__ = ["band_cuts", "crossed", "months_of", "segment_strata", "size_bands"]
 
 _SMALLEST_BAND = 20
 
@@ -27,23 +28,43 @@ def size_bands(sizes: Ints) -> Ints:
     return np.array([*edges, max(largest, 1)])
 
 
+def segment_strata(baskets: Baskets, column: str) -> Ints:
+    """Each basket's store or segment as a number. Unknown ones form stratum 0."""
+    return baskets.segments[column].codes.astype(np.int64) + 1
+
+
+def months_of(dates: Dates) -> Ints:
+    """Each date's month as a number. Unknown ones form stratum 0."""
+    months, is_known = dates.astype("datetime64[M]").view(np.int64), ~np.isnat(dates)
+    return np.where(is_known, months - months[is_known].min(initial=2**31) + 1, 0)
+
+
+def crossed(one: Ints | None, other: Ints | None) -> Ints | None:
+    """Strata in which baskets agree on both."""
+    if one is None or other is None:
+        return other if one is None else one
+    return np.asarray(one * (other.max() + 1) + other)
+
+
 def band_cuts(
-    sizes: Ints, strata: Ints | None, most_removed: int, most_cuts: int
+    sizes: Ints, strata: Ints | None, most_removed: int, most_cuts: int, together: int = 1
 ) -> Iterator[tuple[Ints, Ints, Ints]]:
     """Order baskets by stratum and size, so that every band is one stretch of them.
 
     Yields `(order, cuts, ends)` for a few strata at a time, about `most_cuts` cuts each. With r
     items taken off each size, the k-th band of those strata ends at `cuts[ends[r, k]]` in `order`.
+    Strata come in whole runs of `together`, even where one of a run has no basket.
     """
     edges = size_bands(sizes)
     span = int(edges[-1]) + 1
-    present = np.zeros(1, np.int64) if strata is None else np.flatnonzero(np.bincount(strata))
+    runs = np.flatnonzero([1] if strata is None else np.bincount(strata // together))
+    present = (runs[:, None] * together + np.arange(together)).ravel()
     key_type = np.min_scalar_type((present[-1] + 1) * span)  # small keys get a radix sort
     keys = (sizes if strata is None else strata * span + sizes).astype(key_type)
     order = np.argsort(keys, kind="stable")
     keys = keys[order]
     limits = np.minimum(edges + np.arange(most_removed + 1)[:, None], span - 1)
-    at_a_time = max(1, most_cuts // len(np.unique(limits)))
+    at_a_time = together * max(1, most_cuts // (together * len(np.unique(limits))))
     for first in range(0, len(present), at_a_time):
         bases = present[first : first + at_a_time] * span
         start = np.searchsorted(keys, bases[0].astype(key_type))

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
-__all__ = ["CATALOGUE", "EVIDENCE", "FURTHER", "SORTABLE", "STANDARD", "Measure"]
+__all__ = ["CATALOGUE", "EVIDENCE", "EXPLANATIONS", "FURTHER", "SORTABLE", "STANDARD", "Measure"]
 
 Kind = Literal["count", "share", "ratio", "number", "probability", "money", "text"]
 
@@ -177,29 +177,43 @@ _EVIDENCE = [
         "None is not shown, which is not the same as absent.",
     ),
 ]  # fmt: skip
+_CHECKS = [
+    Measure(
+        "customers", "Customers", "count", "K",
+        "Different customers behind the baskets, with each walk-in as one. "
+        "Empty where the baskets alone show no link.",
+    ),
+    Measure(
+        "explained_by", "Explained by", "text", "store or month",
+        "What lowered the verdict: the products sell in the same stores or months. "
+        "The evidence is then that within those.",
+    ),
+]  # fmt: skip
 _MONEY = [
     Measure(
         "revenue", "Revenue together", "money", "spend on A and B",
         "Spend on both sides in the baskets that hold both. Rules overlap: never add them up.",
     ),
     Measure(
-        "extra_revenue", "Extra revenue", "money", "(c − E) × mean spend on B",
-        "What the extra baskets spent on the second side. A description, not a forecast.",
+        "extra_revenue", "Past spend from the link", "money", "(c − E) × mean spend on B",
+        "Past spend on the second side that the link accounts for. It is not a forecast.",
     ),
     Measure(
         "profit", "Profit together", "money", "profit on A and B",
         "Profit on both sides in the baskets that hold both. Rules overlap: never add them up.",
     ),
     Measure(
-        "extra_profit", "Extra profit", "money", "(c − E) × mean profit on B",
-        "What the extra baskets earned on the second side. A description, not a forecast.",
+        "extra_profit", "Past profit from the link", "money", "(c − E) × mean profit on B",
+        "Past profit on the second side that the link accounts for. It is not a forecast.",
     ),
 ]  # fmt: skip
 
 CATALOGUE = {
-    measure.name: measure for measure in (*_SIDES, *_STANDARD, *_EVIDENCE, *_MONEY, *_FURTHER)
+    measure.name: measure
+    for measure in (*_SIDES, *_STANDARD, *_EVIDENCE, *_CHECKS, *_MONEY, *_FURTHER)
 }
 STANDARD = tuple(measure.name for measure in _STANDARD)
 EVIDENCE = tuple(measure.name for measure in _EVIDENCE)
+EXPLANATIONS = ("store", "month", "store and month")  # the values of `explained_by`
 FURTHER = tuple(measure.name for measure in _FURTHER)
 SORTABLE = tuple(CATALOGUE)[len(_SIDES) :]

@@ -1,23 +1,37 @@
 """Does a rule beat chance among baskets of like size? docs/evidence.md gives the method."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from arm_dash.arrays import Floats, Ints
+from arm_dash.arrays import Bools, Floats, Ints
 from arm_dash.baskets import Baskets
 from arm_dash.compiled import kernel
 from arm_dash.measures.bands import band_cuts
-from arm_dash.measures.significance import clears_margin, excess_p, grade
+from arm_dash.measures.customers import Buyers
+from arm_dash.measures.significance import Counts, clears_margin, excess_p
 from arm_dash.mining.index import Unsigned
 from arm_dash.mining.itemsets import Itemsets, distinct_itemsets
 from arm_dash.mining.rules import Rules
 from arm_dash.mining.tally import count_before
 from arm_dash.threads import in_threads, spans
 
-__all__ = ["weigh_evidence"]
+__all__ = [
+    "WHOLE",
+    "WITH_ITEM",
+    "WITH_TARGET",
+    "Comparisons",
+    "Histograms",
+    "batches",
+    "compare_baskets",
+    "counts_so_far",
+    "for_histograms",
+    "largest_by_rule",
+    "list_comparisons",
+]
 
 # A comparison sets one item X of a rule against the other side T, in the context C of the rest of
 # X's side. These are its four itemsets: C, C + X, C + T and C + X + T.
@@ -27,72 +41,126 @@ CONTEXT, WITH_ITEM, WITH_TARGET, WHOLE = range(4)
 _RULES_AT_A_TIME = 500_000
 _HISTOGRAM_CELLS = 50_000_000
 
-_COMPARISONS_PER_TASK = 16_384
+_BANDS_PER_TASK = 400_000
+_TAILS_PER_TASK = 2_048
 
 
-def weigh_evidence(
-    baskets: Baskets, rules: Rules, strata: Ints | None = None
-) -> dict[str, NDArray[Any]]:
-    """The evidence columns. Given each basket's stratum, bands are crossed with strata."""
-    expected, p = np.empty(len(rules)), np.empty(len(rules))
-    for span in spans(len(rules), _RULES_AT_A_TIME):
-        batch = slice(*span)
-        expected[batch], p[batch] = _test_rules(baskets, rules[batch], strata)
-    count, lengths = (
-        of.take(rules.whole) for of in (rules.itemsets.counts, rules.itemsets.lengths)
-    )
-    with np.errstate(invalid="ignore"):
-        adjusted_lift = count / expected
-    return {
-        "expected_count": expected,
-        "adjusted_lift": adjusted_lift,
-        "extra_baskets": count - expected,
-        "p_value": p,
-        "evidence": grade(p, count, lengths, baskets.distinct_items),
-    }
+class Histograms(NamedTuple):
+    """Cumulative histograms over some strata's size bands, with `ends` as `band_cuts` gives it."""
+
+    before: Ints  # [itemset, cut]
+    lengths: Ints  # of those itemsets
+    ends: Unsigned
+    comparisons: Ints  # [comparison, role], as rows of `before`
 
 
-def _test_rules(baskets: Baskets, rules: Rules, strata: Ints | None) -> tuple[Floats, Floats]:
-    """Each rule's largest expected count and largest p, over its comparisons."""
-    sides = (rules.whole, rules.antecedent, rules.consequent)
-    comparisons, uses, first_use = _list_comparisons(rules.itemsets, *sides)
-    count = rules.itemsets.counts.take(comparisons[:, WHOLE])
-    expected, trials = _expectations(baskets, rules.itemsets, comparisons, strata)
-    p = np.ones(len(comparisons))
+@dataclass(frozen=True, eq=False)
+class Comparisons:
+    """Some rules' comparisons. Row 0 of a figure is for X against T, and row 1 for T against X."""
 
-    def test(span: tuple[int, int]) -> None:
+    whole: Ints
+    count: Ints
+    expected: Floats
+    trials: Ints
+    own: Floats  # the part of E that comes from comparing each of the rule's baskets with itself
+    uses: Ints
+    first_use: Ints
+
+    def largest(self, values: Floats) -> Floats:
+        """For each rule, the largest of a figure over its comparisons and their directions."""
+        either_way = values if values.ndim == 1 else np.maximum(*values)
+        return largest_by_rule(either_way, self.uses, self.first_use)
+
+    def basket_p(self, rules: Bools | None = None) -> Floats:
+        """Each comparison's p with baskets taken as independent; 1 for those of other rules."""
         # Either direction inside the margin makes p 1, so most need no tail worked out.
-        block = slice(*span)
-        rows = span[0] + np.flatnonzero(clears_margin(count[block], expected[:, block].max(axis=0)))
-        higher = expected[:, rows].argmax(axis=0)
-        p[rows] = excess_p(count[rows], expected[higher, rows], trials[higher, rows])
-        # The tail grows with both E and N, so the lower E matters only where it has more trials.
-        may_matter = trials[1 - higher, rows] > trials[higher, rows]
-        rows, lower = rows[may_matter], 1 - higher[may_matter]
-        p[rows] = p[rows].clip(excess_p(count[rows], expected[lower, rows], trials[lower, rows]))
+        tested = clears_margin(self.count, np.maximum(*self.expected))
+        return self._p_values(
+            tested if rules is None else tested & self._used_by(rules),
+            lambda rows: _tail(self.count[rows], self.expected[:, rows], self.trials[:, rows]),
+        )
 
-    in_threads("Testing rules", test, spans(len(comparisons), _COMPARISONS_PER_TASK))
-    return _largest(expected.max(axis=0), uses, first_use), _largest(p, uses, first_use)
+    def customer_p(self, basket_p: Floats, buyers: Buyers, rules: Bools) -> Floats:
+        """These rules' p, allowing for customers who come back. Other rules' means nothing."""
+
+        def tail(rows: Ints) -> Floats:
+            customers, effect = (column[self.whole[rows]] for column in buyers)
+            expected, trials = self.expected[:, rows], self.trials[:, rows]
+            scaled = _tail(self.count[rows] / effect, expected / effect, trials / effect)
+            # The first keeps common rules, and the second a true rule that a wholesaler also buys.
+            return 2 * np.minimum(scaled, _tail(customers, expected, trials)).clip(max=0.5)
+
+        repeated = self._used_by(rules) & (buyers.customers[self.whole] < self.count)
+        return self.largest(np.maximum(basket_p, self._p_values(repeated, tail) * repeated))
+
+    def _used_by(self, rules: Bools) -> Bools:
+        used = np.zeros(len(self.count), np.bool_)
+        used[self.uses[: self.first_use[-1]][np.repeat(rules, np.diff(self.first_use))]] = True
+        return used
+
+    def _p_values(self, tested: Bools, tail: Callable[[Ints], Floats]) -> Floats:
+        p, rows = np.ones(len(tested)), np.flatnonzero(tested)
+        blocks = [rows[slice(*span)] for span in spans(len(rows), _TAILS_PER_TASK)]
+        in_threads("Testing rules", lambda block: p.put(block, tail(block)), blocks)
+        return p
 
 
-def _expectations(
-    baskets: Baskets, itemsets: Itemsets, comparisons: Ints, strata: Ints | None
-) -> tuple[Floats, Ints]:
-    """E and N for each comparison: row 0 for X against T, row 1 for T against X."""
+def batches(rules: Rules) -> list[Rules]:
+    """The rules, in one or more parts that are small enough to compare at once."""
+    return [rules[slice(*span)] for span in spans(len(rules), _RULES_AT_A_TIME)] or [rules]
+
+
+def compare_baskets(baskets: Baskets, rules: Rules, strata: Ints | None) -> Comparisons:
+    """Make every comparison of these rules, within size bands crossed with any strata."""
+    comparisons, uses, first_use = list_comparisons(rules)
+    expected, own = np.zeros((2, 2, len(comparisons)))
+    trials = np.zeros((2, len(comparisons)), np.int64)
+    add_up = partial(_mantel_haenszel, expected, trials, own)
+    for_histograms(baskets, rules.itemsets, comparisons, strata, add_up)
+    whole = comparisons[:, WHOLE]
+    count = rules.itemsets.counts.take(whole)
+    return Comparisons(whole, count, expected, trials, own, uses, first_use)
+
+
+def list_comparisons(rules: Rules) -> tuple[Ints, Ints, Ints]:
+    """The rules' comparisons, and `uses` and `first_use`, which say whose they are."""
+    return _list_comparisons(rules.itemsets, rules.whole, rules.antecedent, rules.consequent)
+
+
+def for_histograms(
+    baskets: Baskets,
+    itemsets: Itemsets,
+    comparisons: Ints,
+    strata: Ints | None,
+    add_up: Callable[[Histograms, tuple[int, int]], None],
+) -> None:
+    """Call `add_up` for each span of the comparisons, with a few strata at a time."""
+    if not len(comparisons):
+        return
     wanted, comparisons = distinct_itemsets(itemsets, comparisons)
     lengths = itemsets.lengths[wanted]
-    expected, trials = np.zeros((2, len(comparisons))), np.zeros((2, len(comparisons)), np.int64)
-    tasks = spans(len(comparisons), _COMPARISONS_PER_TASK)
 
     def add_strata(order: Ints, cuts: Ints, ends: Ints) -> None:
         before = count_before(baskets, itemsets, wanted, order, cuts)
-        arrays = (before, lengths, ends.astype(np.uint32), comparisons, expected, trials)
-        in_threads("Comparing baskets", partial(_mantel_haenszel, *arrays), tasks)
+        ends = ends.compress(np.diff(cuts[ends], prepend=0).any(axis=0), axis=1)  # not empty
+        histograms = Histograms(before, lengths, ends.astype(np.uint32, order="C"), comparisons)
+        tasks = spans(len(comparisons), _BANDS_PER_TASK // ends.shape[1] + 1)
+        in_threads("Comparing baskets", partial(add_up, histograms), tasks)
 
     most_cuts = _HISTOGRAM_CELLS // len(wanted)
     for stretch in band_cuts(baskets.sizes, strata, lengths[-1] - 1, most_cuts):
         add_strata(*stretch)
-    return expected, trials
+
+
+def _tail(count: Counts, expected: Floats, trials: Counts) -> Floats:
+    """The larger p of a comparison's two directions."""
+    rows, higher = np.arange(len(count)), expected.argmax(axis=0)
+    p = excess_p(count, expected[higher, rows], trials[higher, rows])
+    # The tail grows with both E and N, so the lower E matters only where it has more trials.
+    may_matter = (trials[1 - higher, rows] > trials[higher, rows]) & (p < 1)
+    rows, lower = rows[may_matter], 1 - higher[may_matter]
+    p[rows] = p[rows].clip(excess_p(count[rows], expected[lower, rows], trials[lower, rows]))
+    return p
 
 
 @kernel
@@ -135,7 +203,8 @@ def _list_comparisons(
 
 
 @kernel
-def _largest(values: Floats, uses: Ints, first_use: Ints) -> Floats:
+def largest_by_rule(values: Floats, uses: Ints, first_use: Ints) -> Floats:
+    """The largest of each rule's comparisons' values, and at least 0."""
     largest = np.zeros(len(first_use) - 1)
     for rule in range(len(largest)):
         for use in range(first_use[rule], first_use[rule + 1]):
@@ -144,34 +213,38 @@ def _largest(values: Floats, uses: Ints, first_use: Ints) -> Floats:
 
 
 @kernel
-def _mantel_haenszel(
-    before: Ints,
-    lengths: Ints,
-    ends: Unsigned,
-    comparisons: Ints,
-    expected: Floats,
-    trials: Ints,
-    span: tuple[int, int],
-) -> None:
-    """Add each band's xt/n to `expected` and its min(x, t) to `trials`.
+def counts_so_far(
+    before: Ints, lengths: Ints, ends: Unsigned, comparisons: Ints, row: int, turn: int, band: int
+) -> tuple[Any, Any, Any, Any]:
+    """n, x, t and c for one direction of a comparison, summed up to and including a band.
 
-    `before` holds cumulative size histograms. A basket with the group is banded by its size less
-    the context and the group; one without, by its size less the context.
+    A basket with the group is banded by its size less the context and the group; one without, by
+    its size less the context.
     """
+    context, whole = np.uint32(comparisons[row, CONTEXT]), np.uint32(comparisons[row, WHOLE])
+    group = np.uint32(comparisons[row, np.uint32(WITH_ITEM + turn)])
+    target = np.uint32(comparisons[row, np.uint32(WITH_TARGET - turn)])
+    outside, inside = ends[lengths[context], band], ends[lengths[group], band]
+    x, c = np.int64(before[group, inside]), np.int64(before[whole, inside])
+    n = x + before[context, outside] - before[group, outside]
+    return n, x, c + before[target, outside] - before[whole, outside], c
+
+
+@kernel
+def _mantel_haenszel(
+    expected: Floats, trials: Ints, own: Floats, histograms: Histograms, span: tuple[int, int]
+) -> None:
+    """Add each band's xt/n to `expected`, its min(x, t) to `trials` and its c/n to `own`."""
+    before, lengths, ends, comparisons = histograms
     for row in range(span[0], span[1]):
-        context, whole = comparisons[row, CONTEXT], comparisons[row, WHOLE]
         for turn in range(2):
-            group = comparisons[row, WITH_TARGET if turn else WITH_ITEM]
-            target = comparisons[row, WITH_ITEM if turn else WITH_TARGET]
-            total, most = expected[turn, row], trials[turn, row]
-            x_before = n_before = t_before = 0
+            total, most, selves = expected[turn, row], trials[turn, row], own[turn, row]
+            last = (0, 0, 0, 0)
             for band in range(ends.shape[1]):
-                outside, inside = ends[lengths[context], band], ends[lengths[group], band]
-                x_so_far = before[group, inside]
-                n_so_far = x_so_far + before[context, outside] - before[group, outside]
-                t_so_far = before[whole, inside] + before[target, outside] - before[whole, outside]
-                x, n, t = x_so_far - x_before, n_so_far - n_before, t_so_far - t_before
-                total += x * t / max(n, 1)
+                now = counts_so_far(before, lengths, ends, comparisons, row, turn, band)
+                n, x, t = max(now[0] - last[0], 1), now[1] - last[1], now[2] - last[2]
+                total += x * t / n
                 most += min(x, t)
-                x_before, n_before, t_before = x_so_far, n_so_far, t_so_far
-            expected[turn, row], trials[turn, row] = total, most
+                selves += (now[3] - last[3]) / n
+                last = now
+            expected[turn, row], trials[turn, row], own[turn, row] = total, most, selves

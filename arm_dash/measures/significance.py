@@ -1,12 +1,15 @@
 """From observed and expected counts to p-values, and from p-values to verdicts."""
 
 import math
+from typing import TypeAlias
 
 import numpy as np
 
 from arm_dash.arrays import Bools, Floats, Ints
 
-__all__ = ["clears_margin", "excess_p", "grade", "holm", "shortfall_p"]
+__all__ = ["Counts", "clears_margin", "excess_p", "grade", "holm", "holm_bar", "shortfall_p"]
+
+Counts: TypeAlias = Ints | Floats  # fractions, once divided by a design effect
 
 ALPHA = 0.05
 MARGIN = 0.1  # without it, a million baskets would make trivial side effects significant
@@ -16,31 +19,34 @@ WEAK_COUNT = 5
 _ROUNDING = 1e-9  # 1.1 × 10 + 1 is a little over 12 in floats
 
 
-def clears_margin(count: Ints, expected: Floats) -> Bools:
+def clears_margin(count: Counts, expected: Floats) -> Bools:
     """Where a count is high enough for the binomial tail to be a safe bound (Hoeffding, 1956)."""
     return count + _ROUNDING >= (1 + MARGIN) * expected + 1
 
 
-def excess_p(count: Ints, expected: Floats, trials: Ints) -> Floats:
+def excess_p(count: Counts, expected: Floats, trials: Counts) -> Floats:
     """The chance of at least `count`, were the truth 10% above `expected`."""
     p = np.ones(len(count))
     if (tested := clears_margin(count, expected)).any():
-        from scipy.special import bdtrc
+        from scipy.special import bdtrc, betainc
 
-        rate = (1 + MARGIN) * expected[tested] / trials[tested]
-        p[tested] = bdtrc(count[tested] - 1, trials[tested], rate)
+        count, trials = count[tested], trials[tested]
+        rate = (1 + MARGIN) * expected[tested] / trials
+        if count.dtype.kind == "f":
+            p[tested] = betainc(count, trials - count + 1, rate)
+        else:  # the same tail, several times as fast
+            p[tested] = bdtrc(count - 1, trials, rate)
     return p
 
 
-def shortfall_p(count: Ints, expected: Floats, trials: Ints) -> Floats:
+def shortfall_p(count: Counts, expected: Floats, trials: Counts) -> Floats:
     """The chance of at most `count`, were the truth 10% below `expected`."""
-    from scipy.special import bdtr
+    from scipy.special import betainc
 
     p = np.ones(len(count))
     tested = count - _ROUNDING <= (1 - MARGIN) * expected - 1
-    p[tested] = bdtr(
-        count[tested], trials[tested], (1 - MARGIN) * (expected / trials.clip(1))[tested]
-    )
+    count, trials = count[tested], trials[tested]
+    p[tested] = betainc(trials - count, count + 1, 1 - (1 - MARGIN) * expected[tested] / trials)
     return p
 
 
@@ -56,7 +62,10 @@ def grade(p: Floats, count: Ints, lengths: Ints, item_total: int) -> Ints:
 
 def holm(p: Floats) -> Bools:
     """Which tests stand after Holm's (1979) step-down correction."""
-    order = np.argsort(p, kind="stable")
-    stands = np.zeros(len(p), np.bool_)
-    stands[order] = np.logical_and.accumulate(p[order] <= ALPHA / np.arange(len(p), 0, -1))
-    return stands
+    return p <= holm_bar(p)
+
+
+def holm_bar(p: Floats) -> float:
+    """The bar at which Holm's steps stop. Exactly the tests that stand are at or under it."""
+    bars = ALPHA / np.arange(len(p), 0, -1)
+    return float(bars[np.sort(p) > bars].min(initial=ALPHA))

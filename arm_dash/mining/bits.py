@@ -8,11 +8,12 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
+from numpy.typing import NDArray
 
 from arm_dash.arrays import Words
 from arm_dash.compiled import kernel
 
-__all__ = ["count_common", "popcount", "prefetch", "set_bit"]
+__all__ = ["count_common", "list_bits", "popcount", "prefetch", "set_bit"]
 
 
 def _lower_popcount(_typing_context: Any, _word: Any) -> Any:
@@ -45,6 +46,19 @@ prefetch = cast(Callable[[Any, Any], None], intrinsic(_lower_prefetch))
 @kernel
 def set_bit(bitsets: Words, row: Any, basket: int) -> None:
     bitsets[row, np.uint64(basket >> 6)] |= np.uint64(1) << np.uint64(basket & 63)
+
+
+@kernel
+def list_bits(bitset: Words, members: NDArray[np.uint32]) -> int:
+    """Write a bitset's baskets to `members` in ascending order, and return how many there are."""
+    count = 0
+    for word, bits in enumerate(bitset):
+        while bits:
+            lower = bits - np.uint64(1)
+            members[count] = 64 * word + popcount(lower & ~bits)
+            bits &= lower
+            count += 1
+    return count
 
 
 @kernel

@@ -18,6 +18,7 @@ __all__ = [
     "balanced_spans",
     "build_index",
     "look_ahead",
+    "ranks_by_code",
     "rarest_first",
     "values_by_row",
 ]
@@ -54,7 +55,7 @@ def rarest_first(baskets: Baskets, chosen: Bools) -> Ints:
 def build_index(baskets: Baskets, ranked: Ints, order: Ints | range) -> Index:
     """Index the items `ranked` in the baskets `order`, taken in that order."""
     end = len(ranked)
-    rank_of = _ranks(baskets, ranked)
+    rank_of = ranks_by_code(baskets, ranked)
     entry_total = len(baskets.codes) * len(order) // max(len(baskets), 1)  # roughly
     block_total = max(thread_count(), entry_total // _ENTRIES_PER_BLOCK)
     blocks = spans(len(order), len(order) // block_total + 1)
@@ -91,7 +92,7 @@ def values_by_row(
 ) -> Floats:
     """Per-entry values rearranged to match `index.rows`, for an index of consecutive baskets."""
     arranged = np.zeros(len(index.rows))
-    source = (baskets.offsets[first_basket:], baskets.codes, _ranks(baskets, ranked), values)
+    source = (baskets.offsets[first_basket:], baskets.codes, ranks_by_code(baskets, ranked), values)
     row_total = len(index.row_starts) - 1
     blocks = spans(row_total, row_total // thread_count() + 1)
     in_threads(_STAGE, lambda block: _arrange(*source, *block, index, arranged), blocks)
@@ -108,7 +109,7 @@ def balanced_spans(index: Index, rank_total: int) -> list[tuple[int, int]]:
     return list(pairwise(edges))
 
 
-def _ranks(baskets: Baskets, ranked: Ints) -> Unsigned:
+def ranks_by_code(baskets: Baskets, ranked: Ints) -> Unsigned:
     """Each code's rank. Items that are not indexed share the rank after the last."""
     rank_of = np.full(len(baskets.items), len(ranked), np.uint32)
     rank_of[ranked] = np.arange(len(ranked))

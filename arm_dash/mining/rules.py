@@ -11,8 +11,8 @@ from arm_dash.arrays import Bools, Ints
 from arm_dash.baskets import Baskets
 from arm_dash.compiled import kernel
 from arm_dash.mining.eclat import LONGEST
-from arm_dash.mining.itemsets import Itemsets, distinct_itemsets, link_itemsets, preorder_of
-from arm_dash.mining.tally import count_itemsets
+from arm_dash.mining.itemsets import Itemsets, link_itemsets, preorder_of
+from arm_dash.mining.tally import recounted
 from arm_dash.threads import in_threads, spans, thread_count
 
 __all__ = ["Rules", "generate_rules", "given_rules", "splits_by_length"]
@@ -35,11 +35,8 @@ class Rules:
 
     def recounted(self, baskets: Baskets) -> "Rules":
         """The same rules, counted in other baskets that use the same item codes."""
-        sides = np.concatenate([[0], self.whole, self.antecedent, self.consequent])
-        wanted, _ = distinct_itemsets(self.itemsets, sides)
-        counts = np.zeros_like(self.itemsets.counts)
-        counts[wanted] = count_itemsets(baskets, self.itemsets, wanted)
-        itemsets = self.itemsets._replace(counts=counts)
+        sides = np.concatenate([self.whole, self.antecedent, self.consequent])
+        itemsets = recounted(baskets, self.itemsets, sides)
         return Rules(itemsets, self.whole, self.antecedent, self.consequent)
 
 
@@ -65,7 +62,7 @@ def given_rules(baskets: Baskets, sides: Sequence[tuple[Sequence[int], Sequence[
     }
     itemsets = link_itemsets(preorder_of(subsets), np.arange(len(baskets.items)), len(baskets))
     in_order = sorted(subsets, key=lambda codes: (len(codes), codes))
-    number = {codes: itemset for itemset, codes in enumerate(in_order, 1)}
+    number = {codes: itemset for itemset, codes in enumerate([(), *in_order])}
     columns = [
         np.array([number[triple[side]] for triple in triples], np.int32) for side in range(3)
     ]

@@ -1,6 +1,7 @@
-"""Counting passes for itemsets that are already known: by stretch of baskets, and by value."""
+"""Counting passes for itemsets that are already known: by stretch, by value and by customer."""
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -8,20 +9,21 @@ import numpy as np
 from arm_dash.arrays import Bools, Floats, Ints, Words
 from arm_dash.baskets import Baskets
 from arm_dash.compiled import kernel
-from arm_dash.mining.bits import popcount
+from arm_dash.mining.bits import list_bits, popcount
 from arm_dash.mining.index import (
     Index,
     Unsigned,
     balanced_spans,
     build_index,
     look_ahead,
+    ranks_by_code,
     rarest_first,
     values_by_row,
 )
-from arm_dash.mining.itemsets import Itemsets
+from arm_dash.mining.itemsets import Itemsets, distinct_itemsets
 from arm_dash.threads import in_threads, spans
 
-__all__ = ["count_before", "count_itemsets", "sum_values"]
+__all__ = ["count_before", "count_repeats", "recounted", "sum_values"]
 
 # Counts and sums add up over runs of baskets, so a huge file never needs a huge index.
 _BASKETS_AT_A_TIME = 500_000
@@ -32,15 +34,18 @@ class _Groups(NamedTuple):
 
     itemsets: Itemsets
     wanted: Ints
-    rank_of: Ints
+    rank_of: Unsigned
     starts: Ints
     positions: Ints  # into `wanted`
 
 
-def count_itemsets(baskets: Baskets, itemsets: Itemsets, wanted: Ints) -> Ints:
-    """How many baskets hold each wanted itemset."""
-    everything = np.arange(len(baskets))
-    return count_before(baskets, itemsets, wanted, everything, np.array([len(baskets)]))[:, 0]
+def recounted(baskets: Baskets, itemsets: Itemsets, chosen: Ints) -> Itemsets:
+    """The itemsets, with the chosen ones counted in other baskets that use the same item codes."""
+    wanted, _ = distinct_itemsets(itemsets, np.append(chosen, 0))
+    everything, end = np.arange(len(baskets)), np.array([len(baskets)])
+    counts = np.zeros_like(itemsets.counts)
+    counts[wanted] = count_before(baskets, itemsets, wanted, everything, end)[:, 0]
+    return itemsets._replace(counts=counts)
 
 
 def count_before(
@@ -74,6 +79,24 @@ def sum_values(
     return sums
 
 
+def count_repeats(baskets: Baskets, itemsets: Itemsets, wanted: Ints, owners: Ints) -> Ints:
+    """Row i is Σ(cₕ − 1) and Σcₕ(cₕ − 1)/2, where owner h has cₕ > 0 baskets with `wanted[i]`.
+
+    Baskets whose owner is -1 have nothing in common.
+    """
+    ranked, groups = _group(baskets, itemsets, wanted)
+    repeats = np.zeros((len(wanted), 2), np.int64)
+    order = np.flatnonzero((owners >= 0) & (np.bincount(owners + 1)[owners + 1] > 1))
+    order = np.sort(owners[order].astype(np.int64) << 32 | order) & 0xFFFFFFFF
+    owners = owners[order].astype(np.int32)
+    firsts = np.unique(np.searchsorted(owners, owners[::_BASKETS_AT_A_TIME]))  # no owner is split
+    for start, stop in pairwise([*firsts, len(order)]):
+        index = build_index(baskets, ranked, order[start:stop])
+        owner_at = np.repeat(owners[start:stop], np.diff(index.row_starts))
+        _for_roots("Counting customers", _repeat_roots, index, groups, owner_at, repeats)
+    return repeats
+
+
 def _for_roots(stage: str, work: Callable[..., None], index: Index, *arguments: object) -> None:
     tasks = balanced_spans(index, index.end)
     in_threads(stage, lambda roots: work(index, *roots, *arguments), tasks)
@@ -82,8 +105,7 @@ def _for_roots(stage: str, work: Callable[..., None], index: Index, *arguments: 
 def _group(baskets: Baskets, itemsets: Itemsets, wanted: Ints) -> tuple[Ints, _Groups]:
     wanted = wanted.astype(np.int64, copy=False)
     ranked = rarest_first(baskets, _items_used(itemsets, wanted, len(baskets.items)))
-    rank_of = np.zeros(len(baskets.items), np.int32)
-    rank_of[ranked] = np.arange(len(ranked))
+    rank_of = ranks_by_code(baskets, ranked)
     starts, positions = _sort_by_root(itemsets, wanted, rank_of, len(ranked))
     return ranked, _Groups(itemsets, wanted, rank_of, starts, positions)
 
@@ -98,7 +120,9 @@ def _items_used(itemsets: Itemsets, wanted: Ints, item_total: int) -> Bools:
 
 
 @kernel
-def _sort_by_root(itemsets: Itemsets, wanted: Ints, rank_of: Ints, end: int) -> tuple[Ints, Ints]:
+def _sort_by_root(
+    itemsets: Itemsets, wanted: Ints, rank_of: Unsigned, end: int
+) -> tuple[Ints, Ints]:
     """A counting sort by rarest item. The empty itemset goes after the last rank."""
     roots, starts = np.empty(len(wanted), np.int64), np.zeros(end + 3, np.int64)
     for position, itemset in enumerate(wanted):
@@ -164,7 +188,13 @@ def _number_rows(root: int, groups: _Groups, row_of: Unsigned) -> Ints:
 
 @kernel
 def _intersect(
-    bitsets: Words, row_of: Unsigned, rank_of: Ints, items: Ints, first: int, last: int, held: Words
+    bitsets: Words,
+    row_of: Unsigned,
+    rank_of: Unsigned,
+    items: Ints,
+    first: int,
+    last: int,
+    held: Words,
 ) -> None:
     """Set `held` to the baskets that hold all of `items[first:last]`."""
     for word in range(len(held)):
@@ -206,6 +236,34 @@ def _count_roots(
 
 
 @kernel
+def _repeat_roots(
+    index: Index, first: int, last: int, groups: _Groups, owner_at: Ints, repeats: Ints
+) -> None:
+    """Baskets are in order of owner, so an owner's baskets are one run of an itemset's."""
+    (starts, items, _, _), wanted, rank_of, _, _ = groups
+    row_of, word_of = np.zeros(index.end, np.uint32), np.zeros(index.end, np.uint64)
+    for root in range(first, last):
+        if groups.starts[root] == groups.starts[root + 1]:
+            continue
+        bitsets, _ = _project(index, root, groups, row_of, word_of, np.empty(0))
+        held = np.empty(bitsets.shape[1], np.uint64)
+        members, owners = np.empty(64 * len(held), np.uint32), np.empty(64 * len(held), np.int32)
+        for slot in range(index.starts[root], index.starts[root + 1]):
+            owners[slot - index.starts[root]] = owner_at[index.places[slot]]
+        for position in groups.positions[groups.starts[root] : groups.starts[root + 1]]:
+            itemset = wanted[position]
+            _intersect(bitsets, row_of, rank_of, items, starts[itemset], starts[itemset + 1], held)
+            run = returns = pairs = 0
+            for member in range(1, list_bits(held, members)):
+                is_same = owners[members[member]] == owners[members[member - 1]]
+                run = (run + 1) * is_same
+                returns += is_same
+                pairs += run
+            repeats[position, 0] += returns
+            repeats[position, 1] += pairs
+
+
+@kernel
 def _sum_roots(
     index: Index, first: int, last: int, groups: _Groups, values: Floats, sums: Floats
 ) -> None:
@@ -220,13 +278,7 @@ def _sum_roots(
         for position in groups.positions[groups.starts[root] : groups.starts[root + 1]]:
             itemset = wanted[position]
             _intersect(bitsets, row_of, rank_of, items, starts[itemset], starts[itemset + 1], held)
-            count = 0
-            for word, bits in enumerate(held):
-                while bits:
-                    lower = bits - np.uint64(1)
-                    members[count] = 64 * word + popcount(lower & ~bits)
-                    bits &= lower
-                    count += 1
+            count = list_bits(held, members)
             for entry in range(starts[itemset], starts[itemset + 1]):
                 row = row_of[rank_of[items[entry]]]
                 even, odd = 0.0, projected[members[count - 1], row] if count % 2 else 0.0

@@ -1,0 +1,97 @@
+"""Is a link stronger in one group of baskets, or is one of its products just more popular?
+
+A product can sell more in proportion, which leaves the risk ratio as it was. Or it can go into
+baskets at random, which leaves the ratio of the baskets *without* it as it was. Either side of a
+rule can do either, so a link has changed only if all four ratios move the same way.
+"""
+
+from functools import partial
+
+import numpy as np
+
+from arm_dash.arrays import Floats, Ints
+from arm_dash.baskets import Baskets
+from arm_dash.compiled import kernel
+from arm_dash.measures.customers import count_buyers
+from arm_dash.measures.evidence import (
+    WHOLE,
+    WITH_ITEM,
+    WITH_TARGET,
+    Histograms,
+    counts_so_far,
+    for_histograms,
+    largest_by_rule,
+    list_comparisons,
+)
+from arm_dash.mining.rules import Rules
+from arm_dash.mining.tally import recounted
+
+__all__ = ["link_change_p"]
+
+_CONTINUITY = 0.5  # baskets added to each arm, so that a rate of 0 still has a logarithm
+
+
+def link_change_p(rules: Rules, groups: list[tuple[Baskets, Ints | None]]) -> Floats:
+    """One-sided p that each rule's link is stronger in the first group (row 0), or the second.
+
+    A group is its baskets and their strata. As in the evidence, every product of a longer rule
+    has to play a part.
+    """
+    from scipy.special import ndtr
+
+    comparisons, *uses = list_comparisons(rules)
+    (first, variance_1), (second, variance_2) = (
+        _strengths(baskets, rules, comparisons, strata) for baskets, strata in groups
+    )
+    with np.errstate(divide="ignore", invalid="ignore"):
+        z = (first - second) / np.sqrt(variance_1 + variance_2)
+    tails = (np.nan_to_num(ndtr(sign * z), nan=1.0).max(axis=(0, 1)) for sign in (-1, 1))
+    return np.stack([largest_by_rule(tail, *uses) for tail in tails])
+
+
+def _strengths(
+    baskets: Baskets, rules: Rules, comparisons: Ints, strata: Ints | None
+) -> tuple[Floats, Floats]:
+    """Two measures of a link and their variances, as [measure, direction, comparison].
+
+    They are the log of the Mantel-Haenszel risk ratio, and one less the same ratio for lacking
+    the target. Both are NaN where the group does not sell one side.
+    """
+    sums = np.zeros((6, 2, len(comparisons)))
+    for_histograms(baskets, rules.itemsets, comparisons, strata, partial(_greenland_robins, sums))
+    inside, outside, spread, spread_lacking, weight, exposed = sums
+    with np.errstate(divide="ignore", invalid="ignore"):
+        rest = np.where(inside + outside > 0, weight / exposed, np.nan)
+        above, below = inside + _CONTINUITY * rest, outside + _CONTINUITY * (1 - rest)
+        ratio_variance = (spread + 2 * _CONTINUITY * rest * (1 - rest)) / (above * below)
+        lacking = (weight - inside) / (weight - outside)
+        lacking_variance = (lacking * spread_lacking / (weight - outside) ** 2).clip(min=0)
+        strengths = np.stack([np.log(above / below), 1 - lacking])
+    variances = np.stack([ratio_variance, lacking_variance])
+    if baskets.customers is not None:
+        sides = comparisons[:, [WITH_ITEM, WITH_TARGET, WHOLE]].T
+        itemsets = recounted(baskets, rules.itemsets, sides)
+        effects = count_buyers(baskets, itemsets, sides).design_effect[sides]
+        variances *= np.maximum(effects[:2], effects[2])
+    return strengths, variances
+
+
+@kernel
+def _greenland_robins(sums: Floats, histograms: Histograms, span: tuple[int, int]) -> None:
+    """Add up the terms that `_strengths` unpacks (Greenland and Robins, 1985), band by band."""
+    before, lengths, ends, comparisons = histograms
+    for row in range(span[0], span[1]):
+        for turn in range(2):
+            last = (0, 0, 0, 0)
+            for band in range(ends.shape[1]):
+                now = counts_so_far(before, lengths, ends, comparisons, row, turn, band)
+                n, x, t, c = now[0] - last[0], now[1] - last[1], now[2] - last[2], now[3] - last[3]
+                last = now
+                if 0 < x < n:
+                    weight = x * (n - x) / n
+                    sums[0, turn, row] += c * (n - x) / n
+                    sums[1, turn, row] += (t - c) * x / n
+                    sums[2, turn, row] += (weight * t - c * (t - c)) / n
+                    sums[3, turn, row] += (weight * (n - t) - (x - c) * (n - x - t + c)) / n
+                    sums[4, turn, row] += weight
+                    sums[5, turn, row] += x

@@ -1,0 +1,162 @@
+"""A rule's verdict: the test among like-sized baskets, then customers, stores and seasons.
+
+docs/evidence.md gives the method.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arm_dash.arrays import Bools, Floats, Ints
+from arm_dash.baskets import Baskets
+from arm_dash.measures.bands import crossed, months_of, segment_strata
+from arm_dash.measures.catalogue import EXPLANATIONS
+from arm_dash.measures.customers import Buyers, count_buyers
+from arm_dash.measures.evidence import Comparisons, batches, compare_baskets
+from arm_dash.measures.significance import ALPHA, WEAK_COUNT, grade
+from arm_dash.mining.rules import Rules
+
+__all__ = ["checks_of", "weigh_evidence"]
+
+_REAL_SHARE = 0.25  # of a rule's extra baskets, for a store or month to count as its explanation
+_NOISE_DEVIATIONS = 2
+_NOTICEABLE = 1.1  # the rise in expected baskets that makes store and month worth trying together
+
+
+def checks_of(baskets: Baskets) -> list[str]:
+    """The columns that this file's customers, stores and dates add to the evidence."""
+    possible = {
+        "customers": baskets.customers is not None,
+        "explained_by": bool(baskets.store_column) or baskets.dates is not None,
+    }
+    return [name for name, is_possible in possible.items() if is_possible]
+
+
+def weigh_evidence(
+    baskets: Baskets, rules: Rules, within: Ints | None = None, *, retest: bool = False
+) -> dict[str, NDArray[Any]]:
+    """The evidence columns. Given each basket's stratum, bands are crossed with strata.
+
+    `checked_customers` is -1 for a rule that needed no check, and `explained_by` is a position in
+    `EXPLANATIONS` or -1. A `retest` is judged by p alone, so the checks reach every p that counts.
+    """
+    parts = [_Trial(baskets, batch, within, retest).columns() for batch in batches(rules)]
+    if len(parts) == 1:
+        return parts[0]
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+class _Trial:
+    """Some rules on their way through the checks, each of which can only lower a verdict."""
+
+    def __init__(self, baskets: Baskets, rules: Rules, within: Ints | None, retest: bool) -> None:
+        self.baskets, self.rules, self.within, self.retest = baskets, rules, within, retest
+        self.count = rules.itemsets.counts.take(rules.whole)
+        self.lengths = rules.itemsets.lengths.take(rules.whole)
+        self.by_size = compare_baskets(baskets, rules, within)
+        self.expected = self.by_size.largest(self.by_size.expected)
+        self.basket_p = self.by_size.basket_p()
+        self.p = self.by_size.largest(self.basket_p)
+        self.evidence = grade(self.p, self.count, self.lengths, baskets.distinct_items)
+        self.customers = np.full(len(rules), -1, np.int32)
+        self.explained_by = np.full(len(rules), -1, np.int8)
+        self.buyers: Buyers | None = None
+
+    def columns(self) -> dict[str, NDArray[Any]]:
+        self._check_customers()
+        self._check_stores_and_months()
+        with np.errstate(invalid="ignore"):
+            adjusted_lift = self.count / self.expected
+        return {
+            "expected_count": self.expected,
+            "adjusted_lift": adjusted_lift,
+            "extra_baskets": self.count - self.expected,
+            "p_value": self.p,
+            "evidence": self.evidence,
+            "checked_customers": self.customers,
+            "explained_by": self.explained_by,
+        }
+
+    def _standing(self) -> Bools:
+        return self.p <= ALPHA if self.retest else self.evidence > 0
+
+    def _grade(self, p: Floats, rows: Ints) -> Ints:
+        evidence = grade(p, self.count[rows], self.lengths[rows], self.baskets.distinct_items)
+        return evidence * (self.customers[rows] >= WEAK_COUNT) if self.buyers else evidence
+
+    def _check_customers(self) -> None:
+        if self.baskets.customers is None:
+            return
+        standing = self._standing()
+        rows = np.flatnonzero(standing)
+        buyers = count_buyers(self.baskets, self.rules.itemsets, self.rules.whole[rows])
+        self.customers[rows] = buyers.customers[self.rules.whole[rows]]
+        if len(rows) and self.baskets.customers.max() >= 0:
+            self.buyers = buyers
+            self.p[rows] = self.by_size.customer_p(self.basket_p, buyers, standing)[rows]
+            self.evidence[rows] = self._grade(self.p[rows], rows)
+
+    def _check_stores_and_months(self) -> None:
+        baskets = self.baskets
+        if "explained_by" not in checks_of(baskets) or not (standing := self._standing()).any():
+            return
+        rows = np.flatnonzero(standing)
+        stores = segment_strata(baskets, baskets.store_column) if baskets.store_column else None
+        months = None if baskets.dates is None else months_of(baskets.dates)
+        usual = _chance_share(self.by_size, self.count)
+        by_store = self._check_within("store", stores, rows, usual)
+        by_month = self._check_within("month", months, rows, usual)
+        # A range that one store sells in one season is only partly explained by either.
+        rows = rows[by_store & by_month & self._standing()[rows]]
+        if len(rows):
+            self._check_within("store and month", crossed(stores, months), rows, usual)
+
+    def _check_within(
+        self, name: str, strata: Ints | None, rows: Ints, usual: tuple[Floats, Floats]
+    ) -> Bools:
+        """Give rules the figures within these strata, where those explain them.
+
+        Returns which of `rows` the strata make any noticeable difference to.
+        """
+        strata = crossed(self.within, strata)
+        if _total(strata) == _total(self.within):
+            return np.zeros(len(rows), np.bool_)
+        inside = compare_baskets(self.baskets, self.rules[rows], strata)
+        (share, compared), (share_before, compared_before) = (
+            _chance_share(inside, self.count[rows]),
+            (column[rows] for column in usual),
+        )
+        # Splitting baskets at random would move the share too, the more so the thinner the strata.
+        variance = (1 / compared - 1 / compared_before).clip(min=0)
+        needed = np.maximum(_REAL_SHARE * (1 - share_before), _NOISE_DEVIATIONS * variance**0.5)
+        matters = share - share_before > needed
+        basket_p = inside.basket_p(matters)
+        if self.buyers:
+            p = inside.customer_p(basket_p, self.buyers, matters)
+        else:
+            p = inside.largest(basket_p)
+        evidence, expected = self._grade(p, rows), inside.largest(inside.expected)
+        is_lower = p > self.p[rows] if self.retest else evidence < self.evidence[rows]
+        # Where store and month both lower a verdict alike, the fuller explanation is given.
+        is_fuller = (self.explained_by[rows] >= 0) & (evidence == self.evidence[rows])
+        taken = matters & (is_lower | is_fuller & (expected > self.expected[rows]))
+        for column, values in ((self.p, p), (self.evidence, evidence), (self.expected, expected)):
+            column[rows[taken]] = values[taken]
+        self.explained_by[rows[taken]] = EXPLANATIONS.index(name)
+        return np.asarray(share > _NOTICEABLE * share_before)
+
+
+def _chance_share(comparisons: Comparisons, count: Ints) -> tuple[Floats, Floats]:
+    """The share of each rule's baskets that chance gives, and how many baskets that rests on.
+
+    This is E/c without each basket's comparison with itself, which would otherwise take E to c
+    as strata thin out, and let any few hundred stores explain any rule.
+    """
+    compared = (comparisons.count - comparisons.own).clip(min=1e-6)
+    share = comparisons.largest((comparisons.expected - comparisons.own) / compared)
+    return share, (count - comparisons.largest(comparisons.own)).clip(min=1e-6)
+
+
+def _total(strata: Ints | None) -> int:
+    return 1 if strata is None else int(np.count_nonzero(np.bincount(strata)))

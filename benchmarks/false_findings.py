@@ -1,9 +1,11 @@
 """What is found in real baskets once every true link has been shuffled out of them."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from arm_dash import find_rules, read_baskets
-from benchmarks.shuffle import shuffled
+from benchmarks.shuffle import renamed, shuffled
 from benchmarks.timing import DATA, print_table
 
 SEEDS = 20
@@ -33,6 +35,19 @@ def row_for(name, min_count):
     ]
 
 
+def habits_row():
+    """Strong pairs in online_retail.csv, as it is and with only each customer's habits left."""
+    real = read_baskets(DATA / "online_retail.csv")
+
+    def strong(baskets):
+        settings = {"min_count": 20, "max_length": 2, "fold_mirrors": True}
+        return len(find_rules(baskets, **settings, min_evidence="strong"))
+
+    ignored = ({"customers": None, "dates": None}, {"dates": None}, {})
+    clean = sum(not strong(renamed(real, seed)) for seed in range(SEEDS))
+    return [*(f"{strong(replace(real, **gone)):,}" for gone in ignored), f"{clean} of {SEEDS}"]
+
+
 def main():
     header = [
         "Data (minimum count)",
@@ -44,6 +59,8 @@ def main():
     ]
     files = [("groceries.csv", 10), ("bakery.csv", 5), ("online_retail.csv", 100)]
     print_table("False findings on shuffled data", header, [row_for(*file) for file in files])
+    header = ["Baskets only", "With customers (target 3,500)", "And seasons", "Renamings with none"]
+    print_table("Strong pairs in online_retail.csv (20)", header, [habits_row()])
 
 
 if __name__ == "__main__":

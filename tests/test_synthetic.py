@@ -63,6 +63,22 @@ def test_store_and_season_effects_can_be_switched_off(on):
     assert (regional.nunique(), seasonal.nunique()) == ((1, 2) if on else (4, 12))
 
 
+def test_the_shop_has_walk_ins_a_standing_order_and_regulars_with_habits():
+    lines = shop_lines()
+    receipts = lines.groupby("Receipt").agg({"Customer": "first", "Product": frozenset})
+    assert (receipts.Customer == synthetic.WALK_IN).mean() == pytest.approx(0.25, abs=0.02)
+    orders = receipts.Product[receipts.Customer == synthetic.WHOLESALER]
+    assert orders.tolist() == [set(synthetic.STANDING_ORDER)] * 51
+
+    def favourite_share(lines):
+        """Of a frequent customer's visits, the share with their commonest product."""
+        visits = lines.groupby("Customer").Receipt.nunique()
+        commonest = lines.groupby(["Customer", "Product"]).size().groupby("Customer").max()
+        return (commonest / visits)[visits >= 10].median()
+
+    assert favourite_share(lines) > 0.65 > 0.5 > favourite_share(shop_lines(customer_effects=False))
+
+
 @pytest.mark.parametrize("products", [50, 400])
 def test_the_range_can_be_smaller_or_larger(products):
     assert shop_lines(10_000, products=products, bag_share=0.1).Product.nunique() == products

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from arm_dash.analysis.contrast import SIDES, Contrast
+from arm_dash.analysis.contrast import GROUPS, Contrast
 from arm_dash.analysis.find import mine_table, prepare, table_of
 from arm_dash.analysis.rule_table import with_settings
 from arm_dash.analysis.scope import in_period, in_segment, segment_name
@@ -20,7 +20,7 @@ from arm_dash.measures.significance import ALPHA
 from arm_dash.mining.rules import Rules
 from arm_dash.settings import Rule, Settings
 
-__all__ = ["Comparison", "compare", "compare_rules", "describe_difference"]
+__all__ = ["Comparison", "compare", "compare_rules", "describe_difference", "pooled_baskets"]
 
 Group = str | Sequence[Any]
 
@@ -94,6 +94,13 @@ def compare_rules(
     return _comparison(contrast, _sentence(contrast, frame, products), frame, products)
 
 
+def pooled_baskets(
+    baskets: Baskets, column: str, first: Group, second: Group, settings: Settings | None = None
+) -> Baskets:
+    """The baskets that `compare` mines: both groups together, in scope."""
+    return _contrast(baskets, column, first, second, settings, {}).baskets
+
+
 def describe_difference(row: Mapping[str, Any] | Any, labels: tuple[str, str]) -> str:
     """One row of a comparison's rules in words, with both groups' figures."""
     bought, also = (listed(row[side], most=99) for side in ("antecedents", "consequents"))
@@ -111,7 +118,7 @@ def describe_difference(row: Mapping[str, Any] | Any, labels: tuple[str, str]) -
     verdict = "The link is not shown to differ."
     if row["differs"]:
         verdict = f"The link really is stronger in {row['stronger_in']}."
-    return " ".join([*map(figures, SIDES, labels), verdict])
+    return " ".join([*map(figures, GROUPS, labels), verdict])
 
 
 def _contrast(

@@ -11,6 +11,7 @@ from arm_dash.analysis.rule_table import RuleTable
 from arm_dash.analysis.scope import eligible, strata_of
 from arm_dash.arrays import Bools, Floats
 from arm_dash.baskets import Baskets
+from arm_dash.measures.bands import crossed, stores_and_months
 from arm_dash.measures.difference import group_difference
 from arm_dash.measures.link_change import link_change_p
 from arm_dash.measures.money import spend_on_rules
@@ -18,9 +19,9 @@ from arm_dash.measures.significance import MARGIN, holm, holm_bar
 from arm_dash.mining.rules import Rules, given_rules
 from arm_dash.settings import Settings
 
-__all__ = ["SIDES", "Contrast", "Gaps"]
+__all__ = ["GROUPS", "Contrast", "Gaps"]
 
-SIDES = ("first", "second")
+GROUPS = ("first", "second")
 
 _SIDE_BY_SIDE = ("count", "confidence", "adjusted_lift", "antecedent_count")
 
@@ -63,8 +64,7 @@ class Contrast:
             rows = np.flatnonzero(is_higher & (confidence_p < 1))
             # There has to be a link on that side, which no customer, store or season explains.
             rows = rows[self._table(side, rules[rows]).column("evidence") > 0]
-            groups = [(group, strata_of(group, self.settings.within)) for group in self.groups]
-            link_p[rows] = link_change_p(rules[rows], groups)[side]
+            link_p[rows] = self._link_p(rules[rows])[side]
         return Gaps(surplus, confidence_p, link_p)
 
     def rule_frame(self, rules: Rules, gaps: Gaps, bars: Floats) -> pd.DataFrame:
@@ -76,7 +76,7 @@ class Contrast:
         columns = {
             f"{measure}_{side}": table.column(measure)
             for measure in measures
-            for side, table in zip(SIDES, tables, strict=True)
+            for side, table in zip(GROUPS, tables, strict=True)
         }
         return frame.assign(
             **columns,
@@ -103,11 +103,11 @@ class Contrast:
             "item": pd.array(np.array(self.baskets.items, object)[codes], dtype="str"),
             "sells_more_in": self._label_of(surplus),
             "only_there": counts.min(axis=0) == 0,
-            **{f"count_{side}": count for side, count in zip(SIDES, counts, strict=True)},
-            **{f"support_{side}": share for side, share in zip(SIDES, shares, strict=True)},
+            **{f"count_{side}": count for side, count in zip(GROUPS, counts, strict=True)},
+            **{f"support_{side}": share for side, share in zip(GROUPS, shares, strict=True)},
             "p_value": p,
         }
-        frame = pd.DataFrame(columns)[listed]
+        frame: pd.DataFrame = pd.DataFrame(columns).loc[listed]
         frame = frame.assign(**self._gap_columns(singles[listed], surplus[listed]))
         return frame.sort_values("gap_baskets", ascending=False, kind="stable", ignore_index=True)
 
@@ -115,10 +115,20 @@ class Contrast:
         strata = strata_of(self.baskets, self.settings.within)
         return group_difference(self.baskets, rules, self.in_first, strata)
 
+    def _link_p(self, rules: Rules) -> Floats:
+        """Within stores and within months: products that were on sale apart have no weaker link."""
+        within = strata_of(self.baskets, self.settings.within)
+        strata = [crossed(within, one) for one in stores_and_months(self.baskets).values()]
+        tests = []
+        for one in strata or [within]:
+            halves = (None, None) if one is None else (one[self.in_first], one[~self.in_first])
+            tests.append(link_change_p(rules, list(zip(self.groups, halves, strict=True))))
+        return np.asarray(np.max(tests, axis=0))
+
     def _table(self, side: int, rules: Rules) -> RuleTable:
         return RuleTable(self.groups[side], rules.recounted(self.groups[side]), self.settings)
 
-    def _label_of(self, surplus: Floats) -> pd.Categorical:
+    def _label_of(self, surplus: Floats) -> "pd.Categorical[str]":
         return pd.Categorical.from_codes((surplus < 0).astype(int), pd.Index(self.labels))
 
     def _gap_columns(self, rules: Rules, surplus: Floats) -> dict[str, Any]:

@@ -1,13 +1,15 @@
 """Row orders that are the same on every run, whatever other rows are in the table."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from arm_dash.arrays import Floats, Ints
+from arm_dash.mining.itemsets import Itemsets, distinct_itemsets
 
-__all__ = ["ascending", "dense_ranks"]
+__all__ = ["alphabetical_ranks", "ascending", "dense_ranks"]
 
 
 def ascending(key: NDArray[Any]) -> Ints:
@@ -20,6 +22,18 @@ def ascending(key: NDArray[Any]) -> Ints:
     packed = small << 32 | np.arange(len(key))
     packed.sort()
     return packed & 0xFFFFFFFF
+
+
+def alphabetical_ranks(names: Sequence[str], itemsets: Itemsets, chosen: Ints) -> Ints:
+    """Each chosen itemset's place from A to Z, name by name and whatever the letter case."""
+    rank_of = np.argsort(sorted(range(len(names)), key=lambda code: names[code].casefold()))
+    wanted, positions = distinct_itemsets(itemsets, chosen)
+    starts, lengths = itemsets.starts[wanted], itemsets.lengths[wanted]
+    keys = [
+        np.where(place < lengths, rank_of[itemsets.items.take(starts + place, mode="clip")], -1)
+        for place in reversed(range(lengths.max(initial=1)))
+    ]
+    return np.argsort(np.lexsort(keys))[positions]
 
 
 def dense_ranks(values: Floats) -> Ints:

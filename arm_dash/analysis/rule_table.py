@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from arm_dash.analysis.item_lists import ItemLists, named_itemsets
-from arm_dash.analysis.ordering import ascending, dense_ranks
+from arm_dash.analysis.ordering import alphabetical_ranks, ascending, dense_ranks
 from arm_dash.analysis.scope import strata_of
 from arm_dash.analysis.search import starting_count
 from arm_dash.arrays import Ints
@@ -19,7 +19,8 @@ from arm_dash.measures.catalogue import (
     EVIDENCE,
     EXPLANATIONS,
     FURTHER,
-    SORTABLE,
+    MEASURES,
+    SIDES,
     STANDARD,
 )
 from arm_dash.measures.counted import measure_rules
@@ -111,7 +112,8 @@ class RuleTable:
     def frame(self, rows: Ints | None = None, settings: Settings | None = None) -> pd.DataFrame:
         """These rows, or all, as the DataFrame that users get."""
         settings = settings or self.settings
-        asked = [*settings.measures, *([settings.sort_by] if settings.sort_by else [])]
+        asked = [*settings.measures]
+        asked += [settings.sort_by] if settings.sort_by and settings.sort_by not in SIDES else []
         asked += ["customers"] if settings.min_customers else []
         names = list(dict.fromkeys([*self.columns, *map(self._checked, asked)]))
         rules = self.rules if rows is None else self.rules[rows]
@@ -141,8 +143,8 @@ class RuleTable:
                 f"This needs {_COLUMN_NEEDED[name]} column, and the data has none. "
                 "Export it with one."
             )
-        if name not in SORTABLE:
-            raise InputError(f'There is no measure "{name}". Choose from {", ".join(SORTABLE)}.')
+        if name not in MEASURES:
+            raise InputError(f'There is no measure "{name}". Choose from {", ".join(MEASURES)}.')
         if not self.settings.evidence:
             raise InputError(f"{name} needs evidence, which is switched off. Switch it on.")
         column = "a profit or cost" if name.endswith("profit") else "a price or amount"
@@ -166,6 +168,10 @@ class RuleTable:
         return columns
 
     def _order(self, sort_by: str | None) -> Ints:
+        if sort_by in SIDES:
+            side = self.rules.antecedent if sort_by == SIDES[0] else self.rules.consequent
+            ranks = alphabetical_ranks(self.baskets.items, self.rules.itemsets, side)
+            return self.order()[ascending(ranks[self.order()])]
         if sort_by:
             order, key = self.order(), self.column(sort_by)
             lowest_first = CATALOGUE[sort_by].kind == "probability"

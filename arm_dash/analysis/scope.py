@@ -10,7 +10,7 @@ from arm_dash.analysis.categories import at_level, groups_of
 from arm_dash.arrays import Bools, Dates, Ints
 from arm_dash.baskets import Baskets
 from arm_dash.errors import InputError
-from arm_dash.measures.bands import months_of, segment_strata
+from arm_dash.measures.bands import periods_of, segment_strata
 from arm_dash.measures.customers import stand_in_baskets
 from arm_dash.settings import Settings
 
@@ -102,7 +102,7 @@ def strata_of(baskets: Baskets, within: str | None) -> Ints | None:
     if within is None:
         return None
     if within.casefold() == "month" and within not in baskets.segments:
-        return months_of(days_of(baskets))
+        return periods_of(days_of(baskets), "month")
     return segment_strata(baskets, segment_name(baskets, within))
 
 

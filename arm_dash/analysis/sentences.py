@@ -11,6 +11,7 @@ _CAUSES = {
     "store": ("The store", "stores"),
     "month": ("The season", "months"),
     "store and month": ("A local season", "stores and months"),
+    "week": ("A short season or a promotion", "weeks"),
 }
 _WHOLLY_EXPLAINED = 1.2  # the adjusted lift that is left
 

@@ -103,7 +103,7 @@ SETTING_GROUPS = {
         "different_categories": Flag(
             "Sides differ in", "COL", "Keep rules whose sides share no category of this column."
         ),
-        "sort_by": Flag("Sorted by", "NAME", "A measure (default: best evidence first)."),
+        "sort_by": Flag("Sorted by", "NAME", "A measure or side (default: best evidence first)."),
         "top": Flag("Top", "N", "Keep only the first N."),
     },
 }

@@ -1,15 +1,24 @@
 """Size bands and strata: the groups of like baskets within which rules are tested."""
 
 from collections.abc import Iterator
+from typing import Literal
 
 import numpy as np
 
 from arm_dash.arrays import Dates, Ints
 from arm_dash.baskets import Baskets
 
-__all__ = ["band_cuts", "crossed", "months_of", "segment_strata", "size_bands"]
+__all__ = [
+    "band_cuts",
+    "crossed",
+    "periods_of",
+    "segment_strata",
+    "size_bands",
+    "stores_and_months",
+]
 
 _SMALLEST_BAND = 20
+_LAST_DAY = 2**31
 
 
 def size_bands(sizes: Ints) -> Ints:
@@ -30,20 +39,39 @@ def size_bands(sizes: Ints) -> Ints:
 
 def segment_strata(baskets: Baskets, column: str) -> Ints:
     """Each basket's store or segment as a number. Unknown ones form stratum 0."""
-    return baskets.segments[column].codes.astype(np.int64) + 1
+    return baskets.segments[column].codes.astype(np.int32) + 1
 
 
-def months_of(dates: Dates) -> Ints:
-    """Each date's month as a number. Unknown ones form stratum 0."""
-    months, is_known = dates.astype("datetime64[M]").view(np.int64), ~np.isnat(dates)
-    return np.where(is_known, months - months[is_known].min(initial=2**31) + 1, 0)
+def periods_of(dates: Dates, unit: Literal["month", "week"]) -> Ints:
+    """Each date's month, or week from Monday, as a number. Unknown ones form stratum 0."""
+    is_known = ~np.isnat(dates)
+    days = dates.astype("datetime64[D]", copy=False).view(np.int64)
+    first = days.min(initial=_LAST_DAY, where=is_known)
+    # Working out each day's month once is far quicker than each basket's.
+    calendar = np.arange(first, days.max(initial=first, where=is_known) + 1)
+    if unit == "month":
+        periods = calendar.view("datetime64[D]").astype("datetime64[M]").view(np.int64)
+    else:
+        periods = (calendar + 3) // 7  # day 0 was a Thursday
+    numbers = np.append(0, periods - periods[0] + 1).astype(np.int32)
+    return numbers.take(np.where(is_known, days - (first - 1), 0))
+
+
+def stores_and_months(baskets: Baskets) -> dict[str, Ints]:
+    """Each basket's "store" and "month" as strata, of those that the file has."""
+    strata = {}
+    if baskets.store_column and baskets.store_column in baskets.segments:
+        strata["store"] = segment_strata(baskets, baskets.store_column)
+    if baskets.dates is not None:
+        strata["month"] = periods_of(baskets.dates, "month")
+    return strata
 
 
 def crossed(one: Ints | None, other: Ints | None) -> Ints | None:
     """Strata in which baskets agree on both."""
     if one is None or other is None:
         return other if one is None else one
-    return np.asarray(one * (other.max() + 1) + other)
+    return np.asarray(one * np.int64(other.max() + 1) + other)
 
 
 def band_cuts(
@@ -60,7 +88,9 @@ def band_cuts(
     runs = np.flatnonzero([1] if strata is None else np.bincount(strata // together))
     present = (runs[:, None] * together + np.arange(together)).ravel()
     key_type = np.min_scalar_type((present[-1] + 1) * span)  # small keys get a radix sort
-    keys = (sizes if strata is None else strata * span + sizes).astype(key_type)
+    keys = sizes.astype(key_type)
+    if strata is not None:
+        keys += strata.astype(key_type) * span
     order = np.argsort(keys, kind="stable")
     keys = keys[order]
     limits = np.minimum(edges + np.arange(most_removed + 1)[:, None], span - 1)

@@ -8,7 +8,17 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
-__all__ = ["CATALOGUE", "EVIDENCE", "EXPLANATIONS", "FURTHER", "SORTABLE", "STANDARD", "Measure"]
+__all__ = [
+    "CATALOGUE",
+    "EVIDENCE",
+    "EXPLANATIONS",
+    "FURTHER",
+    "MEASURES",
+    "SIDES",
+    "SORTABLE",
+    "STANDARD",
+    "Measure",
+]
 
 Kind = Literal["count", "share", "ratio", "number", "probability", "money", "text"]
 
@@ -184,8 +194,8 @@ _CHECKS = [
         "Empty where the baskets alone show no link.",
     ),
     Measure(
-        "explained_by", "Explained by", "text", "store or month",
-        "What lowered the verdict: the products sell in the same stores or months. "
+        "explained_by", "Explained by", "text", "store, month or week",
+        "What lowered the verdict: the products sell in the same stores or at the same time. "
         "The evidence is then that within those.",
     ),
 ]  # fmt: skip
@@ -212,8 +222,10 @@ CATALOGUE = {
     measure.name: measure
     for measure in (*_SIDES, *_STANDARD, *_EVIDENCE, *_CHECKS, *_MONEY, *_FURTHER)
 }
+SIDES = tuple(measure.name for measure in _SIDES)
 STANDARD = tuple(measure.name for measure in _STANDARD)
 EVIDENCE = tuple(measure.name for measure in _EVIDENCE)
-EXPLANATIONS = ("store", "month", "store and month")  # the values of `explained_by`
+EXPLANATIONS = ("store", "month", "store and month", "week")  # the values of `explained_by`
 FURTHER = tuple(measure.name for measure in _FURTHER)
-SORTABLE = tuple(CATALOGUE)[len(_SIDES) :]
+MEASURES = tuple(CATALOGUE)[len(_SIDES) :]
+SORTABLE = (*MEASURES, *SIDES)

@@ -45,7 +45,7 @@ def stand_in_baskets(baskets: Baskets) -> Bools:
     is_dated = ~np.isnat(dates)
     ids, days = customers[is_dated] + 1, dates[is_dated].view(np.int64) // 86_400
     days -= days.min(initial=0)
-    lasting = min(_LONGEST_SPREE, (np.count_nonzero(np.bincount(days)) + 1) // 2)
+    lasting = min(_LONGEST_SPREE, (int(np.count_nonzero(np.bincount(days))) + 1) // 2)
     visits = np.bincount(ids, minlength=customers.max(initial=0) + 2)
     is_busy = visits > _MOST_BASKETS_A_DAY * lasting
     is_busy[0] = False  # already unknown

@@ -87,8 +87,9 @@ class Comparisons:
             customers, effect = (column[self.whole[rows]] for column in buyers)
             expected, trials = self.expected[:, rows], self.trials[:, rows]
             scaled = _tail(self.count[rows] / effect, expected / effect, trials / effect)
+            once_each = _tail(customers, expected, trials)
             # The first keeps common rules, and the second a true rule that a wholesaler also buys.
-            return 2 * np.minimum(scaled, _tail(customers, expected, trials)).clip(max=0.5)
+            return np.asarray(2 * np.minimum(scaled, once_each).clip(max=0.5))
 
         repeated = self._used_by(rules) & (buyers.customers[self.whole] < self.count)
         return self.largest(np.maximum(basket_p, self._p_values(repeated, tail) * repeated))

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from arm_dash.arrays import Bools, Floats, Ints
 from arm_dash.baskets import Baskets
-from arm_dash.measures.bands import crossed, months_of, segment_strata
+from arm_dash.measures.bands import crossed, periods_of, stores_and_months
 from arm_dash.measures.catalogue import EXPLANATIONS
 from arm_dash.measures.customers import Buyers, count_buyers
 from arm_dash.measures.evidence import Comparisons, batches, compare_baskets
@@ -21,7 +21,8 @@ __all__ = ["checks_of", "weigh_evidence"]
 
 _REAL_SHARE = 0.25  # of a rule's extra baskets, for a store or month to count as its explanation
 _NOISE_DEVIATIONS = 2
-_NOTICEABLE = 1.1  # the rise in expected baskets that makes store and month worth trying together
+_NOTICEABLE = 1.2  # the rise in expected baskets that makes finer strata worth trying
+_FEW_MONTHS = 3  # so few that one busy week hardly shows in them
 
 
 def checks_of(baskets: Baskets) -> list[str]:
@@ -98,19 +99,22 @@ class _Trial:
             self.evidence[rows] = self._grade(self.p[rows], rows)
 
     def _check_stores_and_months(self) -> None:
-        baskets = self.baskets
-        if "explained_by" not in checks_of(baskets) or not (standing := self._standing()).any():
+        rows = np.flatnonzero(self._standing())
+        if not len(rows) or not (strata := stores_and_months(self.baskets)):
             return
-        rows = np.flatnonzero(standing)
-        stores = segment_strata(baskets, baskets.store_column) if baskets.store_column else None
-        months = None if baskets.dates is None else months_of(baskets.dates)
         usual = _chance_share(self.by_size, self.count)
-        by_store = self._check_within("store", stores, rows, usual)
-        by_month = self._check_within("month", months, rows, usual)
-        # A range that one store sells in one season is only partly explained by either.
-        rows = rows[by_store & by_month & self._standing()[rows]]
-        if len(rows):
-            self._check_within("store and month", crossed(stores, months), rows, usual)
+        moved = {name: self._check_within(name, strata[name], rows, usual) for name in strata}
+        # Finer strata cost more, so they are kept for rules that the coarse ones partly explain:
+        # a range that one store sells in one season, or that is on sale for a fortnight.
+        if len(strata) == 2 and len(left := self._left(rows[moved["store"] & moved["month"]])):
+            self._check_within("store and month", crossed(*strata.values()), left, usual)
+        if self.baskets.dates is not None:
+            is_brief = _total(strata["month"]) <= _FEW_MONTHS
+            if len(left := self._left(rows[moved["month"] | is_brief])):
+                self._check_within("week", periods_of(self.baskets.dates, "week"), left, usual)
+
+    def _left(self, rows: Ints) -> Ints:
+        return rows[self._standing()[rows]]
 
     def _check_within(
         self, name: str, strata: Ints | None, rows: Ints, usual: tuple[Floats, Floats]
@@ -138,7 +142,7 @@ class _Trial:
             p = inside.largest(basket_p)
         evidence, expected = self._grade(p, rows), inside.largest(inside.expected)
         is_lower = p > self.p[rows] if self.retest else evidence < self.evidence[rows]
-        # Where store and month both lower a verdict alike, the fuller explanation is given.
+        # Where two checks lower a verdict alike, the fuller explanation is given.
         is_fuller = (self.explained_by[rows] >= 0) & (evidence == self.evidence[rows])
         taken = matters & (is_lower | is_fuller & (expected > self.expected[rows]))
         for column, values in ((self.p, p), (self.evidence, evidence), (self.expected, expected)):

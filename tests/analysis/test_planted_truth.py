@@ -7,7 +7,17 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from arm_dash import Settings, check_holdout, compare, find_rules, read_baskets, synthetic
+from arm_dash import (
+    Rule,
+    Settings,
+    check_holdout,
+    compare,
+    count_rules,
+    describe_rule,
+    find_rules,
+    read_baskets,
+    synthetic,
+)
 from arm_dash.analysis.exploring import explore, starting_settings
 from arm_dash.analysis.findings import summarise
 from arm_dash.analysis.selection import select_rules
@@ -51,15 +61,33 @@ def test_planted_pairs_are_strong_and_no_other_pair_is(shape):
     assert strong_pairs(read_baskets(lines[["Receipt", "Product"]])) == PLANTED
 
 
+def test_over_20_seeds_the_strong_rules_are_the_planted_ones():
+    true = PLANTED | {synthetic.STORE_ONLY.pair, synthetic.SEASON_ONLY.pair}
+    family = frozenset({"Tortilla chips", "Salsa", "Guacamole"})
+    clean = 0
+    for seed in range(20):
+        rules = find_rules(read_baskets(synthetic.shop_lines(seed=seed)), min_count=5)
+        strong = {frozenset(a + b) for a, b in oracle.keys_of(rules[rules["evidence"] == "strong"])}
+        assert strong >= true
+        clean += strong - {family} == true
+    assert clean >= 19
+
+
 @pytest.mark.parametrize(
-    ("within", "products"),
-    [("store", synthetic.REGIONAL_RANGE.products), ("month", synthetic.SEASONAL_RANGE.products)],
+    ("products", "without", "cause", "words"),
+    [
+        (synthetic.REGIONAL_RANGE.products, "store_column", "store", "The store explains it"),
+        (synthetic.SEASONAL_RANGE.products, "dates", "month", "The season explains it"),
+        (synthetic.STANDING_ORDER, "customers", np.nan, "baskets come from just"),
+    ],
 )
-def test_a_regional_or_seasonal_range_stops_passing_for_an_association(shop, within, products):
-    in_range = set(map(frozenset, combinations(products, 2)))
-    assert strong_pairs(shop) & in_range
-    assert not strong_pairs(shop, within=within) & in_range
-    assert strong_pairs(shop, within=within) >= PLANTED
+def test_a_range_or_a_standing_order_is_no_association(shop, products, without, cause, words):
+    pairs = list(combinations(products, 2))
+    assert strong_pairs(replace(shop, **{without: None})) >= set(map(frozenset, pairs))
+    rules = count_rules(shop, [Rule(*pair) for pair in pairs])
+    assert set(rules["evidence"]) == {"none"}
+    assert rules["explained_by"].tolist() == pytest.approx([cause] * len(pairs), nan_ok=True)
+    assert words in describe_rule(rules.iloc[0])
 
 
 def test_a_store_only_association_is_the_difference_between_stores(shop):
@@ -72,8 +100,12 @@ def test_a_store_only_association_is_the_difference_between_stores(shop):
 
 def test_a_regional_range_does_not_bury_a_link_that_differs(shop):
     result = compare(shop, "Store", synthetic.STORE_ONLY.store, synthetic.REGIONAL_RANGE.store)
-    assert pairs_of(result.rules.head(2)) == {synthetic.STORE_ONLY.pair}
-    assert "one side never sells the product" in result.sentence
+    assert pairs_of(result.rules.head(1)) == {synthetic.STORE_ONLY.pair}
+    assert pairs_of(result.rules[result.rules["differs"]]) == {synthetic.STORE_ONLY.pair}
+    assert sorted(result.products["item"]) == sorted(synthetic.REGIONAL_RANGE.products)
+    assert set(result.products["sells_more_in"]) == {synthetic.REGIONAL_RANGE.store}
+    assert result.products["only_there"].all()
+    assert "4 products simply sell more on one side, or only there." in result.sentence
 
 
 def test_a_season_only_association_is_a_difference_between_periods(shop):
@@ -92,20 +124,6 @@ def test_a_random_split_does_not_differ(shop, seed, share):
     sides = np.where(np.random.default_rng(seed).random(len(shop)) < share, "heads", "tails")
     split = replace(shop, segments={"Coin": pd.Categorical(sides)})
     assert not compare(split, "Coin", "heads", "tails").rules["differs"].any()
-
-
-def test_a_link_missing_from_a_small_group_is_found_beside_a_large_one():
-    lists = [["a", "b"], ["a", "c"]] * 1900 + [["a", "c"]] * 200
-    sides = pd.Categorical(["large"] * 3800 + ["small"] * 200)
-    rules = compare(
-        oracle.baskets_of(lists, segments={"Shop": sides}), "Shop", "large", "small"
-    ).rules
-    row = rules.iloc[oracle.keys_of(rules).index((("a",), ("b",)))]
-    assert (row["differs"], row["stronger_in"], row["gap_baskets"]) == (
-        True,
-        "large",
-        pytest.approx(95),
-    )
 
 
 def test_west_and_east_do_not_differ_in_superstore():

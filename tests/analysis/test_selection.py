@@ -99,6 +99,16 @@ def test_top_takes_the_best_by_any_measure(measure):
     )
 
 
+@pytest.mark.parametrize("side", ["antecedents", "consequents"])
+def test_rules_sort_from_a_to_z_by_either_side(side):
+    names = {f"item {number}": name for number, name in enumerate("aBcDeFgHi")}
+    baskets = oracle.baskets_of([[names[item] for item in basket] for basket in LISTS])
+    rules = find_rules(baskets, min_count=3, max_consequent=None, sort_by=side)
+    keys = [[name.lower() for name in row] for row in rules[side]]
+    assert len(keys) == len(EVERY_RULE)
+    assert keys == sorted(keys)
+
+
 def test_minimum_evidence_keeps_that_level_and_above(shop):
     rules = find_rules(shop)
     for level, kept in (("weak", ["weak", "strong"]), ("strong", ["strong"])):

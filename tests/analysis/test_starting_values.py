@@ -28,9 +28,26 @@ def test_a_real_file_opens_with_50_to_5000_rules(name):
     baskets = read_baskets(public_file(name))
     table, settings, rows = opening(baskets)
     assert 50 <= len(rows) <= 5_000
-    assert 50 <= len(find_rules(baskets)) <= 5_000
+    assert oracle.keys_of(table.frame(rows)) == oracle.keys_of(find_rules(baskets))
     assert support_stops(table)[0] <= settings.min_count <= support_stops(table)[-1]
     assert settings.min_lift in lift_stops(table)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{}, {"max_length": 2}, {"exclude": ["Spaghetti", "Bananas"]}, {"level": "Category"}],
+    ids=str,
+)
+def test_the_page_and_the_library_start_from_one_support_that_no_filter_moves(shop, change):
+    settings = Settings(**change)
+    support = find_rules(shop, settings).attrs["settings"]["min_count"]
+    first_table = explore(shop, Settings())
+    for chosen in ({}, {"min_confidence": 0.5}, {"min_lift": 3, "min_evidence": "strong"}):
+        asked = settings.changed(**chosen)
+        table = first_table if first_table.covers(asked) else explore(shop, asked)
+        start, rules = starting_settings(table, asked), find_rules(shop, asked)
+        assert start.min_count == rules.attrs["settings"]["min_count"] == support
+        assert oracle.keys_of(table.frame(select_rules(table, start))) == oracle.keys_of(rules)
 
 
 def test_groceries_open_with_a_rare_strong_rule_near_the_top():

@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import fisher_exact
 
 from arm_dash import InputError, Rule, count_rules, find_rules
-from arm_dash.measures.catalogue import CATALOGUE, FURTHER, SORTABLE
+from arm_dash.measures.catalogue import CATALOGUE, FURTHER, MEASURES
 from tests import oracle
 
 
@@ -63,5 +63,5 @@ def test_a_measure_that_cannot_be_given_says_what_it_needs(settings, message):
 
 def test_the_docs_give_every_measure_as_the_catalogue_does():
     page = (Path(__file__).parents[2] / "docs" / "measures.md").read_text(encoding="utf-8")
-    for measure in map(CATALOGUE.get, SORTABLE):
+    for measure in map(CATALOGUE.get, MEASURES):
         assert f"| `{measure.name}` | {measure.formula} | {measure.meaning} |" in page

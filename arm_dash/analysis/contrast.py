@@ -23,8 +23,6 @@ __all__ = ["GROUPS", "Contrast", "Gaps"]
 
 GROUPS = ("first", "second")
 
-_SIDE_BY_SIDE = ("count", "confidence", "adjusted_lift", "antecedent_count")
-
 
 @dataclass(frozen=True, eq=False)
 class Gaps:
@@ -72,18 +70,22 @@ class Contrast:
         unweighed = Settings(evidence=False)
         frame = RuleTable(self.baskets, rules, unweighed).frame()[["antecedents", "consequents"]]
         tables = [self._table(side, rules) for side in range(2)]
-        measures = [*_SIDE_BY_SIDE, *(["customers"] if self.baskets.customers is not None else [])]
-        columns = {
-            f"{measure}_{side}": table.column(measure)
-            for measure in measures
-            for side, table in zip(GROUPS, tables, strict=True)
-        }
+
+        def side_by_side(*measures: str) -> dict[str, Any]:
+            return {
+                f"{measure}_{side}": table.column(measure)
+                for measure in measures
+                for side, table in zip(GROUPS, tables, strict=True)
+            }
+
         return frame.assign(
-            **columns,
+            **side_by_side("count", "confidence", "adjusted_lift"),
             p_value=np.maximum(gaps.confidence_p, gaps.link_p),
             differs=gaps.differs(bars),
             stronger_in=self._label_of(gaps.surplus),
             **self._gap_columns(rules, gaps.surplus),
+            **side_by_side("antecedent_count"),
+            **({} if self.baskets.customers is None else side_by_side("customers")),
         )
 
     def product_frame(self, changed: Rules, link_surplus: Floats) -> pd.DataFrame:

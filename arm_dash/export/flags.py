@@ -93,9 +93,6 @@ SETTING_GROUPS = {
         "min_evidence": Flag(
             "Minimum evidence", "LEVEL", "The weakest evidence to keep.", choices=EVIDENCE_LEVELS
         ),
-        "min_customers": Flag(
-            "Minimum customers", "N", "Keep rules that this many different customers bought."
-        ),
         "hide_redundant": Flag(
             "Redundant rules hidden", None, "Drop a rule if a shorter one is at least as confident."
         ),
@@ -105,6 +102,9 @@ SETTING_GROUPS = {
         ),
         "sort_by": Flag("Sorted by", "NAME", "A measure or side (default: best evidence first)."),
         "top": Flag("Top", "N", "Keep only the first N."),
+        "min_customers": Flag(
+            "Minimum customers", "N", "Keep rules that this many different customers bought."
+        ),
     },
 }
 SETTING_FLAGS = {name: flag for group in SETTING_GROUPS.values() for name, flag in group.items()}

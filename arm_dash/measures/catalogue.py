@@ -191,7 +191,7 @@ _CHECKS = [
     Measure(
         "customers", "Customers", "count", "K",
         "Different customers behind the baskets, with each walk-in as one. "
-        "Empty where the baskets alone show no link.",
+        "Left empty where there was no link to check.",
     ),
     Measure(
         "explained_by", "Explained by", "text", "store, month or week",

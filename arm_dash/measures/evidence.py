@@ -1,4 +1,4 @@
-"""Does a rule beat chance among baskets of like size? docs/evidence.md gives the method."""
+"""A rule's comparisons among baskets of like size, and their p-values. See docs/evidence.md."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

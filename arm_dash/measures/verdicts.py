@@ -19,7 +19,7 @@ from arm_dash.mining.rules import Rules
 
 __all__ = ["checks_of", "weigh_evidence"]
 
-_REAL_SHARE = 0.25  # of a rule's extra baskets, for a store or month to count as its explanation
+_REAL_SHARE = 0.25  # of a rule's extra baskets, for strata to count as its explanation
 _NOISE_DEVIATIONS = 2
 _NOTICEABLE = 1.2  # the rise in expected baskets that makes finer strata worth trying
 _FEW_MONTHS = 3  # so few that one busy week hardly shows in them
@@ -117,20 +117,18 @@ class _Trial:
         return rows[self._standing()[rows]]
 
     def _check_within(
-        self, name: str, strata: Ints | None, rows: Ints, usual: tuple[Floats, Floats]
+        self, name: str, split: Ints | None, rows: Ints, usual: tuple[Floats, Floats]
     ) -> Bools:
         """Give rules the figures within these strata, where those explain them.
 
         Returns which of `rows` the strata make any noticeable difference to.
         """
-        strata = crossed(self.within, strata)
+        strata = crossed(self.within, split)
         if _total(strata) == _total(self.within):
             return np.zeros(len(rows), np.bool_)
         inside = compare_baskets(self.baskets, self.rules[rows], strata)
-        (share, compared), (share_before, compared_before) = (
-            _chance_share(inside, self.count[rows]),
-            (column[rows] for column in usual),
-        )
+        share, compared = _chance_share(inside, self.count[rows])
+        share_before, compared_before = (column[rows] for column in usual)
         # Splitting baskets at random would move the share too, the more so the thinner the strata.
         variance = (1 / compared - 1 / compared_before).clip(min=0)
         needed = np.maximum(_REAL_SHARE * (1 - share_before), _NOISE_DEVIATIONS * variance**0.5)

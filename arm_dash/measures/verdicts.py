@@ -109,12 +109,18 @@ class _Trial:
         if len(strata) == 2 and len(left := self._left(rows[moved["store"] & moved["month"]])):
             self._check_within("store and month", crossed(*strata.values()), left, usual)
         if self.baskets.dates is not None:
-            is_brief = _total(strata["month"]) <= _FEW_MONTHS
-            if len(left := self._left(rows[moved["month"] | is_brief])):
+            months = strata["month"]
+            gives_no_hint = _total(months) <= _FEW_MONTHS or self._finer(months) is None
+            if len(left := self._left(rows[moved["month"] | gives_no_hint])):
                 self._check_within("week", periods_of(self.baskets.dates, "week"), left, usual)
 
     def _left(self, rows: Ints) -> Ints:
         return rows[self._standing()[rows]]
+
+    def _finer(self, split: Ints | None) -> Ints | None:
+        """The strata of the first test, split again; None if that changes nothing."""
+        strata = crossed(self.within, split)
+        return strata if _total(strata) > _total(self.within) else None
 
     def _check_within(
         self, name: str, split: Ints | None, rows: Ints, usual: tuple[Floats, Floats]
@@ -123,8 +129,7 @@ class _Trial:
 
         Returns which of `rows` the strata make any noticeable difference to.
         """
-        strata = crossed(self.within, split)
-        if _total(strata) == _total(self.within):
+        if (strata := self._finer(split)) is None:
             return np.zeros(len(rows), np.bool_)
         inside = compare_baskets(self.baskets, self.rules[rows], strata)
         share, compared = _chance_share(inside, self.count[rows])

@@ -55,15 +55,17 @@ def test_an_explained_rule_has_the_figures_of_the_test_that_explains_it(cause, o
     assert row["extra_baskets"] == pytest.approx(row["count"] - expected)
 
 
-@pytest.mark.parametrize("weeks", [4, 48])
-def test_a_range_that_sells_for_one_week_is_no_link(weeks):
+@pytest.mark.parametrize(("weeks", "within"), [(4, None), (48, None), (48, "month")])
+def test_a_range_that_sells_for_one_week_is_no_link(weeks, within):
     baskets = ranged(lambda store, month: (store == 0) & (month < 48 // weeks))
     month = baskets.dates.astype("datetime64[M]").astype(int) % 12
     days = 7 * (month // (48 // weeks) * 4 + baskets.segments["Store"].codes)
     dates = (np.datetime64("2026-01-05") + days + np.arange(len(days)) % 7).astype("datetime64[s]")
-    row = count_rules(replace(baskets, dates=dates, store_column=None), [RULE]).iloc[0]
+    dated = replace(baskets, dates=dates, store_column=None)
+    row = count_rules(dated, [RULE], within=within).iloc[0]
     assert (row["evidence"], row["explained_by"]) == ("none", "week")
-    expected = oracle.evidence_of(baskets.to_lists(), "y", "z", days.tolist())[0]
+    months = dates.astype("datetime64[M]").astype(int) if within else 0
+    expected = oracle.evidence_of(baskets.to_lists(), "y", "z", (1000 * months + days).tolist())[0]
     assert row["expected_count"] == pytest.approx(expected)
 
 

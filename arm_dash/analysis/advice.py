@@ -26,6 +26,7 @@ _FILTERS = {
     "min_confidence": ("the minimum confidence", "Set the minimum confidence to {}"),
     "min_count": ("the minimum support", "Set the minimum support to {}"),
     "min_evidence": ("the minimum evidence", "Show rules whatever their evidence"),
+    "min_customers": ("the minimum number of customers", "Allow any number of customers"),
     "hide_redundant": ("hiding redundant rules", "Show redundant rules"),
     "different_categories": ("asking for different categories", "Allow any categories"),
     "min_length": ("the minimum length", "Allow shorter rules"),

@@ -74,7 +74,7 @@ def _parts(settings: Settings) -> Iterator[dict[str, Any]]:
     chosen = settings.differences()
     for column, values in settings.where.items():
         yield from ({"where": {column: (value,)}} for value in values)
-    if period := {name: chosen[name] for name in ("date_from", "date_to") if name in chosen}:
+    if period := {name: day for name, day in chosen.items() if name.startswith("date_")}:
         yield period
     for name in ("level", *_NEED_A_COLUMN):
         if name == "measures":

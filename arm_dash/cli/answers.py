@@ -8,7 +8,7 @@ from arm_dash.analysis.advice import why_no_rules
 from arm_dash.analysis.compare import compare
 from arm_dash.analysis.drill import product_pairs
 from arm_dash.analysis.find import find_itemsets, mine_table, prepare
-from arm_dash.analysis.findings import summarise
+from arm_dash.analysis.findings import rows_tested, summarise
 from arm_dash.analysis.holdout import check_holdout
 from arm_dash.analysis.matrix import lift_matrix
 from arm_dash.analysis.partners import find_partners
@@ -19,6 +19,7 @@ from arm_dash.analysis.what_if import what_if
 from arm_dash.cli.messages import suggest
 from arm_dash.cli.question import Answer, Question
 from arm_dash.errors import InputError
+from arm_dash.export.arranging import arranged
 from arm_dash.export.flags import flag_name
 from arm_dash.export.pinned import pinned_rules
 from arm_dash.settings import Settings
@@ -29,12 +30,12 @@ __all__ = ["ANSWERS"]
 def _rules(question: Question) -> Answer:
     baskets, settings = prepare(question.baskets, question.settings, {})
     table = mine_table(baskets, settings)
-    rows = select_rules(table, settings.changed(top=None))
-    frame = table.frame(rows[: settings.top], settings)
+    rows = select_rules(table, settings)
+    frame = table.frame(rows, settings)
     if not len(rows):
         advice = why_no_rules(table, settings)
         return Answer(frame, [advice.message + _as_flags(advice.changes)])
-    summary = summarise(table, rows, limit=0)
+    summary = summarise(table, rows_tested(table, settings), limit=0)
     remarks = [summary.headline]
     if summary.suggested_level:
         remarks.append("Categories may show more." + suggest([{"level": summary.suggested_level}]))
@@ -101,12 +102,12 @@ def _compare(question: Question) -> Answer:
     sides = zip(("First", "Second"), result.labels, result.basket_totals, strict=True)
     legend = " ".join(f"{side}: {name}, {counted(total, 'basket')}." for side, name, total in sides)
     remarks = [legend, result.sentence]
-    if getattr(arguments, "part", None) == "products":
-        return Answer(result.products, remarks)
+    if arguments.part == "products":
+        return Answer(arranged(result.products, arguments.order_by), remarks)
     if len(result.products):
         names = listed(result.products["item"].tolist())
         remarks.append(f"For {names}, add --part products.")
-    return Answer(result.rules, remarks)
+    return Answer(arranged(result.rules, arguments.order_by), remarks)
 
 
 def _period(values: list[str]) -> tuple[str | None, str | None]:
@@ -132,8 +133,10 @@ def _matrix(question: Question) -> Answer:
 
 
 def _holdout(question: Question) -> Answer:
-    holdout = check_holdout(question.baskets, question.settings)
-    return Answer(holdout.rules, [holdout.sentence])
+    holdout, arguments = check_holdout(question.baskets, question.settings), question.arguments
+    return Answer(
+        arranged(holdout.rules, arguments.order_by, arguments.verdict), [holdout.sentence]
+    )
 
 
 def _pinned(question: Question) -> Answer:

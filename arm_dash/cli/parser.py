@@ -84,6 +84,12 @@ def _groups(parser: ArgumentParser) -> None:
             metavar="VALUE",
             help="A value of that column (repeatable), or a period as 2026-01-01..2026-03-31.",
         )
+    parser.add_argument(
+        "--part",
+        choices=("rules", "products"),
+        default="rules",
+        help="The rules (the default), or the products that simply sell more on one side.",
+    )
 
 
 def _order(parser: ArgumentParser) -> None:

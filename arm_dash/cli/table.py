@@ -14,10 +14,12 @@ _GAP = "  "
 _NARROWEST_TEXT = 18
 # When space runs out, these columns go in this order, and after them the rightmost.
 _FIRST_TO_GO = (
+    "antecedent_count_first", "antecedent_count_second", "customers_first", "customers_second",
     "antecedent_count", "consequent_count", "leverage", "cosine", "conviction", "expected_count",
     "p_value", "profit", "revenue", "extra_profit", "level", "count_first", "count_second",
     "extra_baskets", "support", "extra_revenue", "gap_revenue", "adjusted_lift_first",
-    "adjusted_lift_second", "later_confidence", "later_count", "adjusted_lift", "confidence",
+    "adjusted_lift_second", "later_confidence", "later_count", "explained_by", "customers",
+    "adjusted_lift", "confidence",
 )  # fmt: skip
 
 

@@ -62,7 +62,9 @@ def _detail(view: View, opened: Pin) -> None:
 
 def _side_by_side(view: View, opened: Pin, groups: Groups) -> View:
     """Both groups' figures. Returns the view of the one that is chosen for a closer look."""
-    comparison = view.ask(compare_pin, opened)
+    comparison = view.kept(
+        compare_pin, opened, lambda: compare_pin(view.baskets, opened, view.fitted)
+    )
     [row] = comparison.rules.to_dict("records")
     say(describe_difference(row, comparison.labels), "notice")
     say_table(

@@ -28,7 +28,8 @@ _on_offer: ContextVar[dict[str, Callable[[], bytes]]] = ContextVar("downloads")
 @contextmanager
 def offering_downloads() -> Iterator[None]:
     """After the block has drawn its buttons, build the file of the one that was clicked."""
-    _on_offer.set(offers := {})
+    offers: dict[str, Callable[[], bytes]] = {}
+    _on_offer.set(offers)
     yield
     current = session()
     if (name := current.wanted_file) is None:

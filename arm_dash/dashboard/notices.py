@@ -12,10 +12,10 @@ from arm_dash.dashboard.reading_form import show_reading_form
 from arm_dash.dashboard.session import Loading, session
 from arm_dash.dashboard.sources import SHOP, Request
 from arm_dash.dashboard.text import as_label, say
-from arm_dash.dashboard.view import THRESHOLDS, View
+from arm_dash.dashboard.view import View
 from arm_dash.errors import TooManyRulesError
 from arm_dash.reading.options import OPTIONS, QuestionError
-from arm_dash.settings import Settings
+from arm_dash.settings import THRESHOLDS, Settings
 
 __all__ = ["describe_settings", "show_heading", "show_notice"]
 

@@ -47,7 +47,8 @@ def show_reading_form(
             submit(replace(request, options=request.options.changed(**changes)))
         except InputError as error:
             current = session()
-            current.notice = Notice(str(error), error, current.notice and current.notice.loading)
+            refused = current.notice.loading if current.notice else None
+            current.notice = Notice(str(error), error, refused)
 
     with st.form(key, border=False):
         columns, layout, cleaning = st.tabs(["Columns", "Format", "Cleaning"])

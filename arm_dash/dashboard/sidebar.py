@@ -199,6 +199,16 @@ def _shortlisting(view: View) -> None:
         help="Strong rules beat chance among baskets of like size, even allowing for how many "
         "rules were tried. Some weak rules are chance.",
     )
+    if view.baskets.customers is not None:
+        control(
+            "min_customers",
+            st.number_input,
+            "Minimum customers",
+            min_value=1,
+            value=None,
+            placeholder="Any",
+            help="Keep rules that at least this many different customers bought.",
+        )
     if groups := [*view.baskets.segments, *["month"] * bool(view.days)]:
         control(
             "within",
@@ -206,9 +216,9 @@ def _shortlisting(view: View) -> None:
             "Hold evidence within",
             _with_chosen(groups, view.chosen.within),
             index=None,
-            placeholder="Basket size only",
-            help="Compare baskets of one store or month only, so that a regional or seasonal "
-            "range does not pass for an association.",
+            placeholder="Off",
+            help="A strong or weak rule is always checked within store and month. This gives every "
+            "rule's figures among the baskets of one segment or month.",
         )
     control(
         "hide_redundant",

@@ -11,9 +11,10 @@ from arm_dash.analysis.exploring import lift_stops, support_stops
 from arm_dash.analysis.fitting import share_of
 from arm_dash.analysis.sentences import counted
 from arm_dash.dashboard.session import session
-from arm_dash.dashboard.view import THRESHOLDS, View
+from arm_dash.dashboard.view import View
 from arm_dash.dashboard.widgets import bound
 from arm_dash.measures.catalogue import CATALOGUE
+from arm_dash.settings import THRESHOLDS
 
 __all__ = ["show_sliders"]
 

@@ -1,6 +1,7 @@
 """The table of rules that every page uses: a star pins a rule, and the rest of its row opens it."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -14,15 +15,14 @@ from arm_dash.dashboard.session import session
 from arm_dash.dashboard.view import ROWS_SHOWN, View
 from arm_dash.dashboard.widgets import setting
 from arm_dash.export.saved import Groups, Pin
-from arm_dash.measures.catalogue import CATALOGUE, FURTHER
+from arm_dash.measures.catalogue import CATALOGUE, FURTHER, SIDES, Measure
 from arm_dash.settings import EVIDENCE_LEVELS, Rule
 
 __all__ = [
-    "main_columns", "measure_column", "names_of", "rule_table", "rules_of", "sort_box",
-    "sort_rules",
+    "column_of", "main_columns", "measure_column", "plain_table", "rule_table", "rules_of",
+    "sort_box", "sort_rules",
 ]  # fmt: skip
 
-_SIDES = ("antecedents", "consequents")
 _FIRST_COLUMNS = ("evidence", "lift", "confidence", "support", "count", "extra_revenue")
 _LATER_COLUMNS = (
     "customers", "adjusted_lift", "extra_baskets", "revenue", "extra_profit", "explained_by",
@@ -36,17 +36,22 @@ _FORMATS = {
     "probability": "%.2g",
     "money": "%,.0f",
 }
-_WIDEST = 230  # pixels for one side of a rule
+_WIDEST = 215  # pixels for one side of a rule
 _ROW, _TALL_ROW = 32, 61  # Streamlit wraps text only in rows taller than 4 rem
 _ROWS_JUDGED = 30  # rows are tall if one of the first few needs it
-_OWN_FORMATS = {"support": "%.3f%%", "expected_count": "%,.1f", "extra_baskets": "%,.1f"}
+_OWN_FORMATS = {
+    "support": "%.3f%%",
+    "expected_count": "%,.1f",
+    "extra_baskets": "%,.1f",
+    "gap_baskets": "%,.0f",
+}
 
 
 def rules_of(
     rules: pd.DataFrame, level: str | None, groups: Groups | None = None
 ) -> Callable[[int], Pin]:
     """The rule in each row, as it would be opened or pinned."""
-    bought, also = (rules[side].array for side in _SIDES)
+    bought, also = (rules[side].array for side in SIDES)
     return lambda row: Pin(Rule(bought[row], also[row]), level=level, groups=groups)
 
 
@@ -68,7 +73,7 @@ def rule_table(
     work = current.work
     if not isinstance(columns, Mapping):
         columns = {name: measure_column(name) for name in columns if name in rules}
-    names = {side: names_of(rules[side]) for side in _SIDES}
+    names = {side: _joined(rules[side]) for side in SIDES}
     # A click is reported by its row, so other rows make another widget.
     key = f"{name}-{hash(tuple(side.buffers()[-1].to_pybytes() for side in names.values()))}"
 
@@ -115,7 +120,7 @@ def main_columns(view: View) -> list[str]:
     """What was asked for comes early enough to be seen without scrolling."""
     asked = [view.settings.sort_by or "evidence", *view.settings.measures]
     every = [*_FIRST_COLUMNS[:3], *asked, *_FIRST_COLUMNS, *_LATER_COLUMNS]
-    return [name for name in every if name not in _SIDES]
+    return [name for name in every if name not in SIDES]
 
 
 def sort_rules(name: str) -> None:
@@ -126,7 +131,7 @@ def sort_box(view: View) -> None:
     chosen = [view.chosen.sort_by] if view.chosen.sort_by else []
     st.selectbox(
         "Sort all rules by",
-        list(dict.fromkeys([*view.table.columns, *FURTHER, *_SIDES, *chosen])),
+        list(dict.fromkeys([*view.table.columns, *FURTHER, *SIDES, *chosen])),
         index=None,
         format_func=lambda name: f"Sort by: {CATALOGUE[name].label if name in CATALOGUE else name}",
         placeholder="Sort by: best evidence",
@@ -143,22 +148,40 @@ def _caption(total: int) -> None:
     st.caption(f"{extent} Click a rule to open it, or its star to pin it.")
 
 
+def plain_table(frame: pd.DataFrame, name: str, columns: Mapping[str, Any]) -> None:
+    """A table of anything but rules, in the order of its download."""
+    if len(frame) > ROWS_SHOWN:
+        st.caption(f"These are the first {ROWS_SHOWN:,}. The download has all.")
+    st.dataframe(
+        pa.table({name: _cells(frame[name].head(ROWS_SHOWN), columns[name]) for name in columns}),
+        column_config=dict(columns),
+        hide_index=True,
+        key=name,
+        on_select="rerun",
+        selection_mode="single-column",  # which keeps the browser from sorting
+    )
+
+
 def measure_column(name: str, of: str | None = None) -> Any:
-    """A measure's heading, help and number format, from the catalogue."""
     measure = CATALOGUE[name]
-    label = f"{measure.label}, {of}" if of else measure.label
-    if name == "evidence":
+    return column_of(replace(measure, label=f"{measure.label}, {of}") if of else measure)
+
+
+def column_of(measure: Measure) -> Any:
+    """A measure's heading, help and number format."""
+    config, label, meaning = st.column_config, measure.label, measure.meaning or None
+    if measure.name == "evidence":
         colours = ["gray", "orange", "blue"]
-        return st.column_config.MultiselectColumn(
-            label, width=84, help=measure.meaning, options=EVIDENCE_LEVELS, color=colours
+        return config.MultiselectColumn(
+            label, width=76, help=meaning, options=EVIDENCE_LEVELS, color=colours
         )
     if measure.kind == "text":
-        return st.column_config.TextColumn(label, help=measure.meaning)
-    style = _OWN_FORMATS.get(name, _FORMATS[measure.kind])
-    return st.column_config.NumberColumn(label, help=measure.meaning, format=style)
+        return config.Column(label, help=meaning)
+    style = _OWN_FORMATS.get(measure.name, _FORMATS[measure.kind])
+    return config.NumberColumn(label, help=meaning, format=style)
 
 
-def names_of(itemsets: "pd.Series[Any]") -> pa.Array:
+def _joined(itemsets: "pd.Series[Any]") -> pa.Array:
     """Each itemset as one text."""
     return itemsets.array.joined(" + ")
 
@@ -183,8 +206,10 @@ def _stars(rules: pd.DataFrame, rule_at: Callable[[int], Pin]) -> pa.Array:
 
 def _cells(column: "pd.Series[Any]", config: Any) -> pa.Array:
     """Badges need each value as a list of one, and shares are shown in percent."""
-    look = config["type_config"]
-    if look["type"] == "multiselect":
+    look = config.get("type_config", {})
+    if column.name == "items":
+        return _joined(column)
+    if look.get("type") == "multiselect":
         badges = pa.array([[name] for name in column.cat.categories])
         return badges.take(column.cat.codes.to_numpy())
     return pa.array(column * 100 if str(look.get("format")).endswith("%%") else column)

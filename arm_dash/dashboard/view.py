@@ -16,12 +16,11 @@ from arm_dash.arrays import Floats, Ints
 from arm_dash.baskets import Baskets
 from arm_dash.dashboard.sources import Request
 from arm_dash.reading.report import Reading
-from arm_dash.settings import Settings
+from arm_dash.settings import THRESHOLDS, Settings
 
-__all__ = ["ROWS_SHOWN", "THRESHOLDS", "View", "make_view"]
+__all__ = ["ROWS_SHOWN", "View", "make_view"]
 
 ROWS_SHOWN = 1000
-THRESHOLDS = ("min_support", "min_count", "min_confidence", "min_lift")
 
 Result = TypeVar("Result")
 
@@ -44,6 +43,11 @@ class View:
     def baskets(self) -> Baskets:
         """The whole file. `table.baskets` is the slice and level in view."""
         return self.reading.baskets
+
+    @property
+    def fitted(self) -> Settings:
+        """What was chosen and fits. Unless a support was, it is open for other baskets to set."""
+        return self.chosen.changed(**self.fit.changes, evidence=True)
 
     @cached_property
     def days(self) -> tuple[date, date] | None:

@@ -6,7 +6,7 @@ from arm_dash.errors import InputError
 
 __all__ = ["arranged"]
 
-_LOWEST_FIRST = ("p_value", "verdict", "stronger_in")
+_LOWEST_FIRST = ("p_value", "verdict", "stronger_in", "sells_more_in", "item")
 
 
 def arranged(
@@ -23,7 +23,9 @@ def arranged(
     if order_by is None:
         return frame
     if order_by not in frame:
-        raise InputError(f'There is no column "{order_by}". Choose from {", ".join(frame)}.')
+        raise InputError(
+            f'There is no column "{order_by}". Choose from {", ".join(frame.columns)}.'
+        )
     if order_by in ("antecedents", "consequents"):
         return frame.sort_values(
             order_by, key=lambda names: names.map(" + ".join).str.casefold(), kind="stable"

@@ -118,13 +118,13 @@ _SIZES = ("min_support", "min_count", "min_length", "max_length")
 
 # The settings that bear on each subcommand. It has flags for these and no others.
 SETTINGS_USED: dict[str, Collection[str]] = {
-    **dict.fromkeys(("serve", "rules", "compare", "holdout"), tuple(SETTING_FLAGS)),
+    **dict.fromkeys(("serve", "rules", "compare", "holdout", "pinned"), tuple(SETTING_FLAGS)),
     "inspect": (),
     "itemsets": (*_SCOPE, *_SIZES, *_LEFT_OUT, "require", "engine", "top"),
     "product": (*_RANKING, "exclude"),
     "drill": _RANKING,
     "matrix": (*_SCOPE, *_LEFT_OUT, "within"),
-    **dict.fromkeys(("explain", "pinned"), _COUNTING),
+    "explain": _COUNTING,
     **dict.fromkeys(("trend", "what-if"), _SCOPE),
 }
 

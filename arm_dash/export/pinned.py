@@ -7,6 +7,7 @@ import pandas as pd
 
 from arm_dash.analysis.compare import Comparison, compare_rules, describe_difference
 from arm_dash.analysis.find import count_rules
+from arm_dash.analysis.fitting import fit_settings
 from arm_dash.analysis.item_lists import ItemListsDtype
 from arm_dash.analysis.sentences import describe_rule
 from arm_dash.baskets import Baskets
@@ -29,13 +30,14 @@ def pinned_rules(
     is no longer sold is in 0 baskets. A pin from a comparison also has both groups' figures, which
     `remark` puts in words. Where the data lacks a column that a pin needs, `remark` says so.
     """
-    settings = settings_for("pinned", settings or Settings()).changed(level=None)
-    frame = count_rules(baskets, [], settings)
+    settings = settings or Settings()
+    scope = settings_for("explain", settings).changed(level=None)
+    frame = count_rules(baskets, [], scope)
     attrs, parts, extras = frame.attrs, [frame], [dict[str, Any]() for _ in pins]
     for level in dict.fromkeys(pin.level for pin in pins):
         rows = [row for row, pin in enumerate(pins) if pin.level == level]
         try:
-            counted = count_rules(baskets, [pins[row].rule for row in rows], settings, level=level)
+            counted = count_rules(baskets, [pins[row].rule for row in rows], scope, level=level)
         except InputError as error:
             counted = pd.DataFrame([vars(pins[row].rule) for row in rows], dtype=ItemListsDtype())
             for row in rows:
@@ -53,10 +55,14 @@ def pinned_rules(
 
 
 def compare_pin(baskets: Baskets, pin: Pin, settings: Settings) -> Comparison:
-    """The comparison that a rule was pinned from, for that rule alone."""
+    """The comparison that a rule was pinned from, for that rule alone.
+
+    Its verdict allows for all the rules that pass these settings, as the whole comparison's does.
+    """
     groups = pin.groups
     assert groups
     scope = settings.changed(level=pin.level)
+    scope = scope.changed(**fit_settings(baskets, scope).changes | {"level": pin.level})
     return compare_rules(baskets, groups.column, groups.first, groups.second, [pin.rule], scope)
 
 
@@ -67,7 +73,7 @@ def _both_groups(baskets: Baskets, pin: Pin, settings: Settings) -> dict[str, An
         return {"remark": f"Not compared. {error}"}
     [row] = comparison.rules.to_dict("records")
     labels = dict(zip(("first", "second"), comparison.labels, strict=True))
-    figures = {name: row[name] for name in row if str(name).endswith(("_first", "_second"))}
+    figures = {str(name): row[name] for name in row if str(name).endswith(("_first", "_second"))}
     return (
         labels
         | figures

@@ -25,6 +25,7 @@ from arm_dash.export.columns import measures_of, readable_rows
 from arm_dash.export.described import reading_lines, scope_line, setting_lines
 from arm_dash.export.pinned import PRODUCT_LEVEL, describe_pin, pinned_rules
 from arm_dash.export.saved import Pin
+from arm_dash.measures.catalogue import CATALOGUE
 from arm_dash.reading.report import Reading
 from arm_dash.settings import Rule, Settings
 
@@ -35,7 +36,7 @@ _TALLEST_CHART = 820
 _FINDINGS, _RULES_LISTED, _RULES_CONSIDERED = 6, 30, 1_000
 _COLUMNS = (
     "antecedents", "consequents", "count", "confidence", "lift", "adjusted_lift", "extra_revenue",
-    "evidence",
+    "customers", "evidence",
 )  # fmt: skip
 
 
@@ -127,6 +128,7 @@ def _told(row: dict[Any, Any]) -> dict[str, Any]:
         "level": None if row.get("level") == PRODUCT_LEVEL else row.get("level"),
         "evidence": evidence,
         "extra_revenue": money(row["extra_revenue"]) if is_priced else None,
+        "money_label": CATALOGUE["extra_revenue"].label,
         "sentence": describe_pin(row),
         "note": row.get("note"),
     }

@@ -15,7 +15,8 @@ BROKEN_WORDS = """() => {
       range.setEnd(texts.currentNode, word.index + word[0].length);
       const boxes = [...range.getClientRects()].filter((box) => box.width);
       const isSplit = boxes.some((box) => box.top >= boxes[0].bottom - 2);
-      if (isSplit && !texts.currentNode.parentElement.closest("svg, [aria-expanded=false]")) broken.push(word[0]);
+      const isHidden = texts.currentNode.parentElement.closest("svg, [aria-expanded=false]");
+      if (isSplit && !isHidden) broken.push(word[0]);
     }
   return broken;
 }"""
@@ -106,7 +107,7 @@ def test_on_a_laptop_the_answer_and_the_tables_money_are_on_the_first_screen(ret
     # The table lists, for screen readers, just the columns that it has drawn.
     expect(retail.table.locator("[role=columnheader]").first).to_be_attached()
     headings = retail.table.locator("[role=columnheader]").all_text_contents()
-    assert any("revenue" in heading.lower() for heading in headings[:-1])
+    assert any("Past spend" in heading for heading in headings[:-1])
 
     for finding in retail.main.locator(".finding").all():
         assert finding.bounding_box()["height"] < 50

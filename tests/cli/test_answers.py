@@ -73,10 +73,25 @@ def test_a_slice_and_a_level_are_counted_from_their_own_baskets(arm_dash):
     assert rule_in(rules, "Alcohol", "Drinks")["count"] == len(expected)
 
 
-def test_within_store_a_regional_range_is_no_association(arm_dash):
-    pair = ("Kippers", "Mussels")
-    assert rule_in(arm_dash("rules", SHOP).frame, *pair).evidence == "strong"
-    assert rule_in(arm_dash("rules", SHOP, "--within", "Store").frame, *pair).evidence == "none"
+def test_a_regional_range_is_no_association(arm_dash):
+    rule = rule_in(arm_dash("rules", SHOP).frame, "Kippers", "Mussels")
+    assert (rule.evidence, rule.explained_by) == ("none", "store")
+
+
+def test_a_minimum_of_customers_drops_a_standing_order(arm_dash):
+    assert "Flour" in set(arm_dash("product", SHOP, "--product", "Sugar").frame.consequents)
+    kept = arm_dash("product", SHOP, "--product", "Sugar", "--min-customers", 10).frame
+    assert "Flour" not in set(kept.consequents)
+    assert kept.customers.min() >= 10
+    assert "Leave out --min-customers" in arm_dash("rules", SHOP, "--min-customers", 9999).messages
+
+
+def test_compare_lists_apart_the_products_that_one_store_alone_sells(arm_dash):
+    stores = ("--by", "Store", "--first", "Station", "--second", "Harbour")
+    assert "--part products" in arm_dash("compare", SHOP, *stores).messages
+    products = arm_dash("compare", SHOP, *stores, "--part", "products").frame
+    expected = {name: len(holding(name)) for name in synthetic.REGIONAL_RANGE.products}
+    assert dict(zip(products["item"], products.count_second, strict=True)) == expected
 
 
 @pytest.mark.parametrize(("direction", "side"), [("with", 1), ("leads_to", 0)])

@@ -104,7 +104,7 @@ def test_pins_outlast_thresholds_levels_and_pages(page):
     page.click("☆")
     page.change(level="Category", min_lift=900)
     page.go_to("shortlist")
-    assert "Pasta sauce → Spaghetti" in page.text and "567 (72%)" in page.text
+    assert "Pasta sauce → Spaghetti" in page.text and "564 (72%)" in page.text
 
 
 def test_pins_on_an_example_do_not_follow_into_real_data_but_real_ones_stay(page):

@@ -55,7 +55,7 @@ def test_it_gives_findings_pins_charts_the_reading_and_the_settings(show):
     assert "Breakfast offer" in first
     assert "No basket holds Gone" in second
     assert "Spaghetti" in page.text_content("#graph")
-    for fact in (reading.sentence, "35,079", "(30 baskets)", f"first 30 of {len(rules):,}"):
+    for fact in (reading.sentence, "35,110", "(30 baskets)", f"first 30 of {len(rules):,}"):
         assert fact in page.inner_text("body")
 
 

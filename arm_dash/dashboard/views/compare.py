@@ -1,11 +1,13 @@
 """Two stores, segments or periods: which rules really differ."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date, timedelta
 from functools import partial
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from arm_dash.analysis.compare import Comparison, compare, pooled_baskets
@@ -15,18 +17,22 @@ from arm_dash.charts.comparison import comparison_dots
 from arm_dash.dashboard.downloads import csv_button, show_command
 from arm_dash.dashboard.notices import show_heading
 from arm_dash.dashboard.session import session
-from arm_dash.dashboard.tables import measure_column, rule_table, rules_of
+from arm_dash.dashboard.tables import column_of, measure_column, plain_table, rule_table, rules_of
 from arm_dash.dashboard.text import say
-from arm_dash.dashboard.view import ROWS_SHOWN, THRESHOLDS, View
-from arm_dash.dashboard.widgets import choice, draw, remembered
+from arm_dash.dashboard.view import ROWS_SHOWN, View
+from arm_dash.dashboard.widgets import choice, draw, remembered, tabs
 from arm_dash.errors import InputError
 from arm_dash.export.arranging import arranged
+from arm_dash.export.columns import measures_of
 from arm_dash.export.saved import Groups
 
 __all__ = ["narrow", "show"]
 
 _DRAWN = 10
 _BY_DATE = "date"
+_VERDICT_COLUMNS = (
+    "item", "differs", "stronger_in", "sells_more_in", "only_there", "gap_baskets", "gap_revenue",
+)  # fmt: skip
 _SIDES = ("First", "Second")
 
 
@@ -37,12 +43,13 @@ def narrow(view: View) -> View:
     by_period = groups.column not in view.baskets.segments
     ignored = {"measures", "sort_by", *(("date_from", "date_to") if by_period else ())}
     where = {name: kept for name, kept in view.settings.where.items() if name != groups.column}
-    chosen = {name: getattr(view.chosen, name) for name in THRESHOLDS}
-    wide = replace(view.changed(where=where, **chosen), compared=groups.column)
+    wide = replace(view, settings=view.fitted.changed(where=where), compared=groups.column)
     wide = wide.using({*view.used} - ignored)
 
     def pooled() -> View:
-        baskets = pooled_baskets(wide.baskets, *vars(groups).values(), wide.settings)
+        baskets = pooled_baskets(
+            wide.baskets, groups.column, groups.first, groups.second, wide.settings
+        )
         table = explore(baskets, wide.settings.changed(level=None))
         return replace(wide, table=table, settings=starting_settings(table, wide.settings))
 
@@ -93,20 +100,34 @@ def show(view: View) -> None:
         )
         return
     _choose_groups(view, groups.column)
-    comparison = view.ask(compare, *vars(groups).values())
+    comparison = view.ask(compare, groups.column, groups.first, groups.second)
+    totals = zip(comparison.labels, comparison.basket_totals, strict=True)
     say(comparison.sentence, "notice")
+    say(" ".join(f"{label}: {counted(total, 'basket')}." for label, total in totals), "muted")
+    sides: dict[str, Any] = {
+        side: values if groups.column in view.baskets.segments else "..".join(values)
+        for side, values in (("first", groups.first), ("second", groups.second))
+    }
+    command = partial(show_command, view, "compare", by=groups.column, **sides)
+    parts = {
+        "Links": partial(_links, comparison, view.settings.level, groups, command),
+        "Products that simply sell more": partial(_products, comparison, command),
+    }
+    tabs("comparison", parts)
+
+
+def _links(
+    comparison: Comparison, level: str | None, groups: Groups, command: Callable[..., None]
+) -> None:
     if comparison.rules.empty:
         return
-    # One product that sells better on one side would otherwise fill the chart by itself.
+    # One product would otherwise fill the chart by itself.
     best = comparison.rules.head(ROWS_SHOWN).drop_duplicates("consequents").head(_DRAWN)
-    figure, level = comparison_dots(best, comparison.labels), view.settings.level
-    draw(figure, "comparison", "The largest gaps in confidence", rules_of(best, level, groups))
-    totals = zip(comparison.labels, comparison.basket_totals, strict=True)
-    say(
-        " ".join(f"{label}: {counted(total, 'basket')}." for label, total in totals)
-        + " The chart has the largest gap for each also-bought. Bigger baskets raise confidence "
-        "by themselves, so the test compares baskets of like size.",
-        "muted",
+    figure = comparison_dots(best, comparison.labels)
+    draw(figure, "comparison", "Confidence in both groups", rules_of(best, level, groups))
+    st.caption(
+        "The first rule for each also-bought. Bigger baskets or a more popular product raise "
+        "confidence by themselves, so a wide gap alone does not make a link differ."
     )
     order = choice("compare order", None, comparison.rules.columns)
     rules = arranged(comparison.rules, order)
@@ -114,14 +135,22 @@ def show(view: View) -> None:
         st.subheader("Every rule compared", anchor=False)
         csv_button("comparison.csv", lambda: rules)
     sort = partial(session().work.choices.__setitem__, "compare order")
-    rule_table(
-        rules, "comparison-table", rules_of(rules, level, groups), _columns(comparison), sort
-    )
-    sides = {
-        side: values if groups.column in view.baskets.segments else "..".join(values)
-        for side, values in (("first", groups.first), ("second", groups.second))
-    }
-    show_command(view, "compare", "comparison.csv", by=groups.column, **sides, order_by=order)
+    rule_at = rules_of(rules, level, groups)
+    rule_table(rules, "comparison-table", rule_at, _columns(rules, comparison.labels), sort)
+    command("comparison.csv", order_by=order)
+
+
+def _products(comparison: Comparison, command: Callable[..., None]) -> None:
+    products = comparison.products
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(
+            f"{counted(len(products), 'product')} with more sales on one side than basket size and "
+            "chance would give, whatever they are bought with."
+        )
+        csv_button("products_compared.csv", lambda: products, disabled=products.empty)
+    if len(products):
+        plain_table(products, "products-compared", _columns(products, comparison.labels))
+        command("products_compared.csv", part="products")
 
 
 def _choose_groups(view: View, column: str) -> None:
@@ -139,31 +168,15 @@ def _choose_groups(view: View, column: str) -> None:
             place.multiselect(label, _values(view, column), **shown)
         else:
             days: list[date] = [*(view.days or ()), *group]
-            place.date_input(label, (), min(days), max(days), format="YYYY-MM-DD", **shown)
+            place.date_input(label, [], min(days), max(days), format="YYYY-MM-DD", **shown)
 
 
-def _columns(comparison: Comparison) -> dict[str, Any]:
-    config = st.column_config
-    columns = {
-        "differs": config.CheckboxColumn(
-            "Differs", help="The gap is more than basket size and chance would give."
-        ),
-        "stronger_in": config.TextColumn("Stronger in"),
-        "gap_baskets": config.NumberColumn(
-            "Gap, baskets",
-            format="%,.0f",
-            help="The baskets by which the weaker side falls short of the two together.",
-        ),
-        "gap_revenue": config.NumberColumn(
-            "Gap, revenue",
-            format="%,.0f",
-            help="Those baskets, at the mean spend on the also-bought.",
-        ),
-    }
-    for name in ("confidence", "adjusted_lift", "count"):
-        for side, label in zip(("first", "second"), comparison.labels, strict=True):
-            columns[f"{name}_{side}"] = measure_column(name, label)
-    columns["p_value"] = config.NumberColumn(
-        "p-value", format="%.2g", help="Of the gap, before allowing for the number of rules."
-    )
-    return {name: column for name, column in columns.items() if name in comparison.rules}
+def _columns(frame: pd.DataFrame, labels: tuple[str, str]) -> dict[str, Any]:
+    """The verdict and the gap first, then each figure for both groups under their names."""
+    measures = {measure.name: measure for measure in measures_of(frame)}
+    columns = {name: column_of(measures[name]) for name in _VERDICT_COLUMNS if name in frame}
+    for name in ("confidence", "adjusted_lift", "support", "count", "customers"):
+        for side, label in zip(("first", "second"), labels, strict=True):
+            if f"{name}_{side}" in frame:
+                columns[f"{name}_{side}"] = measure_column(name, label)
+    return columns | {"p_value": column_of(measures["p_value"])}

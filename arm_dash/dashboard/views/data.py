@@ -11,9 +11,10 @@ from arm_dash.charts.bars import product_bars, size_bars
 from arm_dash.dashboard.downloads import csv_button, show_command
 from arm_dash.dashboard.notices import show_heading
 from arm_dash.dashboard.reading_panel import show_additions, show_reading
-from arm_dash.dashboard.tables import measure_column, names_of
-from arm_dash.dashboard.view import ROWS_SHOWN, View
+from arm_dash.dashboard.tables import column_of, plain_table
+from arm_dash.dashboard.view import View
 from arm_dash.dashboard.widgets import choice, draw, tabs
+from arm_dash.export.columns import measures_of
 from arm_dash.export.flags import SETTINGS_USED
 
 __all__ = ["narrow", "show"]
@@ -73,23 +74,8 @@ def _overview(view: View) -> None:
 def _itemsets(view: View) -> None:
     itemsets = view.ask(find_itemsets)
     with st.container(horizontal=True, vertical_alignment="center"):
-        part = f" These are the commonest {ROWS_SHOWN:,}; the download has all."
-        st.caption(
-            f"{counted(len(itemsets), 'itemset')} at the sidebar's minimum support and length."
-            + part * (len(itemsets) > ROWS_SHOWN)
-        )
+        st.caption(f"{counted(len(itemsets), 'itemset')} at the sidebar's support and length.")
         csv_button("itemsets.csv", lambda: itemsets)
-    shown = itemsets.head(ROWS_SHOWN)
-    st.dataframe(
-        shown.assign(items=names_of(shown["items"]).to_pylist(), support=shown["support"] * 100),
-        hide_index=True,
-        key="itemsets",
-        on_select="rerun",
-        selection_mode="single-column",  # which stops the browser sorting unlike the download
-        column_config={
-            "items": st.column_config.TextColumn("Products"),
-            "count": measure_column("count") | {"help": "Baskets that hold all of them."},
-            "support": measure_column("support") | {"help": "Their share of all baskets."},
-        },
-    )
+    columns = {measure.name: column_of(measure) for measure in measures_of(itemsets)}
+    plain_table(itemsets, "itemsets", columns)
     show_command(view, "itemsets", "itemsets.csv")

@@ -28,7 +28,10 @@ _SETTINGS_FILE = "arm-dash-settings.json"
 
 
 def narrow(view: View) -> View:
-    return view.using({*SETTINGS_USED["pinned"]} - {"level"}) if _only_pins() else view
+    """The sliders bear on a pin from a comparison, by the number of rules that it is among."""
+    if not _only_pins() or any(pin.groups for pin in session().work.pinned):
+        return view
+    return view.using({*SETTINGS_USED["explain"]} - {"level"})
 
 
 def _only_pins() -> bool:
@@ -40,7 +43,8 @@ def show(view: View) -> None:
     pins = work.pins
     show_heading(f"Your shortlist: {counted(len(pins), 'pinned rule')}", view)
     # Counted without their notes, so that typing one counts nothing again.
-    pinned = view.ask(pinned_rules, tuple(work.pinned))
+    rules = tuple(work.pinned)
+    pinned = view.kept(pinned_rules, rules, lambda: pinned_rules(view.baskets, rules, view.fitted))
     pinned = pinned.assign(note=pd.array([pin.note for pin in pins], dtype="str"))
 
     left, right = st.columns([5, 3], gap="medium")
@@ -60,7 +64,7 @@ def show(view: View) -> None:
             _repeat()
     if _only_pins():
         note = ", with the file from **Save settings**, which has the pins"
-        show_command(view, "pinned", "shortlist.csv", note, settings=_SETTINGS_FILE)
+        show_command(view.using(()), "pinned", "shortlist.csv", note, settings=_SETTINGS_FILE)
     else:
         show_command(view, "rules", "rules.csv")
 
@@ -103,7 +107,7 @@ def _hand_over(view: View, pins: tuple[Pin, ...], pinned: pd.DataFrame) -> None:
     )
     name = "shortlist" if only_pins else "rules"
     frame: Callable[[], pd.DataFrame] = (lambda: pinned) if only_pins else view.frame
-    reading, settings = view.reading, view.settings
+    reading, settings = view.reading, view.settings if only_pins else view.fitted
     too_long = not only_pins and len(view.rows) > MAX_ROWS
     download_button(
         "Report for a manager",

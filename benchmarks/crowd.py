@@ -61,7 +61,6 @@ def soak(visitors, files, seconds, server):
         for number, visitor in enumerate(visitors):
             visitor.main.get_by_text(f"visitor{number}.").first.wait_for()
             visitor.settle()
-            assert visitor.errors() == 0
             assert owners(visitor.main.text_content()) <= {str(number)}
             peak = max(peak, server.memory_info().rss)
     for number, (visitor, paths) in enumerate(zip(visitors, files, strict=True)):

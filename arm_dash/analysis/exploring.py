@@ -39,7 +39,7 @@ def explore(baskets: Baskets, settings: Settings) -> RuleTable:
 def starting_settings(table: RuleTable, settings: Settings) -> Settings:
     """The settings with every threshold filled in, so as to give the rules of `find_rules`."""
     return settings.changed(
-        min_count=table.count_needed(settings),
+        min_count=table.count_needed(settings) if settings.min_support is None else None,
         min_confidence=settings.min_confidence or 0.0,
         min_lift=settings.min_lift or 0.0,
     )

@@ -12,6 +12,7 @@ from arm_dash.charts.labels import rule_hovers
 from arm_dash.charts.style import (
     ACCENT,
     EVIDENCE_LABELS,
+    LEGEND,
     figure,
     legend_key,
     lift_colours,
@@ -79,6 +80,8 @@ def rule_scatter(
         coloraxis=lift_colours(best["lift"].to_numpy(float)),
         showlegend="evidence" in rules,
         dragmode="select",
+        # From the very top, so that on a phone its second line is not pushed out of the figure.
+        legend=LEGEND | {"yref": "container", "yanchor": "top"},
         shapes=[_outline(box)] if box else [],
         # Fixed margins, because plotly finds automatic ones by drawing everything twice.
         margin={"l": 58, "r": 56, "t": 32, "b": 66, "autoexpand": False},

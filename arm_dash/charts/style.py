@@ -12,6 +12,7 @@ __all__ = [
     "ACCENT",
     "CONTRAST",
     "EVIDENCE_LABELS",
+    "LEGEND",
     "MUTED",
     "chart_title",
     "figure",
@@ -24,6 +25,10 @@ ACCENT = "#3f74d6"
 CONTRAST = "#e8930c"
 MUTED = "#8b95a5"
 EVIDENCE_LABELS = {"strong": "Strong evidence", "weak": "Weak", "none": "No evidence"}
+LEGEND = {
+    "orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "bgcolor": "rgba(0,0,0,0)",
+    "tracegroupgap": 0,
+}  # fmt: skip
 
 # Blue to amber, growing lighter all the way, so that it survives every kind of colour blindness.
 _LIFT_SCALE = [[0, "#3f66d4"], [0.35, "#9a66c4"], [0.7, "#e2756b"], [1, "#f5ac1b"]]
@@ -50,14 +55,7 @@ def figure(traces: list[dict[str, Any]], height: int, **layout: Any) -> go.Figur
         "modebar": {"bgcolor": _CLEAR, "color": MUTED, "activecolor": ACCENT},
         "hovermode": "closest",
         "hoverlabel": {"align": "left", "namelength": 0},
-        "legend": {
-            "orientation": "h",
-            "x": 0,
-            "y": 1,
-            "yanchor": "bottom",
-            "bgcolor": _CLEAR,
-            "tracegroupgap": 0,
-        },
+        "legend": LEGEND,
     }
     # Validation takes ten times as long as building the figure, so the tests do it instead.
     return go.Figure({"data": traces, "layout": shared | layout}, _validate=False)

@@ -18,6 +18,11 @@ export default function ({ data, setStateValue }) {
   const { token, saved } = data;
   stored(() => localStorage.setItem("arm-dash", token));
   stored(() => sessionStorage.setItem("arm-dash", JSON.stringify({ token, saved })));
+  const draft = stored(() => sessionStorage.getItem("arm-dash-draft"));
+  if (draft) {
+    sessionStorage.removeItem("arm-dash-draft");
+    typeAgain(...JSON.parse(draft));
+  }
   if (data.file && data.file.url !== fetched) save(data.file);
   if (data.notice && data.notice !== shownNotice)
     document.querySelector("[data-testid=stMain]").scrollTo(0, 0);
@@ -45,11 +50,30 @@ async function save({ url, name, secret }) {
   send("fetched", secret);
 }
 
+function typingIn() {
+  return document.activeElement?.matches("input:not([role])") ? document.activeElement : null;
+}
+
+// Boxes appear a little after the run that sends them, so this looks for a few seconds.
+function typeAgain(widget, text, tries = 50) {
+  const box = document.querySelector(`[class*="${widget}"] input`);
+  if (!box) return tries && setTimeout(typeAgain, 100, widget, text, tries - 1);
+  if (box.value === text) return;
+  box.select();
+  box.focus();
+  document.execCommand("insertText", false, text);
+  setTimeout(() => box.blur());
+}
+
 function listen() {
   // A box sends its text when it loses the focus, which neither Esc nor a reload brings about.
-  const commit = () => document.activeElement?.matches("input:not([role])") && document.activeElement.blur();
-  addEventListener("keydown", (event) => event.key === "Escape" && commit(), true);
-  addEventListener("beforeunload", commit);
+  addEventListener("keydown", (event) => event.key === "Escape" && typingIn()?.blur(), true);
+  addEventListener("pagehide", () => {
+    const box = typingIn();
+    const widget = box?.closest("[class*=st-key-]")?.className.match(/st-key-\S+-(?=\d+( |$))/);
+    const draft = widget ? JSON.stringify([widget[0], box.value]) : "";
+    stored(() => sessionStorage.setItem("arm-dash-draft", draft));
+  });
 
   // Plotly's own clicks go by what was last hovered over, which on a touch screen is the last tap.
   let press;

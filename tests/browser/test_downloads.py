@@ -186,8 +186,9 @@ def test_the_retail_file_from_upload_through_a_typed_lift_and_a_reload_to_its_cs
         for a, b in permutations(boxes, 2)
     )  # fmt: skip
 
-    visitor.type("Exact lift", 20)
+    visitor.box("Exact lift").fill("20")
     visitor.reload()
+    expect(visitor.box("Exact lift")).to_have_value("20")
     expect(visitor.main).to_contain_text("online_retail.csv")
     rules = visitor.rules()
     assert len(rules) == (everything["lift"] >= 20).sum() > 0

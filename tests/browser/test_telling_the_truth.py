@@ -15,7 +15,7 @@ BROKEN_WORDS = """() => {
       range.setEnd(texts.currentNode, word.index + word[0].length);
       const boxes = [...range.getClientRects()].filter((box) => box.width);
       const isSplit = boxes.some((box) => box.top >= boxes[0].bottom - 2);
-      const isHidden = texts.currentNode.parentElement.closest("svg, [aria-expanded=false]");
+      const isHidden = texts.currentNode.parentElement.closest("svg, [data-collapsed=true]");
       if (isSplit && !isHidden) broken.push(word[0]);
     }
   return broken;

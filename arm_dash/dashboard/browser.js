@@ -3,7 +3,8 @@
 const REACH = { mouse: 12, touch: 24 }; // pixels from a mark that still count as a click on it
 const STEADY = 6; // pixels that a pointer may move without making a drag
 
-let send, fetched, shownNotice;
+const begun = new Set(), fetched = []; // downloads, by their secrets
+let send, shownNotice;
 
 export default function ({ data, setStateValue }) {
   if (!send) listen();
@@ -23,7 +24,7 @@ export default function ({ data, setStateValue }) {
     sessionStorage.removeItem("arm-dash-draft");
     typeAgain(...JSON.parse(draft));
   }
-  if (data.file && data.file.url !== fetched) save(data.file);
+  data.files.filter(({ secret }) => !begun.has(secret)).forEach(save);
   if (data.notice && data.notice !== shownNotice)
     document.querySelector("[data-testid=stMain]").scrollTo(0, 0);
   shownNotice = data.notice;
@@ -39,15 +40,16 @@ function stored(use) {
 }
 
 async function save({ url, name, secret }) {
-  fetched = url;
+  begun.add(secret);
   const response = await fetch(url).catch(() => null);
-  if (!response?.ok) return void (fetched = null); // the next run offers it again
+  if (!response?.ok) return begun.delete(secret); // the next run offers it again
   const link = document.createElement("a");
   link.href = URL.createObjectURL(await response.blob());
   link.download = name;
   link.click();
   setTimeout(URL.revokeObjectURL, 60_000, link.href);
-  send("fetched", secret);
+  fetched.push(secret);
+  send("fetched", fetched);
 }
 
 function typingIn() {
@@ -59,16 +61,26 @@ function typeAgain(widget, text, tries = 50) {
   const box = document.querySelector(`[class*="${widget}"] input`);
   if (!box) return tries && setTimeout(typeAgain, 100, widget, text, tries - 1);
   if (box.value === text) return;
-  box.select();
-  box.focus();
-  document.execCommand("insertText", false, text);
-  setTimeout(() => box.blur());
+  // React takes no notice of a value that is set in the usual way.
+  Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value").set.call(box, text);
+  box.dispatchEvent(new Event("input", { bubbles: true }));
+  setTimeout(commit, 0, box);
+}
+
+function commit(box) {
+  box?.dispatchEvent(new FocusEvent("focusout", { bubbles: true }));
 }
 
 function listen() {
   // A box sends its text when it loses the focus, which neither Esc nor a reload brings about.
-  addEventListener("keydown", (event) => event.key === "Escape" && typingIn()?.blur(), true);
-  addEventListener("pagehide", () => {
+  addEventListener("keydown", (event) => {
+    const box = event.key === "Escape" && event.isTrusted && typingIn();
+    if (!box) return;
+    event.stopPropagation(); // the drawer must outlast the sending
+    commit(box);
+    setTimeout(() => box.dispatchEvent(new KeyboardEvent("keydown", event)), 50);
+  }, true);
+  addEventListener("beforeunload", () => {
     const box = typingIn();
     const widget = box?.closest("[class*=st-key-]")?.className.match(/st-key-\S+-(?=\d+( |$))/);
     const draft = widget ? JSON.stringify([widget[0], box.value]) : "";

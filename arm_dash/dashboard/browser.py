@@ -69,15 +69,16 @@ def _recover(current: Session, saved: str | None) -> None:
 
 
 def update_browser() -> None:
-    """Hand the browser its token, a copy of the settings and pins, and any file to save."""
+    """Hand the browser its token, a copy of the settings and pins, and any files to save."""
     current = session()
     data: dict[str, Any] = {"token": _token(), "notice": current.notice and id(current.notice)}
     if current.own.view or current.own.next_options:
         with suppress(InputError):  # too large, which the Shortlist page says on saving
             data["saved"] = dump_work(current.own.saved()).decode()
-    if current.parcel:
-        secret, name, content = current.parcel
-        data["file"] = {"url": publish(content, secret), "name": name, "secret": secret}
+    data["files"] = [
+        {"url": publish(content, secret), "name": name, "secret": secret}
+        for secret, (name, content) in current.parcels.items()
+    ]
     _mount(data)
 
 
@@ -94,10 +95,9 @@ def _draw_box(sides: list[list[float]]) -> None:
     session().work.choices["box"] = Box(*((start, end) for start, end in sides))
 
 
-def _forget_parcel(secret: str) -> None:
-    current = session()
-    if current.parcel and current.parcel[0] == secret:
-        current.parcel = None
+def _forget_parcels(fetched: list[str]) -> None:
+    for secret in fetched:
+        session().parcels.pop(secret, None)
 
 
 def _mount(data: dict[str, Any]) -> None:
@@ -105,7 +105,7 @@ def _mount(data: dict[str, Any]) -> None:
         "hello": lambda _: None,
         "rule": _open,
         "box": _draw_box,
-        "fetched": _forget_parcel,
+        "fetched": _forget_parcels,
     }
     callbacks: dict[str, Any] = {
         f"on_{name}_change": lambda name=name: listeners[name](sent("browser")[name]["value"])

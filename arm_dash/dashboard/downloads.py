@@ -8,7 +8,6 @@ import secrets
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -27,26 +26,34 @@ _on_offer: ContextVar[dict[str, Callable[[], bytes]]] = ContextVar("downloads")
 
 @contextmanager
 def offering_downloads() -> Iterator[None]:
-    """After the block has drawn its buttons, build the file of the one that was clicked."""
+    """After the block has drawn its buttons, build the files of those that were clicked."""
     offers: dict[str, Callable[[], bytes]] = {}
     _on_offer.set(offers)
     yield
     current = session()
-    if (name := current.wanted_file) is None:
-        return
-    try:
-        if name not in offers:
-            raise InputError("By then the page had changed, and no longer had that to give.")
-        current.parcel, current.wanted_file = (secrets.token_hex(), name, offers[name]()), None
-    except InputError as error:
-        current.notice, current.wanted_file = Notice(f"Nothing was downloaded. {error}"), None
-        st.rerun()
+    while current.wanted_files:
+        name = current.wanted_files[0]
+        try:
+            if name not in offers:
+                raise InputError("The page had changed before it was ready. Ask for it again.")
+            current.parcels[secrets.token_hex()] = (name, offers[name]())
+        except InputError as error:
+            current.notice = Notice(f"{name} was not downloaded. {error}", error)
+            current.wanted_files.remove(name)
+            st.rerun()
+        current.wanted_files = [other for other in current.wanted_files if other != name]
 
 
 def download_button(label: str, file_name: str, build: Callable[[], bytes], **looks: Any) -> None:
     _on_offer.get()[file_name] = build
-    want = partial(setattr, session(), "wanted_file", file_name)
-    st.button(label, key=file_name, on_click=want, icon=":material/download:", **looks)
+    current = session()
+    st.button(
+        label,
+        key=file_name,
+        on_click=lambda: current.wanted_files.append(file_name),
+        icon=":material/download:",
+        **looks,
+    )
 
 
 def csv_button(

@@ -63,7 +63,7 @@ def publish(content: bytes, secret: str) -> str:
     Streamlit knows a large file by a few samples of it, so `secret` must tell files apart.
     """
     files = runtime.get_instance().media_file_mgr
-    return files.add(content, "application/octet-stream", "download", secret)
+    return files.add(content, "application/octet-stream", secret, secret)
 
 
 def drop_if_disconnected(connection: str) -> None:

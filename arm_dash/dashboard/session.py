@@ -34,7 +34,7 @@ class Work:
 
     view: View | None = None
     settings: Settings = field(default_factory=Settings)  # a threshold left alone is None
-    next_options: ReadOptions | None = None  # a settings file's, until a file is read with them
+    next_options: ReadOptions | None = None  # a settings file's, for the next upload
     pinned: dict[Pin, None] = field(default_factory=dict)  # a set that keeps its order
     notes: dict[Pin, str] = field(default_factory=dict)
     choices: dict[str, Any] = field(default_factory=dict)  # a page's own, such as the cart
@@ -95,8 +95,10 @@ class Session:
     loading: Loading | None = None
     notice: Notice | None = None
     opened: Pin | None = None  # the rule in the drawer
-    wanted_file: str | None = None  # the name of the download that was clicked
-    parcel: tuple[str, str, bytes] | None = None  # a secret, name and content, until it is fetched
+    wanted_files: list[str] = field(default_factory=list)  # by name: clicked, and not yet built
+    parcels: dict[str, tuple[str, bytes]] = field(
+        default_factory=dict
+    )  # not yet fetched, by secret
     versions: Counter[str] = field(default_factory=Counter)  # of widgets: see `widgets.bound`
 
     @property
@@ -132,7 +134,7 @@ class Session:
 
     def reread(self, request: Request) -> None:
         """Read the same data in another way."""
-        self.loading, self.notice = Loading(request, self.work), None
+        self.loading, self.notice, self.work.next_options = Loading(request, self.work), None, None
 
     def leave_example(self) -> None:
         self.example = self.opened = self.notice = None
@@ -202,8 +204,8 @@ class Session:
             self._refuse(Notice(str(error), error, Loading(request, work)))
         else:
             if work.view is None or not set(work.view.request.files) & set(request.files):
-                work.choices, self.opened = {}, None
-            work.view, work.settings, work.next_options = view, view.chosen, None
+                work.choices, work.next_options, self.opened = {}, None, None
+            work.view, work.settings = view, view.chosen
             self.example = None if work is self.own else work
         self.loading = None
 
@@ -220,7 +222,7 @@ class Session:
 
     def _refuse(self, notice: Notice) -> None:
         """A download that was waiting for this would now be of something else."""
-        self.notice, self.wanted_file = notice, None
+        self.notice, self.wanted_files = notice, []
 
 
 def session() -> Session:

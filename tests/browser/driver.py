@@ -149,7 +149,7 @@ class Visitor:
         elif message.HasField("script_finished") and message.script_finished in _RUN_ENDINGS:
             self._answered = self._started
 
-    def _wait(self, condition, complaint):
+    def wait_until(self, condition, complaint):
         deadline = time.monotonic() + PATIENCE
         while not condition():
             assert time.monotonic() < deadline, complaint
@@ -163,7 +163,7 @@ class Visitor:
         return self._answered == self._asked == asked
 
     def settle(self):
-        self._wait(self._is_idle, "the page never came to rest")
+        self.wait_until(self._is_idle, "the page never came to rest")
         assert self.expects_refusal or not self.faults()
 
     def faults(self):
@@ -185,7 +185,7 @@ class Visitor:
     def rerun(self):
         before = self._asked
         yield
-        self._wait(lambda: self._asked > before, "the action reached nothing")
+        self.wait_until(lambda: self._asked > before, "the action reached nothing")
         self.settle()
 
     def button(self, label):

@@ -91,6 +91,15 @@ def test_a_note_typed_just_before_the_click_is_in_every_file(visitor):
         assert f"Thought number {number}" in text_of(visitor.download(label))
 
 
+def test_three_downloads_clicked_in_a_row_all_arrive(visitor):
+    names = set()
+    visitor.page.on("download", lambda download: names.add(download.suggested_filename))
+    visitor.go_to("Shortlist")
+    for label in ("Excel workbook", "Report for a manager", "CSV file"):
+        visitor.button(label).click()
+    visitor.wait_until(lambda: names == {"rules.xlsx", "rules.html", "rules.csv"}, names)
+
+
 def test_a_heading_and_sort_by_order_the_table_and_the_file_alike(visitor):
     visitor.type("Exact lift", 5)  # so few that a browser could sort them by itself
     visitor.click_cell(x=100, row=-1)

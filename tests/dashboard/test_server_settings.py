@@ -1,5 +1,6 @@
 """The server's settings and its port. Nothing here starts one."""
 
+import re
 import socket
 from pathlib import Path
 
@@ -15,6 +16,14 @@ ROOT = Path(__file__).parents[2]
 def test_streamlit_run_has_the_same_settings_as_the_command():
     source = ROOT / "arm_dash" / "dashboard" / "streamlit.toml"
     assert (ROOT / ".streamlit" / "config.toml").read_text() == source.read_text()
+
+
+def test_only_one_file_reaches_into_streamlit():
+    reaching = re.compile(r"from streamlit|import streamlit\.|\bst\.runtime|\bst\._")
+    sources = (ROOT / "arm_dash").rglob("*.py")
+    assert [path.name for path in sources if reaching.search(path.read_text("utf-8"))] == [
+        "internals.py"
+    ]
 
 
 def test_by_default_it_is_private_and_silent():

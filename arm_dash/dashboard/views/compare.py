@@ -12,6 +12,7 @@ import streamlit as st
 
 from arm_dash.analysis.compare import Comparison, compare, pooled_baskets
 from arm_dash.analysis.exploring import explore, starting_settings
+from arm_dash.analysis.scope import segment_name
 from arm_dash.analysis.sentences import counted
 from arm_dash.charts.comparison import comparison_dots
 from arm_dash.dashboard.downloads import csv_button, show_command
@@ -42,7 +43,11 @@ def narrow(view: View) -> View:
         return view.using(())
     by_period = groups.column not in view.baskets.segments
     ignored = {"measures", "sort_by", *(("date_from", "date_to") if by_period else ())}
-    where = {name: kept for name, kept in view.settings.where.items() if name != groups.column}
+    where = {
+        name: kept
+        for name, kept in view.settings.where.items()
+        if segment_name(view.baskets, name) != groups.column
+    }
     wide = replace(view, settings=view.fitted.changed(where=where), compared=groups.column)
     wide = wide.using({*view.used} - ignored)
 

@@ -20,9 +20,11 @@ _COMPILING = "Compiling for this machine (first run only)"
 
 
 def thread_count() -> int:
-    """One thread per core, unless ARM_DASH_THREADS says otherwise."""
+    """One thread per core that this process may use, unless ARM_DASH_THREADS says otherwise."""
     chosen = os.environ.get("ARM_DASH_THREADS", "")
-    return max(1, int(chosen)) if chosen.isdecimal() else os.cpu_count() or 1
+    if chosen.isdecimal():
+        return max(1, int(chosen))
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def in_threads(

@@ -13,31 +13,13 @@ from arm_dash.analysis.selection import filters_of, passing
 from arm_dash.analysis.sentences import counted, listed, percent, ratio
 from arm_dash.arrays import Bools
 from arm_dash.errors import TooManyRulesError
-from arm_dash.settings import Settings
+from arm_dash.settings import DECLARED, Settings
 
 __all__ = ["Advice", "why_no_rules"]
 
 _RULES_TO_OFFER = 20
 _SEARCH_BUDGET = 200_000
 
-# For each filter: what the message calls it, and the button that lifts it.
-_FILTERS = {
-    "min_lift": ("the minimum lift", "Set the minimum lift to {}"),
-    "min_confidence": ("the minimum confidence", "Set the minimum confidence to {}"),
-    "min_count": ("the minimum support", "Set the minimum support to {}"),
-    "min_evidence": ("the minimum evidence", "Show rules whatever their evidence"),
-    "min_customers": ("the minimum number of customers", "Allow any number of customers"),
-    "hide_redundant": ("hiding redundant rules", "Show redundant rules"),
-    "different_categories": ("asking for different categories", "Allow any categories"),
-    "min_length": ("the minimum length", "Allow shorter rules"),
-    "exclude": ("the list of excluded products", "Exclude no products"),
-    "exclude_antecedents": ("the products excluded from Bought", "Exclude none from Bought"),
-    "exclude_consequents": ("the products excluded from Also bought", "Exclude none there"),
-    "require": ("the list of required products", "Require no products"),
-    "require_antecedents": ("the products required in Bought", "Require none in Bought"),
-    "require_consequents": ("the products required in Also bought", "Require none there"),
-    "max_length": ("the maximum length", "Allow longer rules"),
-}
 _THRESHOLDS = {
     "min_lift": ("lift", ratio),
     "min_confidence": ("confidence", percent),
@@ -81,15 +63,24 @@ def why_no_rules(table: RuleTable, settings: Settings) -> Advice:
     changes, remedies, facts = {}, [], []
     for name in causes:
         changes[name], others, fact = _relax(table, name, others)
-        shown = _THRESHOLDS[name][1](changes[name]) if name in _THRESHOLDS else ""
-        remedies.append(_FILTERS[name][1].format(shown))
+        remedies.append(
+            f"Set {_called(name)} to {_THRESHOLDS[name][1](changes[name])}"
+            if name in _THRESHOLDS
+            else f"Remove {_called(name)}"
+        )
         facts.append(fact)
     if is_from_data and changes.keys() & {"exclude", "max_length"}:  # these would move it
         changes.setdefault("min_count", settings.min_count)
-    names = listed([_FILTERS[name][0] for name in causes], most=len(causes))
+    names = listed([_called(name) for name in causes], most=len(causes))
     message = f"No rule passes because of {names}.{facts[0] if len(causes) == 1 else ''}"
     remedy = ", and ".join(text[0].lower() + text[1:] for text in remedies)
     return Advice(message, remedy[:1].upper() + remedy[1:], changes)
+
+
+def _called(name: str) -> str:
+    if name in _THRESHOLDS:
+        return f"the {DECLARED[name].label.lower().removesuffix(' in baskets')}"
+    return f"the filter “{DECLARED[name].label}”"
 
 
 def _widened(table: RuleTable, settings: Settings) -> RuleTable:
@@ -116,7 +107,8 @@ def _fewest_causes(table: RuleTable, filters: dict[str, Bools]) -> list[str]:
         kept = {name: passes for name, passes in filters.items() if name not in dropped}
         return int(passing(table, kept).sum())
 
-    names = [name for name in _FILTERS if name in filters]
+    # The later a setting is declared, the less its loss changes what was asked.
+    names = [name for name in dict.fromkeys([*_THRESHOLDS, *reversed(DECLARED)]) if name in filters]
     if alone := [name for name in names if freed([name])]:
         # Lifting a product filter frees many rules, but not the ones that the user came for.
         thresholds = [name for name in alone if name in _THRESHOLDS]

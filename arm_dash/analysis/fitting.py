@@ -11,12 +11,11 @@ from arm_dash.analysis.selection import filters_of
 from arm_dash.analysis.sentences import listed
 from arm_dash.baskets import Baskets
 from arm_dash.errors import InputError
-from arm_dash.settings import PRODUCT_LISTS, Settings
+from arm_dash.settings import DECLARED, PRODUCT_LISTS, SCOPE, Settings, in_group
 
 __all__ = ["Fit", "Misfit", "fit_settings", "share_of"]
 
-_SCOPE = ("level", "where", "date_from", "date_to")
-_NEED_A_COLUMN = ("within", "min_customers", "different_categories", "sort_by", "measures")
+_NAME_A_COLUMN = ("category", "stratum", "measure")
 
 
 @dataclass(frozen=True)
@@ -39,7 +38,7 @@ def fit_settings(baskets: Baskets, settings: Settings) -> Fit:
     for part in _parts(settings):
         trial = _with(kept, part)
         try:
-            if part.keys() <= set(_SCOPE):
+            if part.keys() <= set(in_group(SCOPE)):
                 scoped = apply_scope(baskets, trial)
             else:
                 table = table_of(scoped, [], trial)
@@ -76,11 +75,10 @@ def _parts(settings: Settings) -> Iterator[dict[str, Any]]:
         yield from ({"where": {column: (value,)}} for value in values)
     if period := {name: day for name, day in chosen.items() if name.startswith("date_")}:
         yield period
-    for name in ("level", *_NEED_A_COLUMN):
-        if name == "measures":
-            yield from ({name: (measure,)} for measure in settings.measures)
-        elif name in chosen:
-            yield {name: chosen[name]}
+    yield from ({"measures": (measure,)} for measure in settings.measures)
+    for name, value in chosen.items():
+        if DECLARED[name].kind in _NAME_A_COLUMN or DECLARED[name].needs:
+            yield {name: value}
 
 
 def _with(settings: Settings, part: dict[str, Any]) -> Settings:

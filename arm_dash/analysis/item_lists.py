@@ -33,15 +33,16 @@ class ItemListsDtype(ExtensionDtype):
     name = "items"
     type = tuple
 
+    def __str__(self) -> str:
+        """Parquet and Feather files record this, and plain pandas must understand it."""
+        return "object"
+
     @classmethod
     def construct_array_type(cls) -> Any:
         return ItemLists
 
     def _get_common_dtype(self, dtypes: Sequence[Any]) -> Any:
         return self if all(dtype == self for dtype in dtypes) else None
-
-    def __from_arrow__(self, lists: pa.Array) -> "ItemLists":
-        return ItemLists._from_sequence(lists.to_pylist())
 
 
 class ItemLists(ExtensionArray):

@@ -1,6 +1,5 @@
 """What the page says about itself: its heading, the filters in force, and anything that failed."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -15,40 +14,11 @@ from arm_dash.dashboard.text import as_label, say
 from arm_dash.dashboard.view import View
 from arm_dash.errors import TooManyRulesError
 from arm_dash.reading.options import OPTIONS, QuestionError
-from arm_dash.settings import THRESHOLDS, Settings
+from arm_dash.settings import COLUMNS, THRESHOLDS, Settings, describe_settings, in_group
 
-__all__ = ["describe_settings", "show_heading", "show_notice"]
+__all__ = ["show_heading", "show_notice"]
 
-_IN_PLAIN_SIGHT = {*THRESHOLDS, "sort_by", "measures"}
-_PHRASES = {
-    "level": "level: {}",
-    "date_from": "from {}",
-    "date_to": "up to {}",
-    "min_count": "minimum support {:,} baskets",
-    "min_support": "minimum support {:.2%}",
-    "min_confidence": "minimum confidence {:.0%}",
-    "min_lift": "minimum lift {:g}",
-    "min_length": "at least {} products",
-    "max_length": "at most {} products",
-    "max_consequent": "at most {} also bought",
-    "require": "with {}",
-    "require_antecedents": "bought: {}",
-    "require_consequents": "also bought: {}",
-    "exclude": "without {}",
-    "exclude_antecedents": "not bought: {}",
-    "exclude_consequents": "not also bought: {}",
-    "include_charges": "charges included",
-    "within": "evidence within {}",
-    "engine": "{} engine",
-    "min_evidence": "evidence at least {}",
-    "hide_redundant": "redundant rules hidden",
-    "fold_mirrors": "mirrors folded",
-    "different_categories": "sides differ in {}",
-    "min_customers": "at least {:,} customers",
-    "top": "top {:,} only",
-    "sort_by": "sorted by {}",
-    "measures": "the measure {}",
-}
+_IN_PLAIN_SIGHT = {*THRESHOLDS, *in_group(COLUMNS)}
 
 
 def show_heading(text: str, view: View) -> None:
@@ -100,25 +70,6 @@ def _extent(view: View) -> str:
     return f"{len(in_view):,} of its {counted(total, 'basket')}{days or ''}"
 
 
-def describe_settings(values: Mapping[str, Any], separator: str = " · ") -> str:
-    """Settings that are not at their default, in an analyst's words.
-
-    >>> describe_settings({"where": {"Store": ("Leeds", "York")}, "top": 10})
-    'Store: Leeds or York · top 10 only'
-    """
-    phrases = []
-    for name, value in values.items():
-        if name == "where":
-            phrases += [f"{column}: {' or '.join(kept)}" for column, kept in value.items()]
-        elif value is None:
-            phrases.append({"max_length": "any length", "max_consequent": "every split"}[name])
-        else:
-            phrases.append(
-                _PHRASES[name].format(" or ".join(value) if type(value) is tuple else value)
-            )
-    return separator.join(phrases)
-
-
 def show_notice() -> None:
     """The browser scrolls to each new notice."""
     current = session()
@@ -135,7 +86,7 @@ def show_notice() -> None:
             if notice.settings and isinstance(notice.error, TooManyRulesError):
                 for remedy in notice.error.remedies:
                     use = partial(current.change, **vars(notice.settings.changed(**remedy)))
-                    st.button(f"Use {describe_settings(remedy, ' and ')}", on_click=use)
+                    st.button(describe_settings(remedy), on_click=use)
             st.button("Dismiss", on_click=partial(setattr, current, "notice", None))
             if notice.error:
                 st.caption("The page below shows the last data and settings that worked.")

@@ -1,6 +1,5 @@
 """The sidebar's ways to load data, and its filters. A page shows only those that bear on it."""
 
-from collections.abc import Callable
 from datetime import date
 from functools import partial
 from typing import Any
@@ -15,12 +14,20 @@ from arm_dash.dashboard.view import View
 from arm_dash.dashboard.widgets import bound, choice, is_open, remembered, setting, upload_box
 from arm_dash.errors import InputError
 from arm_dash.export.saved import is_settings_file, load_work
-from arm_dash.settings import ENGINES, EVIDENCE_LEVELS
+from arm_dash.settings import (
+    DECLARED,
+    MINING,
+    PRODUCT_LISTS,
+    PRODUCTS,
+    SCOPE,
+    SHORTLISTING,
+    Settings,
+    in_group,
+)
 
 __all__ = ["receive_settings", "show_file_panel", "show_filters"]
 
 _SIDES = {"": "Either side", "_antecedents": "Bought", "_consequents": "Also bought"}
-_EVIDENCE = {"none": "All", "weak": "Weak or strong", "strong": "Strong"}
 
 
 def show_file_panel() -> None:
@@ -79,30 +86,81 @@ def _receive_text() -> None:
 
 
 def show_filters(view: View) -> None:
-    parts: dict[str, tuple[Callable[[View], None], set[str]]] = {
-        "Stores and dates": (_slice, {"where", "date_from"}),
-        "Products in a rule": (_products, {"exclude"}),
-        "Evidence and repeats": (_shortlisting, {"within", "top"}),
-        "Rule length and engine": (_mining, {"max_length"}),
-    }
     with st.container(gap="xsmall"):
-        if view.baskets.categories and "level" in view.used:
+        if "level" in view.used and view.baskets.categories:
             st.selectbox(
-                "Level",
+                DECLARED["level"].label,
                 _with_chosen(["", *view.baskets.categories], view.chosen.level),
                 format_func=lambda column: column or "Single products",
-                help="Find rules between single products, or between their categories.",
+                help=DECLARED["level"].help,
                 **bound(
                     "level",
                     view.chosen.level or "",
                     lambda new: session().change(level=new or None),
                 ),
             )
-        for label, (show, names) in parts.items():
-            if names & {*view.used}:
-                with is_open(label, type="compact") as is_expanded:
-                    if is_expanded:
-                        show(view)
+        for group in (SCOPE, PRODUCTS, SHORTLISTING, MINING):
+            if names := [name for name in in_group(group) if name in view.used and name != "level"]:
+                with is_open(group, type="compact") as is_expanded:
+                    for name in _one_side(names) if is_expanded else ():
+                        _control(view, name)
+
+
+def _one_side(names: list[str]) -> list[str]:
+    """Six lists of products would fill the sidebar, so it shows the two for one side of a rule."""
+    if "exclude_antecedents" not in names:
+        return names
+    side = st.selectbox(
+        "Side of the rule",
+        list(_SIDES),
+        format_func=_SIDES.__getitem__,
+        **remembered("side", choice("side", "")),
+    )
+    shown = (f"require{side}", f"exclude{side}")
+    return [name for name in names if name in shown or name not in PRODUCT_LISTS]
+
+
+def _control(view: View, name: str) -> None:
+    """The widget for a setting's kind, unless the file gives it nothing to do."""
+    declared, baskets, chosen = DECLARED[name], view.baskets, getattr(view.chosen, name)
+    kind, label = declared.kind, declared.label
+    needed = getattr(baskets, declared.needs) if declared.needs else [True]
+    if needed is None or not len(needed):
+        return
+    if kind in ("segments", "day"):
+        (_segments if kind == "segments" else _day)(view, name)
+        return
+    looks: dict[str, Any] = {"help": declared.help, **setting(name)}
+    if kind == "switch":
+        st.toggle(label, **looks)
+    elif kind == "choice":
+        st.selectbox(label, declared.choices, **looks)
+    elif kind in ("count", "limit", "share", "number"):
+        least, most = (
+            (1, None) if kind in ("count", "limit") else (0.0, 1.0 if kind == "share" else None)
+        )
+        can_be_empty = kind == "limit" or getattr(Settings, name) is None
+        st.number_input(
+            label, least, most, None if can_be_empty else "min", placeholder="Any", **looks
+        )
+    elif kind == "products":
+        options = _with_chosen(view.products, *chosen)
+        st.multiselect(
+            label,
+            options,
+            placeholder="Choose products",
+            filter_mode="contains",
+            select_all=False,
+            **looks,
+        )
+    elif columns := _columns(view, name):
+        st.selectbox(label, _with_chosen(columns, chosen), index=None, placeholder="Off", **looks)
+
+
+def _columns(view: View, name: str) -> list[str]:
+    if DECLARED[name].kind == "stratum":
+        return [*view.baskets.segments, *["month"] * bool(view.days)]
+    return [one for one in view.baskets.categories if one != view.settings.level]
 
 
 def _with_chosen(options: Any, *chosen: str | None) -> list[str]:
@@ -110,15 +168,12 @@ def _with_chosen(options: Any, *chosen: str | None) -> list[str]:
     return list(dict.fromkeys([*options, *filter(None, chosen)]))
 
 
-def _slice(view: View) -> None:
+def _segments(view: View, name: str) -> None:
     current = session()
 
     def keep(column: str, values: list[str]) -> None:
         where = {**current.work.settings.where, column: values}
         current.change(where={name: kept for name, kept in where.items() if kept})
-
-    def bound_by(name: str, day: date | None) -> None:
-        current.change(**{name: day and day.isoformat()})
 
     for number, (column, labels) in enumerate(view.baskets.segments.items(), 1):
         if column == view.compared:
@@ -131,130 +186,23 @@ def _slice(view: View) -> None:
                 _with_chosen(labels.categories, *kept),
                 placeholder="All",
                 label_visibility="collapsed",
-                **bound(f"where-{number}", kept, partial(keep, column)),
+                **bound(f"{name}-{number}", kept, partial(keep, column)),
             )
     if not view.baskets.segments:
         st.caption("To keep some stores or regions, the file needs a store or segment column.")
-    if not (days := view.days):
+    if not view.days:
         st.caption("To keep a period, the file needs a date column.")
-    elif "date_from" in view.used:
-        for name, label, end in (("date_from", "From", days[0]), ("date_to", "To", days[1])):
-            chosen = getattr(view.chosen, name)
-            day = date.fromisoformat(chosen) if chosen else end
-            st.date_input(
-                label,
-                min_value=min(days[0], day),
-                max_value=max(days[1], day),
-                format="YYYY-MM-DD",
-                **bound(name, day, partial(bound_by, name)),
-            )
 
 
-def _control(view: View, name: str, widget: Callable[..., Any], *given: Any, **looks: Any) -> None:
-    if name in view.used:
-        widget(*given, **looks, **setting(name))
-
-
-def _products(view: View) -> None:
-    control, side = partial(_control, view), ""
-    if "exclude_antecedents" in view.used:
-        side = st.selectbox(
-            "Side of the rule",
-            list(_SIDES),
-            format_func=_SIDES.__getitem__,
-            **remembered("side", choice("side", "")),
-        )
-    for verb, label in (("require", "Must hold one of"), ("exclude", "Must hold none of")):
-        control(
-            verb + side,
-            st.multiselect,
-            label,
-            _with_chosen(view.products, *getattr(view.chosen, verb + side)),
-            placeholder="Choose products",
-            filter_mode="contains",
-            select_all=False,
-        )
-    if view.baskets.charges:
-        control("include_charges", st.toggle, "Include postage and other charges")
-    if columns := [name for name in view.baskets.categories if name != view.settings.level]:
-        control(
-            "different_categories",
-            st.selectbox,
-            "Different categories only",
-            _with_chosen(columns, view.chosen.different_categories),
-            index=None,
-            placeholder="Off",
-            help="Keep cross-sells: rules whose two sides share no category of this column.",
-        )
-
-
-def _shortlisting(view: View) -> None:
-    control = partial(_control, view)
-    control(
-        "min_evidence",
-        st.selectbox,
-        "Minimum evidence",
-        EVIDENCE_LEVELS,
-        format_func=_EVIDENCE.__getitem__,
-        help="Strong rules beat chance among baskets of like size, even allowing for how many "
-        "rules were tried. Some weak rules are chance.",
-    )
-    if view.baskets.customers is not None:
-        control(
-            "min_customers",
-            st.number_input,
-            "Minimum customers",
-            min_value=1,
-            value=None,
-            placeholder="Any",
-            help="Keep rules that at least this many different customers bought.",
-        )
-    if groups := [*view.baskets.segments, *["month"] * bool(view.days)]:
-        control(
-            "within",
-            st.selectbox,
-            "Hold evidence within",
-            _with_chosen(groups, view.chosen.within),
-            index=None,
-            placeholder="Off",
-            help="A strong or weak rule is always checked within store and month. This gives every "
-            "rule's figures among the baskets of one segment or month.",
-        )
-    control(
-        "hide_redundant",
-        st.toggle,
-        "Hide redundant rules",
-        help="Hide a rule when a shorter one predicts the same product at least as well.",
-    )
-    control(
-        "fold_mirrors",
-        st.toggle,
-        "Fold mirror rules",
-        help="Of A → B and B → A, keep the one with the higher confidence.",
-    )
-    control(
-        "top",
-        st.number_input,
-        "Keep only the top",
-        min_value=1,
-        value=None,
-        placeholder="All",
-        help="By the measure that the table is sorted by.",
-    )
-
-
-def _mining(view: View) -> None:
-    control = partial(_control, view)
-    control("min_length", st.number_input, "Fewest products in a rule", min_value=1)
-    for name, label in (
-        ("max_length", "Most products in a rule"),
-        ("max_consequent", "Most products on the also-bought side"),
-    ):
-        control(name, st.number_input, label, min_value=1, value=None, placeholder="No limit")
-    control(
-        "engine",
-        st.selectbox,
-        "Engine",
-        ENGINES,
-        help="Both find the same rules. mlxtend's Apriori is far slower.",
+def _day(view: View, name: str) -> None:
+    if not view.days:
+        return
+    chosen = getattr(view.chosen, name)
+    day = date.fromisoformat(chosen) if chosen else view.days[name == "date_to"]
+    st.date_input(
+        DECLARED[name].label,
+        min_value=min(*view.days, day),
+        max_value=max(*view.days, day),
+        format="YYYY-MM-DD",
+        **bound(name, day, lambda new: session().change(**{name: new})),
     )

@@ -1,13 +1,10 @@
-"""Every setting and reading option as a flag of the command. Imports nothing heavy.
-
-One table serves the command's parser, the shown command and the exports' lists of settings.
-"""
+"""Every setting and reading option as a flag of the command. Imports nothing heavy."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
 
 from arm_dash.reading.options import OPTIONS
-from arm_dash.settings import ENGINES, EVIDENCE_LEVELS, Settings
+from arm_dash.settings import DECLARED, SCOPE, Settings, in_group, in_words
 
 __all__ = [
     "NO_LIMIT",
@@ -44,72 +41,28 @@ def settings_for(subcommand: str, settings: Settings) -> Settings:
     return Settings(**{name: getattr(settings, name) for name in SETTINGS_USED[subcommand]})
 
 
-def _products(label: str, help_text: str) -> Flag:
-    return Flag(label, "PRODUCT", help_text, repeats=True)
+_SETTING_TAKES = {
+    "switch": None, "count": "N", "limit": "N", "share": "X", "number": "X", "day": "DATE",
+    "category": "COL", "stratum": "COL", "segments": "COL=VALUE", "products": "PRODUCT",
+}  # fmt: skip
 
 
+def _flag(name: str) -> Flag:
+    setting, default = DECLARED[name], getattr(Settings, name)
+    text = setting.help + f" For no limit, say {NO_LIMIT}." * (setting.kind == "limit")
+    text += f" Default: {in_words(name, default)}." if default else ""
+    takes = _SETTING_TAKES.get(setting.kind, "NAME")
+    repeats = setting.kind in ("segments", "products", "measures")
+    return Flag(setting.label, takes, text, repeats, setting.choices or None)
+
+
+SETTING_FLAGS = {name: _flag(name) for name in DECLARED}
 SETTING_GROUPS = {
-    "which baskets": {
-        "level": Flag("Level", "COL", "Use this category column in place of products."),
-        "where": Flag("Only", "COL=VALUE", "Keep the baskets of this store or segment.", True),
-        "date_from": Flag("From", "DATE", "The first day to use, as YYYY-MM-DD."),
-        "date_to": Flag("To", "DATE", "The last day to use."),
-    },
-    "thresholds": {
-        "min_support": Flag(
-            "Minimum support", "X", "As a share of baskets (default: chosen from the data)."
-        ),
-        "min_count": Flag("Minimum support in baskets", "N", "The same as a number of baskets."),
-        "min_confidence": Flag("Minimum confidence", "X", "From 0 to 1."),
-        "min_lift": Flag("Minimum lift", "X", "1 is what independent products give."),
-        "min_length": Flag("Minimum length", "N", "The fewest products, counting both sides."),
-        "max_length": Flag(
-            "Maximum length", "N", f"The most products, or {NO_LIMIT} for no limit (default: 4)."
-        ),
-        "max_consequent": Flag(
-            "Most products also bought",
-            "N",
-            f"The most products on the right, or {NO_LIMIT} for every split (default: 1).",
-        ),
-    },
-    "products": {
-        "require": _products("Must hold one of", "Keep results that hold one of these."),
-        "require_antecedents": _products("Bought must hold one of", "The same, on the left."),
-        "require_consequents": _products("Also bought must hold one of", "The same, on the right."),
-        "exclude": _products("Excluded", "Drop results that hold any of these."),
-        "exclude_antecedents": _products("Excluded from bought", "The same, on the left."),
-        "exclude_consequents": _products("Excluded from also bought", "The same, on the right."),
-        "include_charges": Flag("Charges included", None, "Let postage, fees and tips into rules."),
-    },
-    "what to compute": {
-        "evidence": Flag("Evidence tested", None, "Test each rule against chance (default: on)."),
-        "within": Flag(
-            "Evidence held within", "COL", 'Test every rule within "month", or a store or segment.'
-        ),
-        "measures": Flag("Further measures", "NAME", "Add a further measure's column.", True),
-        "engine": Flag("Engine", "NAME", "What counts the itemsets.", choices=ENGINES),
-    },
-    "shortlisting": {
-        "min_evidence": Flag(
-            "Minimum evidence", "LEVEL", "The weakest evidence to keep.", choices=EVIDENCE_LEVELS
-        ),
-        "hide_redundant": Flag(
-            "Redundant rules hidden", None, "Drop a rule if a shorter one is at least as confident."
-        ),
-        "fold_mirrors": Flag("Mirror rules folded", None, "Of A to B and B to A, keep the surer."),
-        "different_categories": Flag(
-            "Sides differ in", "COL", "Keep rules whose sides share no category of this column."
-        ),
-        "sort_by": Flag("Sorted by", "NAME", "A measure or side (default: best evidence first)."),
-        "top": Flag("Top", "N", "Keep only the first N."),
-        "min_customers": Flag(
-            "Minimum customers", "N", "Keep rules that this many different customers bought."
-        ),
-    },
+    setting.group.lower(): {name: SETTING_FLAGS[name] for name in in_group(setting.group)}
+    for setting in DECLARED.values()
 }
-SETTING_FLAGS = {name: flag for group in SETTING_GROUPS.values() for name, flag in group.items()}
 
-_SCOPE = tuple(SETTING_GROUPS["which baskets"])
+_SCOPE = in_group(SCOPE)
 _COUNTING = (*_SCOPE, "evidence", "within", "measures")
 _LEFT_OUT = ("exclude", "include_charges")
 _SHORTLISTING = ("min_evidence", "min_customers", "different_categories", "sort_by", "top")

@@ -1,7 +1,9 @@
 """The name columns behave as columns of tuples would."""
 
-import io
+import json
 import pickle
+import subprocess
+import sys
 
 import pandas as pd
 import pyarrow as pa
@@ -44,11 +46,22 @@ def test_elements_are_tuples_of_names():
     assert RULES.to_json() == TUPLES.to_json()
 
 
-def test_arrow_and_parquet_get_lists_of_text():
+def test_arrow_gets_lists_of_text():
     assert pa.array(RULES["antecedents"]).to_pylist() == [
         list(names) for names in TUPLES["antecedents"]
     ]
-    assert pd.read_parquet(io.BytesIO(RULES.to_parquet())).equals(RULES)
     assert RULES["antecedents"].array.joined("+").to_pylist() == [
         "+".join(n) for n in TUPLES["antecedents"]
     ]
+
+
+def test_parquet_and_feather_files_open_without_arm_dash(tmp_path):
+    RULES.to_parquet(tmp_path / "rules.parquet")
+    RULES.to_feather(tmp_path / "rules.feather")
+    script = (
+        "import pandas as pd\n"
+        "print(pd.read_parquet('rules.parquet').to_json())\n"
+        "print(pd.read_feather('rules.feather').to_json())"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
+    assert list(map(json.loads, printed.splitlines())) == [json.loads(TUPLES.to_json())] * 2

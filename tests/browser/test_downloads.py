@@ -63,10 +63,10 @@ def test_a_click_that_comes_with_a_refused_setting_downloads_nothing(visitor):
     visitor.page.on("download", lambda download: downloads.append(download))
     visitor.expand("Rule length and engine")
     visitor.expects_refusal = True
-    visitor.box("Fewest products in a rule").fill("9")
+    visitor.box("Minimum length").fill("9")
     visitor.click("Download CSV")
     expect(visitor.main.get_by_role("alert")).to_contain_text("above the maximum")
-    expect(visitor.box("Fewest products in a rule")).to_have_value("1")
+    expect(visitor.box("Minimum length")).to_have_value("1")
     assert not downloads
     assert len(visitor.rules()) > 100  # with the notice read, the page's own rules are to be had
 

@@ -157,7 +157,7 @@ def test_thresholds_and_exclusions_outlast_another_level_and_another_product_col
     visitor.type("Exact confidence in percent", 12)
     visitor.type(SUPPORT, 0.6)
     visitor.expand("Products in a rule")
-    visitor.choose("Must hold none of", "Spaghetti")
+    visitor.choose("Excluded", "Spaghetti")
     before = visitor.download("Download CSV")
     assert b"Spaghetti" not in before
 
@@ -232,7 +232,7 @@ def test_next_months_file_keeps_the_share_and_drops_only_the_filters_that_do_not
     expect(later.command).to_have_text(
         re.compile(r"month.csv --min-support 0.007 (--min-confidence \S+ )?--min-lift 1.5 --fold-m")
     )
-    expect(later.main).to_contain_text(re.compile("Not applied.*up to 2025-06-30.*with Gin", re.S))
+    expect(later.main).to_contain_text(re.compile("Not applied.*To: 2025-06-30.*one of: Gin", re.S))
 
 
 def test_a_version_1_settings_file_opens_whole(visitor):

@@ -45,7 +45,7 @@ def test_a_page_names_and_offers_only_the_filters_that_it_obeys(visitor, shop):
     visitor.choose("Must hold one of", "Gin")
     baskets = shop.groupby("Store")["Receipt"].nunique()
     expect(context).to_contain_text(f"{baskets['Harbour']:,} of its {baskets.sum():,} baskets")
-    expect(context).to_contain_text("Store: Harbour · with Gin")
+    expect(context).to_contain_text("Store: Harbour · Must hold one of: Gin")
 
     for page in ("Product", "Matrix"):
         visitor.go_to(page)
@@ -56,7 +56,7 @@ def test_a_page_names_and_offers_only_the_filters_that_it_obeys(visitor, shop):
 
     visitor.go_to("Compare")
     expect(context).to_contain_text(f"{baskets.nlargest(2).sum():,} of its")
-    expect(context).to_contain_text("with Gin")
+    expect(context).to_contain_text("Must hold one of: Gin")
     expect(context).not_to_contain_text("Store:")
     before = len(visitor.rules())
     visitor.type("Exact support in percent", 1)
@@ -70,7 +70,7 @@ def test_asking_for_strong_evidence_does_not_flatter_the_headline(visitor, tmp_p
     strong = (everything["evidence"] == "strong").sum()
     headline = f"{strong} of {len(everything):,} rules beat chance."
     visitor.expand("Evidence and repeats")
-    visitor.choose("Minimum evidence", "Strong")
+    visitor.choose("Minimum evidence", "strong")
     expect(visitor.heading).to_have_text(f"{headline} Showing {strong}.")
     assert len(visitor.rules()) == strong
     visitor.go_to("Shortlist")

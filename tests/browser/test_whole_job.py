@@ -46,4 +46,4 @@ def test_compare_pin_hand_over_and_restore(visitor, visit, tmp_path):
     assert later.download("CSV file") == shortlist
     later.go_to("Rules")
     expect(later.box("Exact lift")).to_have_value("1.1")
-    expect(later.main).to_contain_text("level: Category")
+    expect(later.main).to_contain_text("Level: Category")

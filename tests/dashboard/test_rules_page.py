@@ -67,14 +67,14 @@ def test_too_many_rules_keeps_the_view_and_offers_settings_that_work(page):
     page.change(max_length=2)
     page.change(max_length=None, min_count=1)
     assert page.session.notice and len(page.rules) == 24 * 23
-    assert any(button.label.startswith("Use at most") for button in page.app.button)
+    assert any(button.label.startswith("Maximum length: ") for button in page.app.button)
     page.click("Dismiss")
     assert page.session.notice is None
 
 
 def test_settings_that_contradict_each_other_are_refused_in_words(page):
     page.go_to("rules", **{"Rule length and engine": True})
-    page.set("number_input", "Fewest products", 9)
+    page.set("number_input", "Minimum length", 9)
     assert "above the maximum" in page.text
     assert page.work.settings.min_length == 1
 
@@ -82,7 +82,7 @@ def test_settings_that_contradict_each_other_are_refused_in_words(page):
 def test_hidden_filters_are_named_and_can_be_cleared(page):
     everything = len(page.rules)
     page.change(where={"Store": ["Harbour"]}, require=["Gin"])
-    assert "Store: Harbour · with Gin" in page.text
+    assert "Store: Harbour · Must hold one of: Gin" in page.text
     page.click("Clear filters")
     assert len(page.rules) == everything
 

@@ -300,4 +300,5 @@ class Visitor:
         path.write_bytes(self.download("Report for a manager"))
         report = self.page.context.new_page()
         report.goto(path.as_uri())
+        self.page.bring_to_front()  # a tab behind another is slow to draw
         return report

@@ -18,7 +18,7 @@ def test_it_opens_with_the_example_analysed_and_marked(page):
     assert any("Synthetic example" in badge.value for badge in page.app.markdown)
 
 
-@pytest.mark.parametrize("title", EXAMPLES.keys() - {SHOP})
+@pytest.mark.parametrize("title", sorted(EXAMPLES.keys() - {SHOP}))
 def test_the_packaged_examples_are_the_files_in_data(title):
     [file] = example(title).files
     assert file.content == (DATA / file.name).read_bytes()

@@ -31,6 +31,8 @@ def offering_downloads() -> Iterator[None]:
     _on_offer.set(offers)
     yield
     current = session()
+    if current.is_refusing:
+        current.wanted_files = []
     while current.wanted_files:
         name = current.wanted_files[0]
         try:
@@ -38,7 +40,7 @@ def offering_downloads() -> Iterator[None]:
                 raise InputError("The page had changed before it was ready. Ask for it again.")
             current.parcels[secrets.token_hex()] = (name, offers[name]())
         except InputError as error:
-            current.notice = Notice(f"{name} was not downloaded. {error}", error)
+            current.notice = Notice(f"{name} was not downloaded. {error}")
             current.wanted_files.remove(name)
             st.rerun()
         current.wanted_files = [other for other in current.wanted_files if other != name]
@@ -47,6 +49,8 @@ def offering_downloads() -> Iterator[None]:
 def download_button(label: str, file_name: str, build: Callable[[], bytes], **looks: Any) -> None:
     _on_offer.get()[file_name] = build
     current = session()
+    if current.is_refusing:  # or the old file's rules would be taken for the new one's
+        looks |= {"disabled": True, "help": "First answer or dismiss the notice above."}
     st.button(
         label,
         key=file_name,

@@ -105,6 +105,11 @@ class Session:
     def work(self) -> Work:
         return self.example or self.own
 
+    @property
+    def is_refusing(self) -> bool:
+        """Whether the page shows something other than what was last asked for."""
+        return bool(self.notice and self.notice.error)
+
     def copy(self) -> "Session":
         """The same work for a reloaded or a second tab. The data is shared, and never changes."""
         twin = Session(self.own.copy(), self.example and self.example.copy(), opened=self.opened)
@@ -170,7 +175,7 @@ class Session:
         try:
             settings = work.settings.changed(**changes)
         except InputError as error:
-            self._refuse(Notice(str(error), error))
+            self.notice = Notice(str(error), error)
             return
         if changes.get("min_count") and work.view:
             fit = fit_settings(work.view.baskets, settings)
@@ -191,7 +196,7 @@ class Session:
             try:
                 work.view = view = make_view(view.request, view.reading, work.settings, view)
             except InputError as error:
-                self._refuse(Notice(str(error), error, settings=work.settings))
+                self.notice = Notice(str(error), error, settings=work.settings)
                 work.settings = view.chosen
         return view
 
@@ -201,7 +206,7 @@ class Session:
             loading.reading = loading.reading or request.read()
             view = self._first_view(request, loading.reading, work.settings)
         except InputError as error:
-            self._refuse(Notice(str(error), error, Loading(request, work)))
+            self.notice = Notice(str(error), error, Loading(request, work))
         else:
             if work.view is None or not set(work.view.request.files) & set(request.files):
                 work.choices, work.next_options, self.opened = {}, None, None
@@ -217,12 +222,8 @@ class Session:
             milder = {"min_support": None, "min_count": None, "engine": Settings().engine}
             text = f"{error} The support was left to the data instead."
             view = make_view(request, reading, settings.changed(**milder))
-            self._refuse(Notice(text, error, settings=settings))
+            self.notice = Notice(text, error, settings=settings)
             return view
-
-    def _refuse(self, notice: Notice) -> None:
-        """A download that was waiting for this would now be of something else."""
-        self.notice, self.wanted_files = notice, []
 
 
 def session() -> Session:

@@ -39,6 +39,7 @@ class Baskets:
     segments: Mapping[str, pd.Categorical] = field(default_factory=dict)  # per basket
     store_column: str | None = None  # the key of `segments` that names the store
     categories: Mapping[str, pd.Categorical] = field(default_factory=dict)  # per item
+    product_codes: tuple[str, ...] | None = None  # per item: its SKU or barcode, "" where unknown
 
     def __len__(self) -> int:
         return len(self.offsets) - 1

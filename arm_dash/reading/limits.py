@@ -5,14 +5,15 @@ from arm_dash.errors import InputError
 __all__ = [
     "MAX_BASKET_ITEMS",
     "MAX_CELL_CHARACTERS",
-    "MAX_COLUMNS",
-    "MAX_FILES",
+    "MAX_DOCUMENT_BYTES",
     "MAX_NAME_CHARACTERS",
-    "MAX_ROWS",
     "MAX_ROW_BYTES",
     "MAX_SHEET_CELLS",
     "MAX_WORKBOOK_BYTES",
     "check",
+    "check_columns",
+    "check_files",
+    "check_rows",
     "check_unpacked",
 ]
 
@@ -25,6 +26,7 @@ MAX_NAME_CHARACTERS = 2_000
 MAX_BASKET_ITEMS = 20_000
 MAX_SHEET_CELLS = 40_000_000  # rows times columns, empty cells included
 MAX_WORKBOOK_BYTES = 1_000_000_000  # unpacked
+MAX_DOCUMENT_BYTES = 500_000_000  # JSON and ARFF are parsed whole
 MAX_UNPACKED_BYTES = 50_000_000_000
 
 # Sales data packs to between a fifth and a thirtieth of its size, a bomb to a thousandth.
@@ -36,6 +38,18 @@ def check(found: int, limit: int, what: str, advice: str) -> None:
     """Refuse a count that is past its limit."""
     if found > limit:
         raise InputError(f"The limit is {limit:,} {what}, and this input has more. {advice}")
+
+
+def check_files(found: int) -> None:
+    check(found, MAX_FILES, "files", "Join them into fewer.")
+
+
+def check_rows(found: int) -> None:
+    check(found, MAX_ROWS, "rows", "Export a shorter period.")
+
+
+def check_columns(found: int) -> None:
+    check(found, MAX_COLUMNS, "columns", "Use a row per product sold.")
 
 
 def check_unpacked(unpacked: int, packed: int) -> None:

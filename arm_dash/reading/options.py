@@ -1,11 +1,11 @@
 """Every decision about a file that a user can take over. Imports nothing heavy."""
 
 import codecs
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any, Literal
 
-from arm_dash.errors import InputError
+from arm_dash.errors import InputError, QuestionError
 
 __all__ = [
     "CLEANING_STEPS",
@@ -14,12 +14,14 @@ __all__ = [
     "NO_COLUMN",
     "OPTIONS",
     "ROLES",
+    "UNUSED",
     "Option",
     "QuestionError",
     "ReadOptions",
 ]
 
 NO_COLUMN = ""  # as the value of a role: the file has no such column
+UNUSED = "unused"  # as an answer on dates or numbers: do without them
 
 
 @dataclass(frozen=True)
@@ -32,35 +34,28 @@ class Option:
     choices: Mapping[str, str] | None = None  # value -> its description
 
 
-class QuestionError(InputError):
-    """The file can be read in several ways. Setting `option` to one of `choices` settles it."""
-
-    def __init__(self, message: str, option: str, choices: Iterable[str]) -> None:
-        super().__init__(message)
-        self.option = option
-        self.choices = tuple(choices)
-
-
 LAYOUTS = {
     "lines": "A row per product sold",
     "lists": "A row per basket, a product per cell",
     "cell": "A row per basket, its products listed in one cell",
     "one-hot": "A row per basket, a column per product",
+    "attributes": "A row per case, each cell an item such as colour=red",
 }
 
 CLEANING_STEPS = {
     "spelling": "Join names that differ only in letter case",
     "placeholders": "Treat nan, NULL, NONE, N/A and the like as empty cells",
-    "totals": "Leave out total rows and repeated headers",
+    "totals": "Leave out totals, payments and repeated headers",
     "overlaps": "Count a basket once when several files hold it",
-    "reused-ids": "Split a receipt number that recurs in another store or on another day",
+    "reused-ids": "Split receipt numbers that start again in each store, till or day",
     "cancelled": "Leave out cancelled, voided and refunded orders and lines",
     "quantities": "Leave out lines whose quantity is zero or negative",
     "returns": "Take a return off the sale on the same receipt",
     "credits": "Let a credit on a later receipt undo the customer's sale",
-    "stock-notes": "Leave out baskets in which nothing has a positive amount",
-    "renames": "Join similar names that share a product code",
+    "stock-notes": "Leave out the rare unpaid lines whose names never sell",
+    "renames": "Join similar names that follow each other under one product code",
     "charges": "Mark postage, fees, tips and discounts as charges",
+    "currencies": "Give no revenue if the amounts are in several currencies",
 }
 
 _PER = {"unit": "The value for one unit", "line": "The total for the line"}
@@ -71,6 +66,7 @@ ROLES = {
     "code": Option("Product code", "A SKU or barcode. It joins renamed products.", "column"),
     "quantity": Option("Quantity", "Units sold. Negative for a return.", "column"),
     "amount": Option("Amount", "The unit price or the line's total.", "column"),
+    "discount": Option("Discount", "Columns to take off the amount.", "columns"),
     "profit": Option("Profit", "The profit on the line.", "column"),
     "cost": Option("Cost", "The cost of the goods. Profit is amount less cost.", "column"),
     "date": Option("Date", "When the sale was made.", "column"),
@@ -94,21 +90,33 @@ FORMAT_OPTIONS = {
         "Date order",
         "How to read a date such as 03/04/2026.",
         "choice",
-        {"day-first": "03/04 is 3 April", "month-first": "03/04 is 4 March"},
+        {"day-first": "03/04 is 3 April", "month-first": "03/04 is 4 March", UNUSED: "Do without the dates"},
     ),
     "decimal": Option(
         "Decimal mark",
         "How to read a number such as 1,250.",
         "choice",
-        {"point": "1,250 is a thousand and more", "comma": "1,250 is one and a quarter"},
+        {"point": "1,250 is a thousand and more", "comma": "1,250 is one and a quarter", UNUSED: "Do without the money"},
     ),
     "shared_ids": Option(
         "Ids in several files",
-        "What it means when files with no dates hold the same receipt number.",
+        "What it means when several files hold the same receipt number.",
         "choice",
         {"same": "One basket, spread over the files", "separate": "Each file counts afresh"},
     ),
+    "reused_ids": Option(
+        "Ids that recur",
+        "What it means when a receipt number recurs at another time, till or store.",
+        "choice",
+        {"same": "One basket, unless the numbers clearly start again", "separate": "A new basket each time"},
+    ),
     "amount_per": Option("Amount is", "What the amount column holds.", "choice", _PER),
+    "discount_per": Option(
+        "Discount is",
+        "What the discount column holds.",
+        "choice",
+        _PER | {"percent": "A percentage, such as 10", "fraction": "A fraction, such as 0.1"},
+    ),
     "cost_per": Option("Cost is", "What the cost column holds.", "choice", _PER),
 }
 
@@ -162,6 +170,9 @@ class ReadOptions:
     skip_cleaning: tuple[str, ...] = ()
     charges: tuple[str, ...] = ()
     not_charges: tuple[str, ...] = ()
+    discount: tuple[str, ...] | None = None
+    discount_per: str | None = None
+    reused_ids: str | None = None
 
     def __post_init__(self) -> None:
         for field in fields(self):
@@ -176,6 +187,12 @@ class ReadOptions:
                 f'There is no reading option "{unknown[0]}". Use one of: {", ".join(OPTIONS)}.'
             )
         return replace(self, **changes)
+
+    def columns(self, *roles: str) -> list[str]:
+        """The columns that are given one of these roles, or else any role."""
+        chosen = [getattr(self, role) or () for role in roles or ROLES]
+        names = (name for one in chosen for name in ([one] if isinstance(one, str) else one))
+        return list(dict.fromkeys(filter(None, names)))
 
     def cleans(self, step: str) -> bool:
         """Whether one of `CLEANING_STEPS` is switched on."""

@@ -47,11 +47,14 @@ class Reading:
     platform: str | None
     columns: tuple[str, ...]  # every column's name, with or without a role
     roles: Mapping[str, str]  # column -> the label of its role, for columns that have one
+    main_roles: str  # one line on the basket, the product and the revenue
+    unused_columns: tuple[str, ...]
     preview: pd.DataFrame  # the first rows of those columns, as text; customers are masked
     account: Account
     sentence: str  # how the file was read
     one_line: str  # for the front page
-    notes: tuple[str, ...]  # sentences on whatever else was assumed, joined or not matched
+    notes: tuple[str, ...]  # all that was assumed, joined or not used: every interface shows them
+    joins: tuple[str, ...]  # those of the notes that are on related tables
     sheets: tuple[str, ...]  # every sheet of the workbook
     unused_sheets: tuple[str, ...]
     carrier_bags: tuple[str, ...]  # products worth offering for exclusion

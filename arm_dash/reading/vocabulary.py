@@ -1,22 +1,30 @@
 """The words that tills and web shops use in cells, in the commoner languages."""
 
+import re
+import unicodedata
+
 __all__ = [
     "ABSENT",
     "ANONYMOUS",
     "CANCELLED",
     "CARRIER_BAG",
-    "CHARGES_WHEN_ALONE",
-    "CHARGES_WHEN_LAST",
-    "CHARGE_QUALIFIERS",
-    "CHARGE_WORDS",
+    "DISCOUNT_LINE",
     "MONTHS",
+    "NOT_CANCELLED",
+    "NOT_GOODS",
+    "ON_LOAN",
     "PLACEHOLDERS",
     "PRESENT",
     "RETURN",
+    "ROW_LABEL",
     "RULE",
+    "SALE",
     "TOTALS",
     "TOTAL_ROW",
+    "is_charge",
     "is_flag",
+    "name_key",
+    "tidy_name",
 ]
 
 
@@ -24,25 +32,26 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-def is_flag(cell: str) -> bool:
-    return cell.casefold() in PRESENT or cell.casefold() in ABSENT
-
-
 ROW_LABEL = r"^([A-Za-z]+ ?)?\d+ ?[:.)] +"
 
 PLACEHOLDERS = ("nan", "NaN", "NULL", "null", "None", "NONE", "NA", "N/A", "#N/A")
 
 # Customers who are nobody in particular.
-ANONYMOUS = r"^(guest|walk.?in|anonymous|cash|unknown|gast|散客|-1?)( (customer|sale))?$"
+ANONYMOUS = (
+    r"^\W*(guest|walk.?in|anon(ymous|ym|imo)?|cash|counter|unknown|default|general|generic|retail|no|"
+    r"none|n/?a|non.?member|not (set|provided|available)|gast|laufkund\w+|barverkauf|umum|"
+    r"(cliente|consumidor) (final|general|gen[eé]rico|contado)|散客|非会员|0+|1?-1?|9{4,})?"
+    r"([ _-]?(customer|client|sales?|user|guest|checkout))?\W*$"
+)
 
 # The cells of a one-hot table or of a flag column, in lower case.
 PRESENT = _words(
     "1 1.0 true t yes y x ✓ ✔ ja j wahr waar oui vrai si sí sì sim verdadero verdadeiro vero tak "
-    "evet да истина 是 はい có"
+    "evet да истина 是 はい có checked selected ya"
 )
 ABSENT = _words(
     "0 0.0 false f no n - – ? nein nee falsch onwaar non faux não nao falso nie hayır нет ложь 否 "
-    "いいえ không"
+    "いいえ không unchecked unselected tidak"
 ) | {""}
 
 # The start of each month's name.
@@ -62,7 +71,8 @@ MONTHS = (
 )
 
 TOTALS = (
-    "(grand |sub|sub-|sub |sous-|net |daily |day |order |report )?totals?|totale[sn]?|totaal|"
+    "(grand |sub|sub-|sub |sous-|net |daily |day |order |report |invoice |receipt )"
+    "?totals?|totale[sn]?|totaal|"
     "totalt|sum|summa|suma|(gesamt|zwischen|end|tages)?summe|gesamt(ergebnis|betrag)?|insgesamt|"
     "total (général|general|geral|generale)|razem|celkem|toplam|genel toplam|итого|всего|"
     "合计|总计|小计|合計|総計|小計|합계|총계|tổng|tổng cộng"
@@ -72,14 +82,26 @@ TOTAL_ROW = rf"^\s*(({TOTALS})([\s:(].*)?|.* total|all)\s*$"  # for cells that n
 
 # Statuses. A cancelled line never was a sale. A return is a line of its own that undoes one.
 CANCELLED = (
-    r"^(wc-|order |fully |auto-?)?(cancel(l?ed|lation|ad[oa]|lato)?|void(ed)?|refunded|returned|"
-    "deleted|failed|declined|rejected|draft|quotation( sent)?|trash|storniert|erstattet|"
-    "annul(ée?|ee?|lat[oa]|ation|eret|ert)|anul(ad[oa]|owan[eoya])|remboursée?|reembolsad[oa]|"
-    "rimborsat[oa]|devuelt[oa]|devolvid[oa]|estornad[oa]|geannuleerd|terugbetaald|makulerad|"
-    r"zrušeno|iptal( edildi)?|отмен[её]н[ао]?|已?取消|作废|已退款|キャンセル|취소|(đã )?(hủy|huỷ)|"
-    r"batal|"
-    r"dibatalkan)\.?$"
+    r"(^|[\s_:(-])(cancel(l?ed|lation|ad[oa]|lato)?|void(ed)?|refunded|returned|deleted|failed|"
+    "declined|rejected|abandoned|aborted|expired|reversed|draft|quotation|quote|trash|storniert|"
+    "erstattet|abgebrochen|annul(ée?|ee?|lat[oa]|ation|eret|ert)|anul(ad[oa]|owan[eoya])|"
+    "remboursée?|reembolsad[oa]|rimborsat[oa]|devuelt[oa]|devolvid[oa]|estornad[oa]|geannuleerd|"
+    "terugbetaald|makulerad|zrušeno|iptal|отмен[её]н[ао]?|已?取消|作废|已退款|キャンセル|취소|hủy|"
+    r"huỷ|batal|dibatalkan)($|[\s_.,:)-])"
 )
+NOT_CANCELLED = (
+    r"partial|teilweise|parcial|(^|[\s_])(not?|non|nicht)[\s_-]+(cancel|void|refund|return|storn)|"
+    r"(return|refund|cancel)\w*[\s_-]+(rejected|declined|denied|failed|request|cancel|expired)"
+)
+ON_LOAN = "loan|overdue|borrow|checked.?out|rented|on hire|issued"  # where "returned" is no refund
+
+# What sort of line it is.
+SALE = (
+    r"^(sales?( line)?|sold|items?|products?|goods|purchase|order|invoice|payment|ok|paid|closed|"
+    "completed?|delivered|shipped|success(ful)?|verkauf|artikel|rechnung|vente|venta|venda)$"
+)
+NOT_GOODS = r"^(payments?|tender(ed)?|change|(sub.?)?total|header|zahlung|paiement|pago|pagamento)$"
+DISCOUNT_LINE = r"discount|promo|coupon|voucher|markdown|rabatt|remise|descuento|desconto"
 RETURN = (
     "^(refund|return|credit (note|memo)|storno|retoure?|rückgabe|gutschrift|erstattung|avoir|"
     "remboursement|devolución|devolucion|devolução|reembolso|reso|rimborso|retur|zwrot|iade|"
@@ -87,7 +109,7 @@ RETURN = (
 )
 
 # A name is a charge if it holds a charge word and otherwise only qualifiers and numbers.
-CHARGE_WORDS = _words(
+_CHARGE_WORDS = _words(
     "postage shipping shipment delivery carriage freight handling fee fees charge charges "
     "surcharge commission tip tips gratuity discount discounts coupon rebate adjust adjustment "
     "adjustments rounding tax taxes vat gst downpayment versand versandkosten lieferung "
@@ -98,9 +120,9 @@ CHARGE_WORDS = _words(
     "wysyłka przesyłka napiwek doprava poštovné sleva kargo indirim ongkir diskon доставка скидка "
     "чаевые 运费 配送费 服务费 包装费 折扣 小费 送料 手数料 値引 値引き 割引 배송비 할인 phí"
 )
-CHARGES_WHEN_ALONE = _words("manual samples courier porto markdown service p&p s&h")
-CHARGES_WHEN_LAST = _words("fee fees surcharge commission gratuity gebühr")
-CHARGE_QUALIFIERS = _words(
+_CHARGES_WHEN_ALONE = _words("manual samples courier porto markdown service p&p s&h")
+_CHARGES_WHEN_LAST = _words("fee fees surcharge commission gratuity gebühr")
+_CHARGE_QUALIFIERS = _words(
     "and of for on to the off p standard express economy priority next same day overnight free "
     "flat rate local home international domestic uk us eu europe worldwide first second class st "
     "nd tracked signed ground air saturday mail courier manual dhl ups usps fedex dpd gls amazon "
@@ -119,3 +141,38 @@ CARRIER_BAG = (
     r"^bolsa( de plástico| de papel)?$|^(sacola|sacchetto|reklamówka|poşet|пакет|购物袋|レジ袋|"
     r"봉투)$"
 )
+
+_WORD = re.compile(r"[^\W\d]+")
+_DETAILS = re.compile(r"([:(]| [-–] ).*")  # as in "Shipping (Royal Mail)"
+_INVISIBLE = re.compile("[\0-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff\ufffe\uffff]")
+
+
+def is_flag(cell: str) -> bool:
+    return cell.casefold() in PRESENT or cell.casefold() in ABSENT
+
+
+def tidy_name(text: str) -> str:
+    if not (text.isascii() and text.isprintable()):
+        text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+    return " ".join(text.split())
+
+
+def name_key(name: str) -> str:
+    """What two tidy names share if they differ only in letter case or width."""
+    return (name if name.isascii() else unicodedata.normalize("NFKC", name)).casefold()
+
+
+def is_charge(name: str) -> bool:
+    """Whether a name is all about postage, a fee, a tip, a discount or an adjustment.
+
+    >>> is_charge("Next Day Carriage"), is_charge("FRENCH CARRIAGE LANTERN")
+    (True, False)
+    """
+    name = name.lower()
+    if name in _CHARGES_WHEN_ALONE:
+        return True
+    words = _WORD.findall(_DETAILS.sub("", name))
+    if _CHARGE_WORDS.isdisjoint(words):
+        return False
+    qualified = all(word in _CHARGE_WORDS or word in _CHARGE_QUALIFIERS for word in words)
+    return qualified or words[-1] in _CHARGES_WHEN_LAST

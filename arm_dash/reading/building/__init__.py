@@ -1,1 +1,0 @@
-"""Following a plan through every row: lines, cleaning, baskets and the account."""

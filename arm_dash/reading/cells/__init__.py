@@ -1,1 +1,0 @@
-"""Columns of cells, and the numbers, dates and names written in them."""

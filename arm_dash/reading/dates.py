@@ -1,0 +1,165 @@
+"""Dates and times in their regional spellings. The time is the one on the shop's own clock."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from arm_dash.arrays import Bools, Dates, Ints
+from arm_dash.reading.evidence import SPAN_LINES
+from arm_dash.reading.numbers import LETTER, matches, parse_numbers, plain_digits
+from arm_dash.reading.vocabulary import MONTHS
+from arm_dash.threads import in_threads, spans
+
+__all__ = ["NAT", "ParsedDates", "is_date", "is_time", "parse_dates", "parse_times"]
+
+NAT = np.datetime64("NaT", "s")
+
+_HALF = r"[ap]\.? ?m\.?|上午|下午|午前|午後|오전|오후"
+_TIME = (
+    rf"(?P<early>{_HALF})?\s*(?P<hour>\d{{1,2}})[:.h时時](?P<minute>\d\d)分?"
+    rf"(?:[:.](?P<second>\d\d)(?:[.,]\d+)?)?\s*(?P<late>{_HALF})?"
+)
+_ZONE = r"\s*(?:[a-z]{1,4})?\s*(?:[-+]\d\d?:?\d{0,2})?(?:\s*[(\[]?[a-z][a-z/_ &()-]+[)\]]?)?"
+_WEEKDAY = rf"(?:{LETTER}{{2,}}\.?,?\s+)??"
+_PART = rf"\d{{1,4}}|{LETTER}{{3,}}"
+_GAP = r"(?:st|nd|rd|th|er)?(?: de | del |[-/.,\s年月년월]+)"
+_DATE = (
+    rf"(?i)^{_WEEKDAY}(?P<first>{_PART})(?P<gap>{_GAP})(?P<middle>{_PART}){_GAP}(?P<last>\d{{1,4}})"
+    rf"[日일.]?(?: ?г\.)?(?:(?:[t,\s_-]+|\s+(?:at|à|um)\s+){_TIME}{_ZONE}|z)?$"
+)
+_COMPACT = r"^((?:19|20)\d\d)([01]\d)([0-3]\d)"
+_FIRST_TEXTS = 20  # tell whether the quick way is worth trying
+_ISO = r"^\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d)?)?$"
+
+
+@dataclass(frozen=True, eq=False)
+class ParsedDates:
+    """Each value under both orders. They are one array where the order does not come into it."""
+
+    day_first: Dates
+    month_first: Dates
+    dotted: bool = False  # 03.04.2026: no country writes this with the month first
+
+
+def parse_dates(values: pa.Array) -> ParsedDates:
+    """The moment in each value, or NaT."""
+    slices = [values[start:stop] for start, stop in spans(len(values), SPAN_LINES)] or [values]
+    if len(slices) == 1:
+        return _parse_texts(values)
+    parts = in_threads("Reading dates", _parse_texts, slices)
+    day_first = np.concatenate([part.day_first for part in parts])
+    if all(part.day_first is part.month_first for part in parts):
+        return ParsedDates(day_first, day_first)
+    month_first = np.concatenate([part.month_first for part in parts])
+    return ParsedDates(day_first, month_first, all(part.dotted for part in parts))
+
+
+def _parse_texts(texts: pa.Array) -> ParsedDates:
+    if all(re.match(_ISO, text) for text in texts[:_FIRST_TEXTS].to_pylist() if text):
+        try:
+            known = pc.if_else(pc.equal(texts, ""), None, texts)
+            moments = known.cast(pa.timestamp("s")).to_numpy(zero_copy_only=False)
+            return ParsedDates(moments, moments)
+        except pa.ArrowInvalid:  # a zone, a total row or another spelling further down
+            pass
+    texts = plain_digits(texts)
+    texts = pc.replace_substring_regex(
+        texts, rf"{_COMPACT}T?(\d\d)(\d\d)(\d\d)$", r"\1\2\3 \4:\5:\6"
+    )
+    texts = pc.replace_substring_regex(texts, rf"{_COMPACT}($|\s)", r"\1-\2-\3\4")
+    parts = _fields(texts, _DATE)
+    first, middle, last = (_whole(parts[name]) for name in ("first", "middle", "last"))
+    named_first, named_middle = _month(parts["first"]), _month(parts["middle"])
+    year_first = first > 31
+    year = np.where(year_first, first, last)
+    year = np.where(year < 100, year + np.where(year < 70, 2000, 1900), year)
+    year[~year_first & ~matches(parts["last"], r"^\d\d(\d\d)?$")] = 0
+    month = np.where(named_first > 0, named_first, np.maximum(named_middle, middle))
+    day = np.where(year_first, last, np.where(named_first > 0, middle, first))
+    clock = _seconds(parts)
+    day_first = _moments(year, month, day, clock)
+    serial = _serial_dates(texts, np.isnat(day_first))
+    day_first = np.where(np.isnat(day_first), serial, day_first)
+    swappable = ~year_first & (first > 0) & (middle > 0)
+    if not swappable.any():
+        return ParsedDates(day_first, day_first)
+    month_first = np.where(swappable, _moments(year, day, month, clock), day_first)
+    dotted = bool(matches(parts["gap"], r"\.")[swappable].all())
+    return ParsedDates(day_first, month_first, dotted)
+
+
+def parse_times(values: pa.Array) -> Ints:
+    """Seconds since midnight, or 0."""
+    return _seconds(_fields(plain_digits(values), rf"(?i)(?:^|[\st]){_TIME}{_ZONE}$"))
+
+
+def is_date(text: str) -> bool:
+    """Whether a cell of unknown meaning is a date. A bare number is not."""
+    if not (found := re.match(_DATE, text)):
+        return False
+    parts = found.group("first", "middle", "last")
+    numbers = sorted(int(part) for part in parts if part.isdecimal())
+    named = [part for part in parts if re.match("|".join(MONTHS), part, re.IGNORECASE)]
+    if len(numbers) + len(named) < 3 or len(named) > 1 or (not named and found["gap"] in ", "):
+        return False
+    year = numbers[-1] < 100 or 1900 < numbers[-1] < 2200
+    written_year = len(parts[2]) in (2, 4) if len(parts[0]) != 4 or named else len(parts[2]) < 3
+    return year and written_year and numbers[-2] <= 31 and (bool(named) or numbers[0] <= 12)
+
+
+def is_time(text: str) -> bool:
+    return ":" in text and bool(re.fullmatch(_TIME, text, re.IGNORECASE))
+
+
+def _fields(texts: pa.Array, pattern: str) -> dict[str, pa.Array]:
+    parts = pc.extract_regex(texts, pattern)
+    fields = zip(parts.type, parts.flatten(), strict=True)
+    return {field.name: part.fill_null("") for field, part in fields}
+
+
+def _whole(texts: pa.Array) -> Ints:
+    numbers: Ints = pc.if_else(pc.ascii_is_decimal(texts), texts, "0").cast(pa.int64()).to_numpy()
+    return numbers
+
+
+def _month(texts: pa.Array) -> Ints:
+    words = pc.dictionary_encode(texts)
+    months = np.zeros(len(words.dictionary), np.int64)
+    if matches(words.dictionary, LETTER).any():
+        for month, starts in enumerate(MONTHS, 1):
+            months[matches(words.dictionary, f"^({starts})")] = month
+    return months.take(np.asarray(words.indices))
+
+
+def _seconds(parts: dict[str, pa.Array]) -> Ints:
+    hour = _whole(parts["hour"])
+    for half in (parts["early"], parts["late"]):
+        if pc.any(pc.not_equal(half, "")).as_py():
+            hour = np.where(matches(half, "."), hour % 12 + 12 * matches(half, "p|下|後|후"), hour)
+    return hour * 3600 + _whole(parts["minute"]) * 60 + _whole(parts["second"])
+
+
+def _moments(year: Ints, month: Ints, day: Ints, clock: Ints) -> Dates:
+    months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
+    days = months.astype("datetime64[D]") + (day - 1)
+    real = (month >= 1) & (month <= 12) & (days.astype("datetime64[M]") == months)
+    real &= (year > 1900) & (year < 2200)
+    return np.where(real, days.astype("datetime64[s]") + clock, NAT)
+
+
+def _serial_dates(texts: pa.Array, unread: Bools) -> Dates:
+    """Excel's day numbers, and Unix times in seconds or milliseconds."""
+    numbers = np.full(len(texts), np.nan)
+    if unread.any():
+        numbers[unread] = parse_numbers(pc.replace_substring(texts.filter(unread), ",", "."))
+    seconds = np.select(
+        [
+            (numbers > low) & (numbers < high)
+            for low, high in ((3e4, 7e4), (5e8, 4e9), (5e11, 4e12))
+        ],
+        [(numbers - 25_569) * 86_400, numbers, numbers / 1000],
+    )
+    return np.where(seconds > 0, np.round(seconds).astype(np.int64).astype("datetime64[s]"), NAT)

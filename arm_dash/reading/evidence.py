@@ -1,0 +1,180 @@
+"""How the reader weighs evidence: its few thresholds, and counts over columns of codes."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from arm_dash.arrays import Bools, Ints
+from arm_dash.threads import in_threads, spans
+
+__all__ = [
+    "ENOUGH",
+    "FEW",
+    "HALF",
+    "MOST",
+    "NEARLY_ALL",
+    "SOME",
+    "SPAN_LINES",
+    "Codes",
+    "Groups",
+    "changes",
+    "combined",
+    "count_codes",
+    "first_known",
+    "first_seen",
+    "pair_counts",
+    "ranges",
+    "spread_rows",
+    "where",
+]
+
+Codes: TypeAlias = NDArray[np.integer[Any]]  # 0 stands for an empty cell
+
+# Every check is in terms of these shares. An effect on more than FEW is worth a question.
+FEW, SOME, HALF, MOST, NEARLY_ALL = 0.05, 0.2, 0.5, 0.8, 0.95
+ENOUGH = 5  # cases, for a pattern to be more than chance
+
+SPAN_LINES = 300_000  # worked on at a time, so that no step needs a wide copy of a whole column
+_SAMPLE_ROWS = 10_000
+_FEWEST_GROUPS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Groups:
+    """Rows drawn from the whole table, so that its order does not matter, and their groups."""
+
+    rows: Ints
+    codes: Codes
+
+    @classmethod
+    def whole(cls, codes: Codes, total: int) -> "Groups":
+        """Every row of some values."""
+        chosen = np.arange(total) > 0
+        if len(codes) > _SAMPLE_ROWS:
+            wanted = max(total * _SAMPLE_ROWS // len(codes), _FEWEST_GROUPS)
+            chosen &= np.random.default_rng(0).random(total, np.float32) < wanted / total
+        rows = where(len(codes), lambda span: chosen.take(codes[span]))[: 5 * _SAMPLE_ROWS]
+        return cls(rows, codes[rows])
+
+    @classmethod
+    def thinned(cls, codes: Codes) -> "Groups":
+        """Some rows of every common value."""
+        rows = spread_rows(len(codes))
+        rows = rows[codes[rows] > 0]
+        return cls(rows, codes[rows])
+
+    def within(self, *others: Codes) -> "Groups":
+        """The groups, parted by further columns."""
+        return Groups(self.rows, combined([self.codes, *(other[self.rows] for other in others)]))
+
+    @property
+    def total(self) -> int:
+        return len(np.unique(self.codes))
+
+    def agreement(self, values: Codes) -> float:
+        """The chance that a row and another of its group hold the same value. NaN if none has."""
+        values = values[self.rows]
+        groups, values = combined([self.codes[values > 0]]), values[values > 0]
+        cells = combined([groups, values])
+        others, alike = np.bincount(groups)[groups] - 1, np.bincount(cells)[cells] - 1
+        return float((alike[others > 0] / others[others > 0]).mean()) if others.any() else np.nan
+
+
+def spread_rows(total: int) -> Ints:
+    """All rows of a small table, or a seeded draw from a large one."""
+    if total <= _SAMPLE_ROWS:
+        return np.arange(total)
+    stride = total / _SAMPLE_ROWS
+    jitter = np.random.default_rng(0).integers(int(stride), size=_SAMPLE_ROWS)
+    return (np.arange(_SAMPLE_ROWS) * stride).astype(np.int64) + jitter
+
+
+def where(total: int, test: Callable[[slice], Bools]) -> Ints:
+    """The rows that pass a test."""
+
+    def found(span: tuple[int, int]) -> Ints:
+        return np.flatnonzero(test(slice(*span))).astype(np.int32) + np.int32(span[0])
+
+    if total <= 2 * SPAN_LINES:
+        return found((0, total))
+    return np.concatenate(in_threads("Cleaning", found, spans(total, SPAN_LINES)))
+
+
+def changes(*columns: Codes) -> Ints:
+    """The rows at which any of the columns differs from the row above, the first included."""
+    differs = np.zeros(len(columns[0]), bool)
+    differs[:1] = True
+    for codes in columns:
+        differs[1:] |= codes[1:] != codes[:-1]
+    return where(len(differs), differs.__getitem__)
+
+
+def combined(parts: Sequence[NDArray[Any]]) -> Ints:
+    """A code from 0 up for each combination of values, in the order of first appearance."""
+
+    def encoded(values: NDArray[Any]) -> Ints:
+        return np.asarray(pc.dictionary_encode(pa.array(values)).indices)
+
+    codes = encoded(parts[0])
+    for part in parts[1:]:
+        codes = encoded((codes.astype(np.int64) << 32) | encoded(part))
+    return codes
+
+
+def count_codes(codes: Codes, total: int) -> Ints:
+    """`np.bincount`, without its 64-bit copy of the input."""
+    counts = np.zeros(total, np.int64)
+    for start, stop in spans(len(codes), max(SPAN_LINES, total)):
+        counts += np.bincount(codes[start:stop], minlength=total)
+    return counts
+
+
+def pair_counts(first: Codes, second: Codes, counts: Ints) -> tuple[Ints, Ints, Ints]:
+    """Each pair of codes that occurs, and how often. `counts` are those of `first`.
+
+    Most codes have one partner, so one is noted for each, and only the exceptions are sorted.
+    """
+    usual = np.zeros(len(counts), second.dtype)
+    usual[first] = second
+    odd = where(len(first), lambda span: usual.take(first[span]) != second[span])
+    pairs, times = np.unique((first[odd].astype(np.int64) << 32) | second[odd], return_counts=True)
+    used = np.flatnonzero(counts)
+    usual_times = (counts - np.bincount(first[odd], minlength=len(counts)))[used]
+    return (
+        np.append(used, pairs >> 32),
+        np.append(usual[used], pairs & (2**32 - 1)),
+        np.append(usual_times, times),
+    )
+
+
+def first_known(groups: Codes, values: Codes, total: int) -> Codes:
+    """For each group, the first of its values that is not 0."""
+    found = np.zeros(total, values.dtype)
+    for start, stop in reversed(spans(len(groups), SPAN_LINES)):
+        known = np.flatnonzero(values[start:stop])[::-1] + start
+        found[groups[known]] = values[known]
+    return found
+
+
+def first_seen(codes: Codes, total: int) -> tuple[Ints, Bools]:
+    """New numbers for the codes, in the order of first appearance, and where each first stands."""
+    first = np.full(total, -1, np.int32)
+    first[codes[::-1]] = np.arange(len(codes), dtype=np.int32)[::-1]
+    is_first = np.zeros(len(codes), bool)
+    is_first[first[first >= 0]] = True
+    return np.where(first >= 0, np.cumsum(is_first, dtype=np.int32)[first] - 1, -1), is_first
+
+
+def ranges(starts: Ints, stops: Ints) -> Ints:
+    """Every position from each start up to its stop.
+
+    >>> ranges(np.array([1, 7]), np.array([3, 8])).tolist()
+    [1, 2, 7]
+    """
+    lengths = stops - starts
+    return np.repeat(stops - np.cumsum(lengths), lengths) + np.arange(lengths.sum())

@@ -1,1 +1,0 @@
-"""From paths, archives, text, workbooks and frames to blocks of cells."""

@@ -1,0 +1,282 @@
+"""Related tables, joined by their keys. A line takes one row of each at most, so none multiplies."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import PurePath
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from arm_dash.arrays import Ints
+from arm_dash.errors import InputError
+from arm_dash.reading.columns import Coded, Column
+from arm_dash.reading.evidence import FEW, HALF, MOST, SOME, first_known
+from arm_dash.reading.headings import Hint, hint_for, is_personal, squash, words_of
+from arm_dash.reading.lines import Lines
+from arm_dash.reading.remarks import Remarks, counted, quoted
+from arm_dash.reading.sales_tables import is_aside
+from arm_dash.reading.tables import Table
+from arm_dash.reading.vocabulary import name_key, tidy_name
+
+__all__ = ["join_tables"]
+
+# What a table is about -> the roles that its columns may take. Its stock is no quantity sold.
+_GIVES = {
+    "item": {"item", "code", "categories", "price", "cost", "variant"},
+    "basket": {"date", "time", "store", "till", "customer", "status", "flag", "segments", "currency"},
+    "customer": {"segments"},
+    "store": {"segments"},
+    "categories": {"categories"},
+}
+_JOINED = 3  # added to a rank, so that the sales' own columns come first
+_MOST_LOOSE_KEYS = 500_000
+_NOT_A_GROUP = re.compile(r"\b(image|url|body|tags|seo|alt|published|taxable|status|policy|unit)\b")
+
+
+@dataclass(frozen=True, eq=False)
+class _Related:
+    name: str
+    columns: Sequence[Column]
+    tables: Sequence[Table]
+    lists_products: bool  # the user said so
+
+
+@dataclass(frozen=True, eq=False)
+class _Link:
+    ours: Column
+    theirs: Column
+    rows: Ints  # for each of our values, their row counted from 1, or 0
+    subject: str
+
+    @property
+    def matched(self) -> float:
+        return float(self.ours.counts[self.rows > 0].sum() / max(self.ours.counts[1:].sum(), 1))
+
+
+def join_tables(
+    lines: Lines, others: Sequence[Table], product_tables: Sequence[Table], remarks: Remarks
+) -> tuple[Lines, list[Table], set[str]]:
+    """The lines with the related tables' columns, the tables joined, and the keys used."""
+    columns, subjects = dict(lines.columns), dict[str, str]()
+    waiting = _gathered([t for t in others if not is_aside(t)], False)
+    waiting += _gathered(product_tables, True)
+    joined, keys = list[Table](), set[str]()
+    while found := [(r, links) for r in waiting if (links := _links(columns, subjects, r))]:
+        related, links = max(found, key=lambda one: one[1][0].matched)
+        waiting.remove(related)
+        link = links[0]
+        added = _joined_columns(related, links, columns)
+        if not any(column.hint for column in added) and not _leads_on(added, waiting):
+            if related.lists_products and len(related.tables[0].sheet.siblings) < 2:
+                raise InputError(f'"{related.name}" has no category, price or cost column. Add one.')
+            continue
+        if link.subject == "item" and not link.ours.role:
+            role = "item" if link.ours.kind == "word" else "code"
+            columns[link.ours.name] = link.ours.hinted(Hint(role))
+        columns |= {column.name: column for column in added}
+        subjects |= {column.name: link.subject for column in added}
+        joined += related.tables
+        keys.add(link.ours.name)
+        remarks.joins.append(_sentence(related, links))
+    for table in product_tables:
+        if not any(table.sheet.file == other.sheet.file for other in joined):
+            raise InputError(
+                f'No column of "{table.sheet.file}" holds the names or codes of the products sold. '
+                "Check that it belongs with these sales."
+            )
+    if unused := [t.name for t in others if t not in joined and not t.sheet.title]:
+        remarks.note(f"Not used, as neither more sales nor details of them: {quoted(unused, 10)}.")
+    return replace(lines, columns=columns), joined, keys
+
+
+def _gathered(tables: Sequence[Table], lists_products: bool) -> list[_Related]:
+    """Tables with the same headings, such as the orders of two years, are one."""
+    alike: dict[object, list[Table]] = {}
+    for table in tables:
+        is_bare = not any(squash(name).endswith("id") and len(name) > 2 for name in table.names)
+        stem = re.sub(r"[\W\d_]", "", table.name) if is_bare else ""  # "id, name" fits anything
+        alike.setdefault((stem, *table.names), []).extend([table] * bool(table.sample))
+    related = []
+    for same in filter(None, alike.values()):
+        parts = zip(*(table.columns for table in same), strict=True)
+        columns = [part[0] if len(part) == 1 else Column.stacked(part[0], part) for part in parts]
+        related.append(_Related(same[0].name, _variants_filled(columns), same, lists_products))
+    return related
+
+
+def _variants_filled(columns: list[Column]) -> list[Column]:
+    """Shopify writes a product's title, type and vendor on its first variant only."""
+    handle = next((column for column in columns if squash(column.name).endswith("handle")), None)
+    if handle is None:
+        return columns
+
+    def filled(column: Column) -> Coded:
+        known = first_known(handle.codes, column.codes, len(handle.values))[handle.codes]
+        return Coded(np.where((column.codes > 0) | (handle.codes == 0), column.codes, known), column.values)
+
+    shared = [c for c in columns if c.role in ("item", "categories")]
+    return [c.holding(lambda c=c: filled(c)) if c in shared else c for c in columns]  # type: ignore[misc]
+
+
+def _about(related: _Related) -> str | None:
+    """What a table's rows are, by its name or else by its headings."""
+    if related.lists_products:
+        return "item"
+    words = words_of(PurePath(related.name).stem).replace("ies", "y").split()
+    named = [_subject(hint.role) for hint in map(hint_for, words[::-1]) if hint and hint.is_sure]
+    roles = {column.role for column in related.columns if column.rank < 2}
+    named += ["item"] * bool(roles & {"item", "code", "price", "cost"})
+    return next(filter(None, named), None)
+
+
+def _subject(role: str | None) -> str | None:
+    return "item" if role == "code" else role if role in _GIVES else None
+
+
+def _links(columns: dict[str, Column], subjects: dict[str, str], related: _Related) -> list[_Link]:
+    """The best pair of keys, then others that find the same products."""
+    about, stem = _about(related), re.sub("(ies|e?s)$", "", squash(PurePath(related.name).stem))
+    has_product = any(column.role in ("item", "code") for column in columns.values())
+    found = []
+    for theirs in related.columns:
+        if theirs.role in ("price", "cost", "total", "quantity", "date") or not theirs.distinct:
+            continue
+        is_bare = squash(theirs.name) in ("id", "key", "no", "nr", "code")
+        role = about if is_bare else _subject(theirs.role)
+        for ours in columns.values():
+            own = _subject(ours.role) if ours.rank < 2 or ours.table else None
+            is_namesake = squash(ours.name).startswith(stem) and bool(stem) if is_bare else False
+            is_namesake |= squash(ours.name) == squash(theirs.name) and not is_bare
+            subject = own or role or about or subjects.get(ours.name)
+            if subject is None or (related.lists_products and subject != "item"):
+                continue
+            # Small numbers match anything, so they need a reason in the headings.
+            is_product = own == "item" or not (has_product or ours.role)
+            by_values = subject == "item" and is_product and role in (None, "item")
+            by_values = by_values and (related.lists_products or theirs.kind in ("word", "code"))
+            if not (is_namesake or (own and own == role) or by_values):
+                continue
+            if theirs.repeats > (HALF if subject == "item" else FEW) or ours.is_measure:
+                continue
+            link = _Link(ours, theirs, _rows(ours, theirs, subject == "item"), subject)
+            if link.matched > (0 if related.lists_products else SOME if is_namesake else HALF):
+                found.append(link)
+    found.sort(key=lambda link: (-round(link.matched, 1), link.theirs.repeats, -link.ours.distinct))
+    return found[:1] + [link for link in found[1:] if _agrees(link, found[0])][:1]
+
+
+def _agrees(link: _Link, best: _Link) -> bool:
+    """A product that its name misses may still be found by its code."""
+    if link.subject != "item" or link.ours is best.ours or link.theirs is best.theirs:
+        return False
+    rows = best.ours.groups.rows
+    one, other = link.rows[link.ours.codes[rows]], best.rows[best.ours.codes[rows]]
+    both = (one > 0) & (other > 0)
+    return bool((one == other)[both].sum() >= MOST * both.sum())
+
+
+def _rows(ours: Column, theirs: Column, forgiving: bool) -> Ints:
+    first = first_known(theirs.codes, np.arange(1, len(theirs.codes) + 1), len(theirs.values))
+    first[0] = 0
+    at = pc.index_in(ours.values, theirs.values.cast(ours.values.type)).fill_null(0).to_numpy()
+    rows = first[at].astype(np.int32)
+    missed = np.flatnonzero(rows == 0)[1:]
+    if len(missed) and (forgiving or ours.is_code) and len(missed) + len(first) < _MOST_LOOSE_KEYS:
+        known = dict(zip(map(_loose, theirs.values.to_pylist()[::-1]), first[::-1], strict=True))
+        rows[missed] = [known.get(_loose(key), 0) for key in ours.values.take(missed).to_pylist()]
+    return rows
+
+
+def _loose(text: str) -> str:
+    """Without punctuation, or what a spreadsheet does to a code: 007 and 7.0 are both 7."""
+    if number := re.fullmatch(r"'?0*(\d+?)(\.0)?", text):
+        return number[1]
+    return re.sub(r"(?<!\d)[.,]|[.,](?!\d)|[\s'’\"_/()-]", "", name_key(tidy_name(text)))
+
+
+def _rows_of_lines(links: list[_Link], lines: slice | Ints = slice(None)) -> Ints:
+    rows = links[0].rows[links[0].ours.codes[lines]]
+    for link in links[1:]:
+        rows = np.where(rows > 0, rows, link.rows[link.ours.codes[lines]])
+    return rows
+
+
+def _joined_columns(related: _Related, links: list[_Link], had: dict[str, Column]) -> list[Column]:
+    key, subject = links[0], links[0].subject
+    others = [column for column in related.columns if column is not key.theirs and column.distinct]
+    is_named = any(c.role == "item" and c.kind == "word" for c in had.values())
+    is_named |= subject == "item" and key.ours.kind == "word"
+    names = [c for c in others if c.kind == "word" and c.role in ("item", None) and c.repeats < HALF]
+    names += [c for c in others if c.kind == "word" and c.role == "item"]
+    names = [c for c in names if c.role or subject != "item" or not related.tables[0].header_width or len(names) == 1]
+    name = min(names, key=lambda c: (squash(c.name) != "name", c.rank), default=None)
+    added = []
+    for column in others:
+        hint = _hint(column, subject, len(others) == 1)
+        if column is name and subject == "item":
+            hint = Hint("item", _JOINED) if not is_named else None if column.role else hint
+        elif column is name and subject in ("categories", "store"):
+            hint = hint if any(c.role == subject for c in others) else Hint(subject, -1)
+        title = column.name
+        if hint and hint.role == "categories" and title.startswith("Column ") and len(others) == 1:
+            title = "Category"
+        same = had.get(title)
+        if same and not (hint and hint.role == same.role == "categories"):
+            title, same = f"{title} ({PurePath(related.name).stem})", None
+
+        def source(column: Column = column, same: Column | None = same) -> Coded:
+            codes = np.concatenate([np.zeros(1, column.codes.dtype), column.codes])
+            found = Coded(codes[_rows_of_lines(links)], column.values)
+            return (_overlaid(found, same.coded) if same else found).take(slice(None))
+
+        added.append(Column(title, source, hint, related.name))
+    return added
+
+
+def _hint(column: Column, subject: str, is_only: bool) -> Hint | None:
+    hint = column.hint
+    if hint and hint.role == "total" and subject == "item":
+        hint = replace(hint, role="price")
+    if hint and hint.role == "categories" and subject in ("customer", "store"):
+        hint = Hint("segments")
+    if hint and hint.role in _GIVES[subject] - {"item"}:
+        is_label = hint.role == "categories" and column.kind == "word"
+        return replace(hint, rank=hint.rank - 1 if is_label else hint.rank + _JOINED)
+    if hint or column.kind != "word" or is_personal(column.name):
+        return None
+    is_coarse = column.repeats > SOME and not _NOT_A_GROUP.search(words_of(column.name))
+    if subject in ("item", "categories"):
+        return Hint("categories", _JOINED) if is_only or (is_coarse and column.distinct > 1) else None
+    # Groups so small that they could point to a person are no segments.
+    is_broad = column.repeats > MOST and not re.search("city|town", squash(column.name))
+    return Hint("segments", _JOINED) if is_broad and subject != "basket" else None
+
+
+def _overlaid(top: Coded, below: Coded) -> Coded:
+    encoded = pc.dictionary_encode(pa.concat_arrays([top.values, below.values]))
+    codes = encoded.indices.to_numpy()
+    merged = np.where(top.codes > 0, codes[top.codes], codes[len(top.values) :][below.codes])
+    return Coded(merged, encoded.dictionary)
+
+
+def _leads_on(added: Sequence[Column], waiting: Sequence[_Related]) -> bool:
+    names = {squash(column.name) for related in waiting for column in related.columns}
+    return any(squash(column.name) in names for column in added)
+
+
+def _sentence(related: _Related, links: list[_Link]) -> str:
+    ours, theirs = links[0].ours, links[0].theirs
+    rows = links[0].rows
+    if len(links) > 1:
+        rows = first_known(ours.codes, _rows_of_lines(links), len(ours.values))
+    missed = np.flatnonzero(rows == 0)
+    missed = missed[missed > 0]
+    found = f"{ours.distinct - len(missed):,} of {counted(ours.distinct, 'value')} found"
+    if len(missed) and links[0].subject != "customer":
+        names = ours.values.take(missed[:3]).to_pylist()
+        found += f", but not {quoted([*names, *[''] * (len(missed) - len(names))])}"
+    if theirs.repeats:
+        found += ". Where it lists a key twice, the first row counts"
+    return f'"{related.name}" was joined on "{ours.name}": {found}.'

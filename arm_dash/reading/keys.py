@@ -1,0 +1,220 @@
+"""Finding the two columns that a table of lines cannot do without: the basket and the product."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from arm_dash.errors import QuestionError
+from arm_dash.reading.cast import BETWEEN_COLUMNS, Cast
+from arm_dash.reading.columns import Column
+from arm_dash.reading.evidence import ENOUGH, FEW, HALF, MOST, NEARLY_ALL, SOME, Groups
+from arm_dash.reading.headings import squash
+from arm_dash.reading.remarks import Doubt, Remarks, quoted
+
+__all__ = ["CLOCK", "determines", "find_item_and_basket"]
+
+CLOCK = r"[1-9]\d?:\d|:\d?[1-9]|^\d{10}|^\d{5}[.,]\d*[1-9]"  # a time of day other than midnight
+
+_NO_BASKET = (
+    "No column identifies a basket. This looks like a summary by product. Export the line items "
+    "with their receipt or order numbers instead, or choose the basket column. For a survey or "
+    "other table of cases, choose the attributes layout."
+)
+_NO_ITEM = "No column names the products. Choose the product column, or export the line items."
+_NOT_A_PRODUCT = re.compile(
+    "note|notiz|comment|message|remark|modifier|variation|cashier|server|staff|employee|addr|phone"
+)
+_HEAD_ROWS = 10_000
+
+
+def determines(one: Column, other: Column, share: float = NEARLY_ALL) -> bool:
+    """Whether rows that agree in one column agree in the other."""
+    return one.groups.agreement(other.codes) >= share
+
+
+def find_item_and_basket(cast: Cast, remarks: Remarks) -> None:
+    names = [c for c in cast.named("item") if c.kind == "word" and (c.rank < 2 or c.table)]
+    # Of a title and a description, the more detailed names the product.
+    names.sort(key=lambda c: (c.distinct < 2, c.filled < FEW, max(round(c.rank), 0), -c.distinct))
+    cast.settle("item", names)
+    # Failing a name, a code stands for the product while the basket is looked for.
+    codes = [c for c in cast.named("item", "code") if c.rank < 2 and not c.table]
+    product = cast.one("item") or max(codes, key=lambda c: (c.repeats > 0, c.distinct), default=None)
+    if "basket" not in cast.roles:
+        cast.settle("basket", _basket(cast, product, remarks))
+    if not cast.roles.get("basket"):
+        ids = [c.name for c in cast.columns.values() if c is not product and _may_be_ids(c)]
+        raise QuestionError(_NO_BASKET, "basket", ids)
+    if "item" not in cast.roles:
+        baskets = cast.baskets()
+        name = _item_by_values([*cast.unnamed(), *_bare_names(cast)], baskets)
+        if name and product and _numbers_lines(product, baskets):
+            product = None
+        cast.settle("item", [name if not product or _is_name_for(name, product) else product])
+        cast.settle("item", sorted(cast.named("categories"), key=lambda column: -column.distinct))
+    if not (item := cast.one("item")) or item in cast.roles["basket"]:
+        free = [c for c in cast.columns.values() if c not in cast.all("basket", "date", "customer")]
+        raise QuestionError(_NO_ITEM, "item", [c.name for c in free if not c.is_measure])
+
+
+def _bare_names(cast: Cast) -> list[Column]:
+    return [column for column in cast.named("item") if column.rank >= 2]
+
+
+def _basket(cast: Cast, product: Column | None, remarks: Remarks) -> Sequence[Column | None]:
+    ids = [c for c in cast.named("basket") if not (c.table or c.share(r"^\d+[.,]\d\d$") > HALF)]
+    ids = [column for column in ids if column.kind != "date"]
+    grouping = [c for c in ids if (c.distinct > 1 or len(ids) == 1) and _groups_lines(c, product)]
+    customer, date, time = cast.one("customer"), cast.one("date"), cast.one("time")
+    if customer and len(ids) > 1:  # a customer's third order is no id of an order
+        grouping = [c for c in grouping if not cast.baskets(c).agreement(customer.codes) < HALF]
+    if grouping:
+        return [max(grouping, key=lambda c: (c.filled > MOST, c.kind != "word", c.distinct, -c.rank))]
+    found = _basket_by_values(cast, product)
+    if found and (_is_sequence(found) or not (customer and date)):
+        return [found]
+    # A named id that never repeats may only number the lines.
+    ids = [column for column in ids if column.rank < 2]
+    if date and (customer or time or date.share(CLOCK) > HALF):
+        key = _customers_day(cast, remarks) if customer else [cast.one("store"), date, time]
+        groups = _grouped(key)
+        if not ids or groups.total < (1 - 2 * FEW) * len(groups.rows):
+            if ids:
+                remarks.note(f'"{ids[0].name}" differs on every line, so it is not the basket.')
+            return key
+    return ids[:1] or [customer if customer and customer.repeats else None]
+
+
+def _grouped(key: Sequence[Column | None]) -> Groups:
+    first, *rest = sorted(filter(None, key), key=lambda column: -column.distinct)
+    return first.groups.within(*(column.codes for column in rest))
+
+
+def _customers_day(cast: Cast, remarks: Remarks) -> list[Column]:
+    """Someone with sale after sale each day may well be the cashier."""
+    day, clock = cast.all("customer", "date"), cast.all("store", "date", "time")
+    if cast.one("time") or day[1].share(CLOCK) > HALF:
+        names = [column.name for column in day], [column.name for column in clock]
+        moments = _grouped([*day, *clock])
+        if moments.total < MOST * len(moments.rows):
+            remarks.doubts.append(
+                Doubt(
+                    f'No column numbers the receipts, and one "{day[0].name}" has several sales on '
+                    "one day. Choose whether a basket is such a day, or each moment of sale.",
+                    "basket",
+                    [BETWEEN_COLUMNS.join(one) for one in names],
+                    f"No column numbers the receipts, so a basket is one {quoted(names[0])}.",
+                )
+            )
+    return day
+
+
+def _groups_lines(ids: Column, product: Column | None) -> bool:
+    """Whether values hold several products. A line's own id repeats only where the line does."""
+    if ids.filled < MOST and not ids.repeats:
+        return bool(ids.codes[0])  # it stands on each order's first row
+    return ids.repeats > 0 and not (product and determines(ids, product))
+
+
+def _stays(column: Column) -> tuple[int, int, float]:
+    """The stretches of equal cells, their distinct values, and how far they exceed chance."""
+    codes = column.codes[:_HEAD_ROWS]
+    codes = codes[np.maximum.accumulate(np.where(codes > 0, np.arange(len(codes)), 0))]
+    runs, counts = 1 + int(np.count_nonzero(codes[1:] != codes[:-1])), np.bincount(codes)
+    chance, stays = ((counts / len(codes)) ** 2).sum(), 1 - (runs - 1) / max(len(codes) - 1, 1)
+    clumping = float((stays - chance) / (1 - chance)) if chance < 1 else 0.0
+    return runs, int(np.count_nonzero(counts)), clumping
+
+
+def _is_sequence(column: Column) -> bool:
+    """Whether the values move like receipt numbers: in stretches, each new or one higher."""
+    runs, distinct, clumping = _stays(column)
+    if clumping < 2 * FEW:
+        return False
+    if distinct > 2 and distinct >= NEARLY_ALL * runs:
+        return True
+    steps = np.diff(column.numbers.at(slice(_HEAD_ROWS))) if column.kind == "number" else np.empty(0)
+    return bool((steps == 1).sum() > HALF * np.count_nonzero(np.nan_to_num(steps)))
+
+
+def _basket_by_values(cast: Cast, product: Column | None) -> Column | None:
+    """The finest grouping of rows in which products seldom repeat."""
+    others = [*cast.unnamed(), *_bare_names(cast)]
+
+    def fits(ids: Column) -> bool:
+        baskets = _grouped([ids]) if ids.filled >= MOST else _below(ids)
+        items = product or _item_by_values([c for c in others if c is not ids], baskets)
+        if not items or _are_twins(ids, items):
+            return False
+        if _is_sequence(ids):
+            return True
+        if ids.kind == "word" or ids.is_count or determines(items, ids):
+            return False
+        lines = cast.baskets(ids).within(items.codes)
+        return items.repeats > 0 and lines.total > (HALF + 2 * FEW) * len(lines.rows)
+
+    def merit(ids: Column) -> tuple[bool, bool, int, int]:
+        # A code that goes with a name belongs to a product or a person.
+        has_name = any(c.kind == "word" and c.distinct > 2 and _are_twins(ids, c) for c in others)
+        runs, _, clumping = _stays(ids)
+        is_code = ids.kind != "word" and not has_name
+        return is_code, _is_sequence(ids), runs * (clumping > 2 * FEW), ids.distinct
+
+    return max(filter(fits, filter(_may_be_ids, cast.unnamed())), key=merit, default=None)
+
+
+def _below(ids: Column) -> Groups:
+    """The first rows, each under the last id above it."""
+    codes = ids.codes[:_HEAD_ROWS]
+    return Groups(np.arange(len(codes)), np.cumsum(codes > 0))
+
+
+def _may_be_ids(column: Column) -> bool:
+    if column.is_measure or column.kind in ("date", "time") or column.distinct < 2:
+        return False
+    if column.filled < MOST:
+        return bool(column.codes[0]) and column.repeats < FEW
+    return column.repeats > 0
+
+
+def _item_by_values(candidates: Sequence[Column], baskets: Groups) -> Column | None:
+    """The most detailed column that varies within baskets, names before codes."""
+
+    def fits(column: Column) -> bool:
+        if column.kind not in ("word", "code", "number") or _NOT_A_PRODUCT.search(squash(column.name)):
+            return False
+        if column.kind == "number" and not column.repeats and len(column.codes) > 2 * ENOUGH:
+            return False
+        varies = baskets.agreement(column.codes) < MOST and column.filled > HALF
+        return varies and not column.is_measure and not _numbers_lines(column, baskets)
+
+    fitting = list(filter(fits, candidates))
+    fitting = [column for column in fitting if column.repeats] or fitting
+    codes = [c for c in fitting if c.is_code and c.repeats > SOME and not c.is_count]
+
+    def is_category(words: Column) -> bool:
+        return any(c.distinct > 2 * words.distinct and determines(c, words) for c in codes)
+
+    names = [column for column in fitting if column.kind == "word" and not is_category(column)]
+    return max(names or fitting, key=lambda c: (c.distinct, len("".join(c.examples))), default=None)
+
+
+def _numbers_lines(column: Column, baskets: Groups) -> bool:
+    """Whether the values run 1, 2, 3 or 10, 20, 30 within each basket."""
+    if column.kind != "number":
+        return False
+    numbers = column.numbers.at(baskets.rows)
+    order = np.lexsort((numbers, baskets.codes))
+    steps = np.diff(numbers[order])[np.diff(baskets.codes[order].astype(np.int64)) == 0]
+    return len(steps) > 2 and any(np.mean(steps == step) > NEARLY_ALL for step in (1, 10))
+
+
+def _is_name_for(name: Column | None, code: Column) -> bool:
+    if not name or name.kind != "word":
+        return False
+    return not code.repeats or code.is_count or determines(name, code, MOST)
+
+
+def _are_twins(first: Column, second: Column) -> bool:
+    return determines(first, second) and determines(second, first)

@@ -1,1 +1,0 @@
-"""Deciding from a table's start where it begins, its layout and its columns' roles."""

@@ -1,0 +1,88 @@
+"""A doubt becomes a question only if the answer matters. Each choice is tried before it is offered."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import astuple, dataclass
+from itertools import islice
+
+from arm_dash.errors import InputError, QuestionError
+from arm_dash.reading.evidence import FEW
+from arm_dash.reading.options import NO_COLUMN, OPTIONS, ReadOptions
+from arm_dash.reading.remarks import Doubt, counted
+
+__all__ = ["Outcome", "answerable", "settle_doubts"]
+
+_MOST_CHOICES = 12
+
+
+@dataclass(frozen=True)
+class Outcome:
+    baskets: int
+    products: int
+    lines: int
+    revenue: float | None
+
+    def differs_from(self, other: "Outcome") -> bool:
+        pairs = zip(astuple(self), astuple(other), strict=True)
+        return any(abs((a or 0) - (b or 0)) > FEW * max(abs(a or 0), abs(b or 0)) for a, b in pairs)
+
+
+Attempt = Callable[[ReadOptions], Outcome]
+
+
+def settle_doubts(doubts: Sequence[Doubt], options: ReadOptions, attempt: Attempt) -> list[str]:
+    """A note for each doubt of little effect. The first of greater effect is raised."""
+    notes = []
+    for doubt in doubts:
+        found = _outcomes(doubt.option, doubt.choices, options, attempt)
+        first, *others = [outcome for outcome in found.values() if outcome] or [None]
+        if first and any(other and other.differs_from(first) for other in others):
+            if doubt.without is not None:
+                found |= _outcomes(doubt.option, [doubt.without], options, attempt)
+            raise _question(doubt.message, doubt.option, found)
+        notes.append(doubt.assumed)
+    return notes
+
+
+def answerable(asked: QuestionError, options: ReadOptions, attempt: Attempt) -> InputError:
+    """The question with the choices that work, or a plain error if none does."""
+    choices = list(islice(asked.choices, _MOST_CHOICES))
+    if OPTIONS[asked.option].kind in ("column", "columns") and asked.option not in ("basket", "item"):
+        choices.append(NO_COLUMN)
+    found = _outcomes(asked.option, choices, options, attempt)
+    return _question(str(asked), asked.option, found) if found else InputError(str(asked))
+
+
+def _outcomes(
+    option: str, choices: Iterable[str], options: ReadOptions, attempt: Attempt
+) -> dict[str, Outcome | None]:
+    """None for a choice that leads to a question on something else."""
+    found: dict[str, Outcome | None] = {}
+    for choice in choices:
+        try:
+            found[choice] = attempt(options.changed(**{option: choice}))
+        except QuestionError as further:
+            if further.option == "decimal" != option or getattr(options, further.option) and further.option != option:
+                found[choice] = None
+        except InputError:
+            continue
+    return found
+
+
+def _question(message: str, option: str, found: dict[str, Outcome | None]) -> QuestionError:
+    known = [outcome for outcome in found.values() if outcome]
+
+    def words(outcome: Outcome | None) -> str:
+        if outcome is None:
+            return "one more question"
+        parts = [counted(outcome.baskets, "basket")]
+        if any(other.products != outcome.products for other in known):
+            parts.append(counted(outcome.products, "product"))
+        if any(other.revenue != outcome.revenue for other in known):
+            parts.append("no revenue" if outcome.revenue is None else f"revenue {outcome.revenue:,.2f}")
+        elif len({other.baskets for other in known}) < len({other.lines for other in known}):
+            parts.append(counted(outcome.lines, "line"))
+        return ", ".join(parts)
+
+    described = OPTIONS[option].choices or {NO_COLUMN: "Do without this column"}
+    labels = {choice: described.get(choice, choice) for choice in found}
+    return QuestionError(message, option, found, {c: words(o) for c, o in found.items()}, labels)

@@ -1,0 +1,164 @@
+"""Which tables hold the sales, and how their columns line up. The rest may be related tables."""
+
+import re
+from collections.abc import Sequence
+
+from arm_dash.errors import InputError, QuestionError
+from arm_dash.reading.columns import Column
+from arm_dash.reading.evidence import ENOUGH, FEW, HALF, MOST, SOME
+from arm_dash.reading.headings import squash
+from arm_dash.reading.layouts import find_layout
+from arm_dash.reading.lines import Lines, lines_of, stacked
+from arm_dash.reading.options import ReadOptions
+from arm_dash.reading.platforms import find_platform
+from arm_dash.reading.remarks import Remarks, quoted
+from arm_dash.reading.tables import Table
+
+__all__ = ["is_aside", "main_table", "sales_lines"]
+
+_NOT_SALES = re.compile(
+    r"(?i)^[\W\d_]*(sales?|orders?|product)?[\W_]*(return|refund|cancel|void|credit|retour|storno|"
+    r"devol)|(?<![a-z])(backup|template|copy of)(?![a-z])"
+)
+_MONEY = ("quantity", "total", "price")
+
+
+def is_aside(table: Table) -> bool:
+    """A hidden sheet, or one named as a copy or as a list of returns."""
+    return table.sheet.is_hidden or bool(_NOT_SALES.search(table.name))
+
+
+def main_table(tables: Sequence[Table], options: ReadOptions) -> Table:
+    """The one that looks most like sales, and of those the longest."""
+    if options.sheet and (titles := [t.sheet.title for t in tables if t.sheet.title]):
+        if not (tables := [table for table in tables if _is_wanted(table, options)]):
+            message = f'There is no sheet "{options.sheet}". The sheets are: {", ".join(titles)}.'
+            raise QuestionError(message, "sheet", dict.fromkeys(titles))
+    if not (filled := [table for table in tables if table.sample or _holds_lists(table)]):
+        found = "has column names but no rows" if tables[0].header_width else "is empty"
+        raise InputError(
+            f'"{tables[0].sheet.file}" {found}. Export it again, for a period that has sales.'
+        )
+    if len(filled) == 1:
+        return filled[0]
+    return max(filled, key=lambda t: (not is_aside(t), _merit(t), bool(t.header_width), t.height))
+
+
+def sales_lines(
+    tables: Sequence[Table], main: Table, options: ReadOptions, remarks: Remarks
+) -> tuple[Lines, list[Table]]:
+    """The lines of `main` and of the tables like it, and the tables that are left."""
+    layout = find_layout(main, options)
+    first = lines_of(main, layout, options, remarks)
+    parts, names, others = [], [], []
+    for table in tables:
+        if not (table.sample or _holds_lists(table)):
+            remarks.notes += [] if table.sheet.title else [f'"{table.name}" has no rows.']
+        elif table is main or _may_follow(table, main, layout, options):
+            part = first if table is main else lines_of(table, layout, options, remarks)
+            own = {name: name for name in part.columns} if table is main else _matched(part, first)
+            if table is main or _is_alike(part, first, own):
+                parts.append(part)
+                extra = {n: n for n in part.columns if n not in own.values() and n not in first.columns}
+                names.append(own | extra)
+            else:
+                others.append(table)
+        else:
+            others.append(table)
+    for table in others:
+        if not table.sheet.title and not is_aside(table) and _merit(table) == 2 >= _merit(main):
+            raise InputError(
+                f'"{table.name}" is laid out differently from "{main.name}", so they cannot be read '
+                "together. If it lists products, give it as a product table; otherwise leave it out."
+            )
+    for part, own in zip(parts, names, strict=True):
+        if missing := [n for n, column in first.columns.items() if column.role and n not in own]:
+            remarks.note(f'"{part.tables[0].name}" has no {quoted(missing)}.')
+    return stacked(parts, names), others
+
+
+def _holds_lists(table: Table) -> bool:
+    return bool(table.sheet.layout and table.height)
+
+
+def _is_wanted(table: Table, options: ReadOptions) -> bool:
+    title = table.sheet.title
+    return not (options.sheet and title) or title.casefold() == options.sheet.casefold()
+
+
+def _merit(table: Table) -> int:
+    """3 for lines by their headings, 2 for a row per basket, 0 for a list of distinct things."""
+    products = table.with_role("item", "code")
+    ids = [column for column in table.with_role("basket") if column.rank < 2]
+    if find_platform(table.names) or (ids and any(column.rank < 2 for column in products)):
+        return 3
+    layout = find_layout(table, ReadOptions())
+    if layout == "lines" or (layout == "cell" and products and products[0].repeats == 0 and not ids):
+        keys = products or table.columns[:1]
+        return int(any(column.repeats > FEW for column in keys))
+    return 2 * (layout != "lists" or table.overlap(table.used) > SOME or _holds_lists(table))
+
+
+def _may_follow(table: Table, main: Table, layout: str, options: ReadOptions) -> bool:
+    if not _is_wanted(table, options):
+        return False
+    if is_aside(table) and not (is_aside(main) or _has_negative_lines(table)):
+        return False
+    if table.header_width and table.names == main.names:
+        return True
+    if layout == "lines":
+        return bool(table.header_width) or find_layout(table, options) == "lines"
+    is_tiny = len(table.sample) < 2 * ENOUGH and not (table.sheet.title or table.header_width)
+    return is_tiny or (find_layout(table, options) == layout and _merit(table) >= 2)
+
+
+def _has_negative_lines(table: Table) -> bool:
+    """Returns that are written as such can be netted against the sales."""
+    quantities = table.with_role("quantity")
+    return not table.sheet.is_hidden and any(one.share("^-") > MOST for one in quantities)
+
+
+def _matched(part: Lines, main: Lines) -> dict[str, str]:
+    """The part's name for each of the main columns: by heading, else by role, else by kind."""
+    ours, theirs = list(main.columns.values()), list(part.columns.values())
+    if not (part.tables[0].header_width and main.tables[0].header_width):
+        if main.item and part.item and len(ours) != len(theirs):
+            return {main.item: part.item}
+        return {one.name: other.name for one, other in zip(ours, theirs, strict=False)}
+    found = {}
+    for trait in (_heading, lambda one: one.hint, lambda one: one.role, _rare_kind):
+        for one in [one for one in ours if trait(one)]:
+            alike = [other for other in theirs if trait(other) == trait(one)]
+            if len(alike) == 1 == sum(trait(other) == trait(one) for other in ours):
+                found[one.name] = alike[0].name
+                ours.remove(one)
+                theirs.remove(alike[0])
+    return found
+
+
+def _heading(column: Column) -> str:
+    return squash(column.name) or column.name
+
+
+def _rare_kind(column: Column) -> bool:
+    return column.kind == "date"
+
+
+def _is_alike(part: Lines, main: Lines, names: dict[str, str]) -> bool:
+    """Whether a table is more of the same sales, rather than their orders or reviews."""
+    if main.layout != "lines":
+        return True
+    table, first = part.tables[0], main.tables[0]
+    if not (table.header_width and first.header_width):
+        kinds = [(table.kind(place), first.kind(place)) for place in range(len(first.columns))]
+        are_alike = all(a == b or None in (a, b) or {a, b} == {"number", "code"} for a, b in kinds)
+        return are_alike and len(table.used) == len(first.used)
+    had = {main.columns[name].role for name in names}
+    lacked = {column.role for column in first.columns} - had
+    own = [column for column in table.columns if column.name not in names.values()]
+    if "basket" in lacked or (lacked & {"item", "code"} and not had & {"item", "code"}):
+        return False
+    if own and lacked & set(_MONEY) and not had & set(_MONEY):
+        return False
+    has_keys = "basket" in had and bool(had & {"item", "code"})
+    return has_keys or len(names) > (HALF + FEW) * max(len(first.columns), len(table.columns))

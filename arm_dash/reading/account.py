@@ -44,7 +44,9 @@ def build_account(
         if len(these := rows[reasons[rows] == reason]):
             examples = show_rows(lines, these[:_EXAMPLES], decided, private, numbered=True)
             left_out.append(LeftOut(words, len(these), examples, step))
-    return Account(len(reasons), len(reasons) - sum(part.rows for part in left_out), tuple(left_out))
+    return Account(
+        len(reasons), len(reasons) - sum(part.rows for part in left_out), tuple(left_out)
+    )
 
 
 def show_rows(
@@ -53,7 +55,9 @@ def show_rows(
     """The columns that have a role, in the file's order."""
     starts, stops = rows, rows + 1
     if lines.rows is not None:
-        starts, stops = (np.searchsorted(lines.rows, one.astype(np.int32)) for one in (starts, stops))
+        starts, stops = (
+            np.searchsorted(lines.rows, one.astype(np.int32)) for one in (starts, stops)
+        )
     shown: dict[str, list[str]] = {}
     if numbered:
         firsts = np.cumsum([0, *(table.height for table in lines.tables)])
@@ -68,7 +72,9 @@ def show_rows(
             listed = (column.coded.cells(slice(*span)) for span in zip(starts, stops, strict=True))
             cells = [", ".join(names[:_NAMES_SHOWN]) for names in listed]
         elif name in decided.columns():
-            cells = [_MASK if cell and name in private else cell for cell in column.coded.cells(starts)]
+            cells = [
+                _MASK if cell and name in private else cell for cell in column.coded.cells(starts)
+            ]
         else:
             continue
         shown[f"{name} " if name in shown else name] = cells

@@ -4,9 +4,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 
+import numpy as np
+
 from arm_dash.errors import QuestionError
 from arm_dash.reading.columns import Column
-from arm_dash.reading.evidence import Groups
+from arm_dash.reading.evidence import ENOUGH, MOST, Groups
 from arm_dash.reading.headings import squash
 from arm_dash.reading.options import ROLES, ReadOptions
 from arm_dash.reading.platforms import Platform
@@ -69,6 +71,9 @@ class Cast:
     def baskets(self, ids: Column | None = None) -> Groups:
         """Some baskets, near enough for judging the other columns."""
         first, *rest = [ids] if ids else self.roles["basket"]
+        if first.filled < MOST and not first.repeats:  # it stands on each order's first row
+            heads = first.codes[: ENOUGH * len(first.groups.rows)] > 0
+            return Groups(np.arange(len(heads)), np.cumsum(heads))
         rest += [column for column in self.all("store", "date") if column.filled == 1]
         parted = first.groups.within(*(column.codes for column in rest))
         # Lines that each have a time of their own must not be parted by it.

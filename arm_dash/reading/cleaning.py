@@ -85,8 +85,12 @@ def first_reasons(
         for column in statuses:
             reasons = marked(reasons, _not_goods(column, platform), Reason.NOT_DATA)
         reasons = marked(reasons, _named_totals(products, grouping, sales), Reason.NOT_DATA)
-        reasons = marked(reasons, _sums(products, grouping, sales, reasons, remarks), Reason.NOT_DATA)
-    reasons = marked(reasons, where(len(lines), lambda span: grouping.baskets[span] == 0), Reason.NO_ID)
+        reasons = marked(
+            reasons, _sums(products, grouping, sales, reasons, remarks), Reason.NOT_DATA
+        )
+    reasons = marked(
+        reasons, where(len(lines), lambda span: grouping.baskets[span] == 0), Reason.NO_ID
+    )
     for column in statuses if decided.cleans("cancelled") else ():
         rows = _cancelled(column, _orders(lines, decided, platform, grouping))
         # A negative line acts as a return, unless the sale that it reverses is cancelled with it.
@@ -105,9 +109,16 @@ def overlaps(reasons: Ints, lines: Lines, grouping: Grouping, sales: Sales) -> I
         return reasons
     baskets, files, reasons = grouping.baskets, lines.files, reasons.copy()
     first = first_known(baskets, files, grouping.total)
-    rows = lines_in(baskets, where(len(lines), lambda span: first.take(baskets[span]) != files[span]))
+    rows = lines_in(
+        baskets, where(len(lines), lambda span: first.take(baskets[span]) != files[span])
+    )
     rows = rows[np.isin(reasons[rows], (Reason.USED, Reason.CANCELLED))]
-    same = [baskets[rows], grouping.series[files[rows]], sales.product.at(rows), sales.quantity(rows)]
+    same = [
+        baskets[rows],
+        grouping.series[files[rows]],
+        sales.product.at(rows),
+        sales.quantity(rows),
+    ]
     line = combined(same)
     line = combined([line, pd.Series(line).groupby([line, files[rows]]).cumcount().to_numpy()])
     reasons[rows[np.isin(line, line[reasons[rows] == Reason.CANCELLED])]] = Reason.CANCELLED
@@ -156,11 +167,12 @@ def _not_goods(column: Column, platform: Platform | None) -> Ints:
 
 
 def _named_totals(products: Products, grouping: Grouping, sales: Sales) -> Ints:
-    """A yoghurt may be called Total. A total has no id, follows most receipts or sums up its own."""
+    """A yoghurt may be called Total. A total of that name has no id, or follows most receipts."""
     named = matches(products.column.values, f"^({TOTALS}):?$")
     rows = _lines_with(Lookup(sales.product.codes, named))
     product = sales.product.at(rows)
     is_total = np.bincount(product)[product] > HALF * grouping.total
+    is_total |= ~matches(products.column.values, "^(total|sum)$")[sales.product.codes[rows]]
     if sales.units:  # it has no quantity, unlike the goods
         is_total |= sales.units.codes[rows] == 0
     return rows[is_total | (grouping.baskets[rows] == 0)]
@@ -184,19 +196,32 @@ def _sums(
     is_sum = is_top & is_telling & are_close(np.abs(amounts), np.abs(rest))
     sums, tried = (np.bincount(product, one, len(products.names)) for one in (is_sum, is_telling))
     is_total = (sums > 0) & (sums >= MOST * tried)
-    if sums[is_total].max(initial=0) < _FEWEST_TOTALS or sums[is_total].sum() < SOME * (basket.max() + 1):
+    if sums[is_total].max(initial=0) < _FEWEST_TOTALS or sums[is_total].sum() < SOME * (
+        basket.max() + 1
+    ):
         return np.empty(0, np.int32)
     names = [products.names[one] for one in np.flatnonzero(is_total)]
-    remarks.note(f"Left out as totals or payments, since they sum up their orders: {quoted(names)}.")
+    remarks.note(
+        f"Left out as totals or payments, since they sum up their orders: {quoted(names)}."
+    )
     return _lines_with(Lookup(sales.product.codes, is_total[sales.product.values]))
 
 
-def _orders(lines: Lines, decided: ReadOptions, platform: Platform | None, grouping: Grouping) -> Codes | None:
+def _orders(
+    lines: Lines, decided: ReadOptions, platform: Platform | None, grouping: Grouping
+) -> Codes | None:
     """Each line's order, which is less than its basket where that is a customer's day."""
-    if lines.item or any(lines.columns[name].role != "customer" and name != decided.customer for name in id_columns(decided)):
+    if lines.item or any(
+        lines.columns[name].role != "customer" and name != decided.customer
+        for name in id_columns(decided)
+    ):
         return grouping.baskets
     known = platform.roles.get("basket") if platform else None
-    ids = [c for c in lines.columns.values() if squash(c.name) == known or (c.role == "basket" and not known)]
+    ids = [
+        c
+        for c in lines.columns.values()
+        if squash(c.name) == known or (c.role == "basket" and not known)
+    ]
     if not ids:
         return None
     codes = ids[0].codes
@@ -214,5 +239,7 @@ def _cancelled(column: Column, orders: Codes | None) -> Ints:
     if orders is None or not len(rows) or column.filled == 1:
         return rows
     filled = count_codes(orders[column.codes > 0], int(orders.max()) + 1)[1:]
-    is_about_orders = np.mean(filled > 0) > HALF or re.search("order|cancel+edat", squash(column.name))
+    is_about_orders = np.mean(filled > 0) > HALF or re.search(
+        "order|cancel+edat", squash(column.name)
+    )
     return lines_in(orders, rows) if is_about_orders and np.mean(filled > 1) < FEW else rows

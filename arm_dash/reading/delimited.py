@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
-from chardetng_py import detect
+from chardetng_py import EncodingDetector
 
 from arm_dash.errors import InputError
 from arm_dash.reading import limits
@@ -88,10 +88,10 @@ def _encoding(chunk: bytes) -> str:
         if chunk.startswith(mark):
             return encoding
     # Only the lines with special characters say anything, and the detector is slow.
-    lines = chunk.splitlines()
-    telling = dict.fromkeys(line for line in lines[:-1] or lines if not line.isascii())
-    sample = b"\n".join(islice(telling, _SAMPLE_ROWS)) or lines[-1]
-    found = detect(sample + b"\n", allow_utf8=True)
+    telling = dict.fromkeys(line for line in chunk.splitlines() if not line.isascii())
+    detector = EncodingDetector()
+    detector.feed(b"\n".join(islice(telling, _SAMPLE_ROWS)), last=False)  # it may end mid-letter
+    found = detector.guess(tld=None, allow_utf8=True)
     return codecs.lookup(_CODECS.get(found, found)).name
 
 
@@ -212,8 +212,12 @@ def _parse_grid(text: memoryview, separator: str, width: int) -> Grid | None:
     try:
         parsed = pyarrow.csv.read_csv(
             pa.BufferReader(pa.py_buffer(text)),
-            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(text) + 1),
-            pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True, ignore_empty_lines=False),
+            pyarrow.csv.ReadOptions(
+                column_names=names, use_threads=False, block_size=len(text) + 1
+            ),
+            pyarrow.csv.ParseOptions(
+                delimiter=separator, newlines_in_values=True, ignore_empty_lines=False
+            ),
             pyarrow.csv.ConvertOptions(
                 column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string()))
             ),

@@ -51,7 +51,10 @@ def basket_details(
         dates = moments.dates._replace(codes=known(moments.dates.codes))
         clock = moments.clock and moments.clock._replace(codes=known(moments.clock.codes))
         details["dates"] = Moments.as_dates(Moments(dates, clock, None, True).at(slice(None)))
-    if decided.customer and (codes := known(stand_ins(lines.columns[decided.customer]).codes)).any():
+    if (
+        decided.customer
+        and (codes := known(stand_ins(lines.columns[decided.customer]).codes)).any()
+    ):
         details["customers"] = codes.astype(np.int32) - 1
     for name in filter(None, decided.columns("store", "segments")):
         column = lines.columns[name]
@@ -64,7 +67,11 @@ def basket_details(
 
 
 def product_details(
-    lines: Lines, products: Products, sold: Sequence[int], decided: ReadOptions, options: ReadOptions
+    lines: Lines,
+    products: Products,
+    sold: Sequence[int],
+    decided: ReadOptions,
+    options: ReadOptions,
 ) -> dict[str, Any]:
     """Fields of `Baskets`, for the products that are sold."""
 

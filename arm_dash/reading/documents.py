@@ -132,7 +132,9 @@ def _arff_sheet(name: str, text: str) -> Sheet:
         # A sparse row leaves out whatever has its attribute's first value, or 0.
         nominal = [re.match(r"\s*\{(.*,.*?)\}", kind) for _, kind in attributes]
         defaults = [_arff_cells(values[1])[0] if values else "" for values in nominal]
-        rows = [_sparse_row(line, defaults) if line[0] == "{" else _arff_cells(line) for line in lines]
+        rows = [
+            _sparse_row(line, defaults) if line[0] == "{" else _arff_cells(line) for line in lines
+        ]
     except (csv.Error, IndexError, ValueError):
         rows = [[]]
     if not attributes or any(len(row) != len(attributes) for row in rows):

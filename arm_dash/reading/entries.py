@@ -49,7 +49,9 @@ def build_entries(sold: Sold) -> dict[str, Any]:
         places = baskets.values[baskets.codes]
         order = pc.sort_indices(places).to_numpy().astype(np.int32)
         starts = changes(places[order])
-    edges = starts[np.searchsorted(starts, np.arange(0, starts[-1] + 1, SPAN_LINES, dtype=np.int32))]
+    edges = starts[
+        np.searchsorted(starts, np.arange(0, starts[-1] + 1, SPAN_LINES, dtype=np.int32))
+    ]
     del starts, places
     money = {"amounts": sales.amount} if sales.price else {}
     money |= {"profits": sales.profit} if sales.has_profit else {}

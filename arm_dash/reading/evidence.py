@@ -167,7 +167,9 @@ def first_seen(codes: Codes, total: int) -> tuple[Ints, Bools]:
     first[codes[::-1]] = np.arange(len(codes), dtype=np.int32)[::-1]
     is_first = np.zeros(len(codes), bool)
     is_first[first[first >= 0]] = True
-    return np.where(first >= 0, np.cumsum(is_first, dtype=np.int32)[first] - 1, -1), is_first
+    numbers = np.cumsum(np.append(is_first, False), dtype=np.int32)
+    numbers[-1] = 0  # for codes that do not occur
+    return numbers[first] - 1, is_first
 
 
 def ranges(starts: Ints, stops: Ints) -> Ints:

@@ -45,9 +45,17 @@ def group_lines(
         series = np.arange(len(lines.tables) + 1, dtype=np.int16)
         if decided.shared_ids != "separate":
             series = _series(lines, keys, decided, moments, sales)
-        if decided.shared_ids == "separate" or (lines.item and decided.shared_ids != "same") or not decided.basket:
+        if (
+            decided.shared_ids == "separate"
+            or (lines.item and decided.shared_ids != "same")
+            or not decided.basket
+        ):
             keys = _combined([keys, series[lines.files]])
-        elif decided.shared_ids is None and id_columns(decided) and decided.customer not in decided.basket:
+        elif (
+            decided.shared_ids is None
+            and id_columns(decided)
+            and decided.customer not in decided.basket
+        ):
             separators.append(Separator("file", series[lines.files], "shared_ids"))
         series = series if (series != np.arange(len(series))).any() else None
     before = int(keys.max(initial=0))
@@ -109,7 +117,9 @@ def _separators(lines: Lines, decided: ReadOptions, product: Lookup) -> list[Sep
     free = [c for c in lines.columns.values() if c.name not in decided.columns() and not c.table]
     named = [lines.columns[name] for name in decided.columns("store") if name]
     named += [c for c in free if c.role == "till" or (c.role == "store" and decided.store)]
-    named = [column for column in named if column.name not in decided.basket and column.distinct > 1]
+    named = [
+        column for column in named if column.name not in decided.basket and column.distinct > 1
+    ]
     found = [Separator(f'"{column.name}"', column.codes) for column in named]
     # Other columns are worth a look only if products recur under one id.
     groups = lines.columns[decided.basket[0]].groups
@@ -142,7 +152,9 @@ def _series(
     sizes = sold.groupby(["order", "file"]).size()
     orders_in = sold.groupby("file")["order"].agg(set)
     sold["before"] = sold.groupby("line")["file"].shift(fill_value=0)
-    copies = sold[sold["before"] > 0].groupby(["before", "file", "order"]).size().reset_index(name="n")
+    copies = (
+        sold[sold["before"] > 0].groupby(["before", "file", "order"]).size().reset_index(name="n")
+    )
     one, other = (
         sizes.reindex(pd.MultiIndex.from_frame(copies[["order", side]])).to_numpy()
         for side in ("before", "file")
@@ -153,7 +165,9 @@ def _series(
     for before, file, equal, within in agreeing.itertuples(index=False):
         shared = len(orders_in[before] & orders_in[file])
         if decided.basket:
-            overlaps = within >= MOST * shared and equal + _SEAMS * (lines.item is None) > HALF * shared
+            overlaps = (
+                within >= MOST * shared and equal + _SEAMS * (lines.item is None) > HALF * shared
+            )
         else:  # rows have no ids, so one file must repeat the other
             overlaps = equal >= NEARLY_ALL * shared > 1
         if overlaps:

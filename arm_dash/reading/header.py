@@ -191,7 +191,7 @@ def _first_data_row(rows: Sequence[Sequence[str]], filled: Sequence[int]) -> int
     shapes = Counter(tuple(kind_of(cell) for cell in row[:ENOUGH]) for row in body.rows)
     every_word = _words([cell for row in body.rows for cell in row])
     first = filled[0]
-    for number, following in pairwise(filled[:_MOST_TITLE_ROWS // 3]):
+    for number, following in pairwise(filled[: _MOST_TITLE_ROWS // 3]):
         row, words = rows[number], _words(rows[number])
         has_usual_shape = shapes[tuple(kind_of(cell) for cell in row[:ENOUGH])] > len(body.rows) / 2
         is_familiar = sum(every_word[word] > words[word] for word in words) > len(words) / 2

@@ -25,7 +25,17 @@ __all__ = ["join_tables"]
 # What a table is about -> the roles that its columns may take. Its stock is no quantity sold.
 _GIVES = {
     "item": {"item", "code", "categories", "price", "cost", "variant"},
-    "basket": {"date", "time", "store", "till", "customer", "status", "flag", "segments", "currency"},
+    "basket": {
+        "date",
+        "time",
+        "store",
+        "till",
+        "customer",
+        "status",
+        "flag",
+        "segments",
+        "currency",
+    },
     "customer": {"segments"},
     "store": {"segments"},
     "categories": {"categories"},
@@ -70,10 +80,12 @@ def join_tables(
         added = _joined_columns(related, links, columns)
         if not any(column.hint for column in added) and not _leads_on(added, waiting):
             if related.lists_products and len(related.tables[0].sheet.siblings) < 2:
-                raise InputError(f'"{related.name}" has no category, price or cost column. Add one.')
+                raise InputError(
+                    f'"{related.name}" has no category, price or cost column. Add one.'
+                )
             continue
         if link.subject == "item" and not link.ours.role:
-            role = "item" if link.ours.kind == "word" else "code"
+            role = "item" if _holds_names(link.ours) else "code"
             columns[link.ours.name] = link.ours.hinted(Hint(role))
         columns |= {column.name: column for column in added}
         subjects |= {column.name: link.subject for column in added}
@@ -114,7 +126,9 @@ def _variants_filled(columns: list[Column]) -> list[Column]:
 
     def filled(column: Column) -> Coded:
         known = first_known(handle.codes, column.codes, len(handle.values))[handle.codes]
-        return Coded(np.where((column.codes > 0) | (handle.codes == 0), column.codes, known), column.values)
+        return Coded(
+            np.where((column.codes > 0) | (handle.codes == 0), column.codes, known), column.values
+        )
 
     shared = [c for c in columns if c.role in ("item", "categories")]
     return [c.holding(lambda c=c: filled(c)) if c in shared else c for c in columns]  # type: ignore[misc]
@@ -206,11 +220,18 @@ def _rows_of_lines(links: list[_Link], lines: slice | Ints = slice(None)) -> Int
 def _joined_columns(related: _Related, links: list[_Link], had: dict[str, Column]) -> list[Column]:
     key, subject = links[0], links[0].subject
     others = [column for column in related.columns if column is not key.theirs and column.distinct]
-    is_named = any(c.role == "item" and c.kind == "word" for c in had.values())
-    is_named |= subject == "item" and key.ours.kind == "word"
-    names = [c for c in others if c.kind == "word" and c.role in ("item", None) and c.repeats < HALF]
+    is_named = any(_holds_names(c) for c in had.values() if c.role == "item" or c is key.ours)
+    if subject == "categories" != key.ours.role and not is_named:
+        subject = "item"  # as when sizes of pizza belong to a named type
+    names = [
+        c for c in others if c.kind == "word" and c.role in ("item", None) and c.repeats < HALF
+    ]
     names += [c for c in others if c.kind == "word" and c.role == "item"]
-    names = [c for c in names if c.role or subject != "item" or not related.tables[0].header_width or len(names) == 1]
+    names = [
+        c
+        for c in names
+        if c.role or subject != "item" or not related.tables[0].header_width or len(names) == 1
+    ]
     name = min(names, key=lambda c: (squash(c.name) != "name", c.rank), default=None)
     added = []
     for column in others:
@@ -235,6 +256,11 @@ def _joined_columns(related: _Related, links: list[_Link], had: dict[str, Column
     return added
 
 
+def _holds_names(column: Column) -> bool:
+    is_key = column.role == "code" or re.search(r"\b(id|code|key|no|ref)$", words_of(column.name))
+    return column.kind == "word" and not is_key
+
+
 def _hint(column: Column, subject: str, is_only: bool) -> Hint | None:
     hint = column.hint
     if hint and hint.role == "total" and subject == "item":
@@ -248,7 +274,9 @@ def _hint(column: Column, subject: str, is_only: bool) -> Hint | None:
         return None
     is_coarse = column.repeats > SOME and not _NOT_A_GROUP.search(words_of(column.name))
     if subject in ("item", "categories"):
-        return Hint("categories", _JOINED) if is_only or (is_coarse and column.distinct > 1) else None
+        return (
+            Hint("categories", _JOINED) if is_only or (is_coarse and column.distinct > 1) else None
+        )
     # Groups so small that they could point to a person are no segments.
     is_broad = column.repeats > MOST and not re.search("city|town", squash(column.name))
     return Hint("segments", _JOINED) if is_broad and subject != "basket" else None

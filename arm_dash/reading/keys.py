@@ -40,7 +40,9 @@ def find_item_and_basket(cast: Cast, remarks: Remarks) -> None:
     cast.settle("item", names)
     # Failing a name, a code stands for the product while the basket is looked for.
     codes = [c for c in cast.named("item", "code") if c.rank < 2 and not c.table]
-    product = cast.one("item") or max(codes, key=lambda c: (c.repeats > 0, c.distinct), default=None)
+    product = cast.one("item") or max(
+        codes, key=lambda c: (c.repeats > 0, c.distinct), default=None
+    )
     if "basket" not in cast.roles:
         cast.settle("basket", _basket(cast, product, remarks))
     if not cast.roles.get("basket"):
@@ -70,7 +72,9 @@ def _basket(cast: Cast, product: Column | None, remarks: Remarks) -> Sequence[Co
     if customer and len(ids) > 1:  # a customer's third order is no id of an order
         grouping = [c for c in grouping if not cast.baskets(c).agreement(customer.codes) < HALF]
     if grouping:
-        return [max(grouping, key=lambda c: (c.filled > MOST, c.kind != "word", c.distinct, -c.rank))]
+        return [
+            max(grouping, key=lambda c: (c.filled > MOST, c.kind != "word", c.distinct, -c.rank))
+        ]
     found = _basket_by_values(cast, product)
     if found and (_is_sequence(found) or not (customer and date)):
         return [found]
@@ -134,7 +138,9 @@ def _is_sequence(column: Column) -> bool:
         return False
     if distinct > 2 and distinct >= NEARLY_ALL * runs:
         return True
-    steps = np.diff(column.numbers.at(slice(_HEAD_ROWS))) if column.kind == "number" else np.empty(0)
+    steps = (
+        np.diff(column.numbers.at(slice(_HEAD_ROWS))) if column.kind == "number" else np.empty(0)
+    )
     return bool((steps == 1).sum() > HALF * np.count_nonzero(np.nan_to_num(steps)))
 
 
@@ -143,7 +149,7 @@ def _basket_by_values(cast: Cast, product: Column | None) -> Column | None:
     others = [*cast.unnamed(), *_bare_names(cast)]
 
     def fits(ids: Column) -> bool:
-        baskets = _grouped([ids]) if ids.filled >= MOST else _below(ids)
+        baskets = cast.baskets(ids)
         items = product or _item_by_values([c for c in others if c is not ids], baskets)
         if not items or _are_twins(ids, items):
             return False
@@ -151,7 +157,7 @@ def _basket_by_values(cast: Cast, product: Column | None) -> Column | None:
             return True
         if ids.kind == "word" or ids.is_count or determines(items, ids):
             return False
-        lines = cast.baskets(ids).within(items.codes)
+        lines = baskets.within(items.codes)
         return items.repeats > 0 and lines.total > (HALF + 2 * FEW) * len(lines.rows)
 
     def merit(ids: Column) -> tuple[bool, bool, int, int]:
@@ -162,12 +168,6 @@ def _basket_by_values(cast: Cast, product: Column | None) -> Column | None:
         return is_code, _is_sequence(ids), runs * (clumping > 2 * FEW), ids.distinct
 
     return max(filter(fits, filter(_may_be_ids, cast.unnamed())), key=merit, default=None)
-
-
-def _below(ids: Column) -> Groups:
-    """The first rows, each under the last id above it."""
-    codes = ids.codes[:_HEAD_ROWS]
-    return Groups(np.arange(len(codes)), np.cumsum(codes > 0))
 
 
 def _may_be_ids(column: Column) -> bool:
@@ -182,7 +182,9 @@ def _item_by_values(candidates: Sequence[Column], baskets: Groups) -> Column | N
     """The most detailed column that varies within baskets, names before codes."""
 
     def fits(column: Column) -> bool:
-        if column.kind not in ("word", "code", "number") or _NOT_A_PRODUCT.search(squash(column.name)):
+        if column.kind not in ("word", "code", "number") or _NOT_A_PRODUCT.search(
+            squash(column.name)
+        ):
             return False
         if column.kind == "number" and not column.repeats and len(column.codes) > 2 * ENOUGH:
             return False

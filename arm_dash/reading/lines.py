@@ -81,13 +81,17 @@ def lines_of(table: Table, layout: str, options: ReadOptions, remarks: Remarks) 
         reasons[as_mask(pc.equal(listing.values, item))[listing.codes]] = Reason.NOT_DATA
     else:
         given = {name.casefold() for name in options.columns()}
-        places = [p for p in product_places(table, layout) if table.names[p].casefold() not in given]
+        places = [
+            p for p in product_places(table, layout) if table.names[p].casefold() not in given
+        ]
         if layout == "lists" and not (options.layout or table.sheet.layout):
             check_lists(table, places)
         rows, products = _LAYOUTS[layout](table, places, reasons, options)
         for place in places:
             del columns[table.names[place]]
-        item = next(name for n in range(len(columns) + 1) if (name := "Products" + " " * n) not in columns)
+        item = next(
+            name for n in range(len(columns) + 1) if (name := "Products" + " " * n) not in columns
+        )
     sizes = np.bincount(rows, minlength=table.height)
     is_junk = (reasons == Reason.NOT_DATA) & options.cleans("totals")
     reasons[(sizes > 0) & ~is_junk] = Reason.USED
@@ -168,11 +172,13 @@ def _one_hot(
             f'The column "{names[at[unclear[0]]]}" of this one-hot table holds a cell that is '
             "neither a number nor yes or no. Correct it, or choose another layout."
         )
-    # A row of zeros is a basket, and so is a bare id where absence is left blank.
+    # A row of zeros is a basket, and so is a bare id or date where absence is left blank.
     is_dense = sum(len(table.samples[p]) for p in places) > MOST * len(table.sample) * len(places)
-    ids = [p for p in table.used[:1] if p not in places and table.kind(p) in ("number", "code")]
+    ids = [place for place in table.used[:1] if place not in places]
     filler = frozenset({"", "-"} if "-" not in table.sample[0] else {""})  # a rule under the header
-    filled = table.cells(places if is_dense else [*ids, *places], lambda c: ~_is_in(c.values, filler))
+    filled = table.cells(
+        places if is_dense else [*ids, *places], lambda c: ~_is_in(c.values, filler)
+    )
     reasons[slice(None) if table.sheet.names and not ids else filled[0]] = Reason.NOTHING_BOUGHT
     reasons[is_header] = Reason.NOT_DATA
     present = ~(numbers <= 0)[marks.codes]

@@ -61,14 +61,16 @@ def split_column(column: Column, options: ReadOptions, remarks: Remarks) -> tupl
     """The row of each product that the column lists, and the products."""
     cells, separator = column.values.cast(pa.string()), options.item_separator or ","
     if matches(cells, r'^[\[{(]|"|set\(').any():
-        lists = pa.array([_split(one, separator) for one in cells.to_pylist()], pa.list_(pa.string()))
+        lists = pa.array(
+            [_split(one, separator) for one in cells.to_pylist()], pa.list_(pa.string())
+        )
     else:
         lists = pc.split_pattern(cells, separator)
     names = Coded.of(lists.values)
     texts = pc.replace_substring_regex(names.values, _COUNT_BEFORE, r"\1")
     if matches(texts, _COUNT_AFTER)[names.codes].mean() > HALF or _differ_by_count(texts):
         texts = pc.replace_substring_regex(texts, f"(?i){_COUNT_AFTER}", "")
-    names = merge([Coded(names.codes, _completed(texts, remarks))], placeholders(options))
+    names = merge([Coded(names.codes, _without_fragments(texts, remarks))], placeholders(options))
     offsets = lists.offsets.to_numpy()
     starts, stops = offsets[:-1][column.codes], offsets[1:][column.codes]
     products = Coded(names.codes[ranges(starts, stops)], names.values)
@@ -84,19 +86,19 @@ def _differ_by_count(texts: pa.Array) -> bool:
     return len(bare) > 0 and pc.sum(pc.is_in(bare, texts)).as_py() > HALF * len(bare)
 
 
-def _completed(texts: pa.Array, remarks: Remarks) -> pa.Array:
-    """A name cut off as "Butt..." is the one name that starts so, or else is unknown."""
-    if not (is_cut := matches(texts, _CUT_OFF)).any():
-        return texts
-    whole, found = pc.unique(pc.utf8_trim_whitespace(texts.filter(~is_cut))), []
-    for text in texts.filter(is_cut).to_pylist():
-        fitting = whole.filter(pc.starts_with(whole, re.sub(_CUT_OFF, "", text).strip()))
-        found.append(fitting[0].as_py() if len(fitting) == 1 else "" if len(fitting) else text)
-    remarks.note(
-        f'Some lists are cut off with "…" ({counted(len(found), "name")}), so products may be '
-        "missing from them. A name was completed where only one product starts that way."
-    )
-    return pc.replace_with_mask(texts, is_cut, pa.array(found, texts.type))
+def _without_fragments(texts: pa.Array, remarks: Remarks) -> pa.Array:
+    """A name such as "Butt..." is no product if it is the start of another name."""
+    is_cut = matches(texts, _CUT_OFF)
+    whole = pc.utf8_trim_whitespace(texts.filter(~is_cut))
+    for at in np.flatnonzero(is_cut):
+        start = re.sub(_CUT_OFF, "", texts[at].as_py()).strip()
+        is_cut[at] = bool(pc.any(pc.starts_with(whole, start)).as_py())
+    if is_cut.any():
+        remarks.note(
+            'Some lists are cut off with "…", so products are missing from them. Left out: '
+            f"{counted(int(is_cut.sum()), 'broken name')}."
+        )
+    return pc.if_else(is_cut, "", texts)
 
 
 def _split(cell: str, separator: str) -> list[str]:

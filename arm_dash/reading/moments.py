@@ -61,10 +61,15 @@ def find_moments(
     by_day, by_month = map(Moments.as_seconds, (parsed.day_first, parsed.month_first))
     order, either = None, np.flatnonzero((by_day != by_month) & (by_day > 0) & (by_month > 0))
     if parsed.day_first is not parsed.month_first:
-        shown = {"day-first": (by_month == 0) & (by_day > 0), "month-first": (by_day == 0) & (by_month > 0)}
+        shown = {
+            "day-first": (by_month == 0) & (by_day > 0),
+            "month-first": (by_day == 0) & (by_month > 0),
+        }
         orders = [name for name, only in shown.items() if only.any()]
         if len(orders) > 1:
-            remarks.note(f'"{column.name}" has some dates with the day first, and some with the month.')
+            remarks.note(
+                f'"{column.name}" has some dates with the day first, and some with the month.'
+            )
         usual = None if orders else _usual_order(parsed, platform, remarks)
         order = decided.date_order or (orders[0] if len(orders) == 1 else usual)
     if order is None and len(either):

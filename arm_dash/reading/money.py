@@ -70,7 +70,9 @@ def _sample(column: Column) -> Floats:
 def _line_amounts(cast: Cast, money: Column) -> Floats:
     quantity = cast.one("quantity")
     is_per_unit = quantity and _unit_or_line(cast, money) == "unit"
-    return _sample(money) * (np.nan_to_num(_sample(quantity), nan=1) if quantity and is_per_unit else 1)
+    return _sample(money) * (
+        np.nan_to_num(_sample(quantity), nan=1) if quantity and is_per_unit else 1
+    )
 
 
 def _is_per_basket(money: Column, baskets: Groups, item: Column) -> bool:
@@ -123,7 +125,11 @@ def _choose_amount(cast: Cast, rivals: list[Column], remarks: Remarks) -> None:
     for other in others:
         ours, theirs = _line_amounts(cast, best), _line_amounts(cast, other)
         known = np.isfinite(ours + theirs)
-        same, ours, theirs = are_close(ours, theirs)[known], np.abs(ours[known]), np.abs(theirs[known])
+        same, ours, theirs = (
+            are_close(ours, theirs)[known],
+            np.abs(ours[known]),
+            np.abs(theirs[known]),
+        )
         is_peer = standing(other) == standing(best)
         if same.all():
             best = other if other.filled > best.filled else best
@@ -141,13 +147,19 @@ def _choose_amount(cast: Cast, rivals: list[Column], remarks: Remarks) -> None:
 
 
 def _find_discount(
-    cast: Cast, named: list[Column], options: ReadOptions, platform: Platform | None, remarks: Remarks
+    cast: Cast,
+    named: list[Column],
+    options: ReadOptions,
+    platform: Platform | None,
+    remarks: Remarks,
 ) -> str | None:
     """A discount is taken off a price or a gross amount. A line's total has it off already."""
     amount = cast.one("amount")
     named = [column for column in named if np.nansum(np.abs(column.numbers.values))]
     if amount and amount.hint and len(named) == 1:
-        is_before = amount.hint.basis == "gross" or (amount.role == "price" and not amount.hint.basis)
+        is_before = amount.hint.basis == "gross" or (
+            amount.role == "price" and not amount.hint.basis
+        )
         cast.settle("discount", named if is_before else [])
     if not (amount and (discount := cast.one("discount"))):
         return None
@@ -158,7 +170,11 @@ def _find_discount(
     if discount.share("%") or re.search("%|pct|percent|rate", heading):
         return "percent" if discount.share("%") or (sizes >= 1).any() else "fraction"
     as_money = "unit" if _response(cast, discount) == "unit" and "unit" in heading else "line"
-    if re.search("am(oun)?t|value|total", heading) or discount.share("[^-\\d.,]") or (sizes > 100).any():
+    if (
+        re.search("am(oun)?t|value|total", heading)
+        or discount.share("[^-\\d.,]")
+        or (sizes > 100).any()
+    ):
         return as_money
     share = "fraction" if (sizes < 1).all() else "percent" if (sizes % 1 == 0).all() else None
     if share is None or _response(cast, discount) == "line":
@@ -175,13 +191,19 @@ def _note_what_was_passed_over(cast: Cast, remarks: Remarks) -> None:
     amount = cast.one("amount")
     if amount and amount.table:
         remarks.note(f'Amounts are the price listed in "{amount.table}" times the quantity.')
-    if "amount" in cast.roles and ("quantity" in cast.roles or not amount or amount.role != "price"):
+    if "amount" in cast.roles and (
+        "quantity" in cast.roles or not amount or amount.role != "price"
+    ):
         return
     others = [c for c in cast.unnamed() if c.kind == "number" and not is_personal(c.name)]
     others = [c for c in others if not _OTHER_NUMBERS.search(squash(c.name))]
     role = "quantity" if amount else "amount"
-    if likely := [c for c in others if (c.is_count if amount else c.share(_WRITTEN_AS_MONEY) > MOST)]:
-        remarks.note(f'No heading names the {role}. If it is "{likely[0].name}", choose that column.')
+    if likely := [
+        c for c in others if (c.is_count if amount else c.share(_WRITTEN_AS_MONEY) > MOST)
+    ]:
+        remarks.note(
+            f'No heading names the {role}. If it is "{likely[0].name}", choose that column.'
+        )
 
 
 def _unit_or_line(cast: Cast, money: Column | None) -> str | None:
@@ -208,7 +230,11 @@ def _response(cast: Cast, money: Column) -> str | None:
         change, expected = (np.diff(np.log(np.abs(c.numbers.at(rows)))) for c in (money, quantity))
         telling = (codes[1:] == codes[:-1]) & np.isfinite(change + expected)
     change, expected = change[telling], expected[telling]
-    stays, follows = (np.sum(np.abs(change - goal) < np.abs(expected) / 4) for goal in (0, expected))
-    if min(stays, follows) >= (1 - MOST) * (stays + follows) or stays + follows < 2 * bool(money.role):
+    stays, follows = (
+        np.sum(np.abs(change - goal) < np.abs(expected) / 4) for goal in (0, expected)
+    )
+    if min(stays, follows) >= (1 - MOST) * (stays + follows) or stays + follows < 2 * bool(
+        money.role
+    ):
         return None
     return "unit" if stays > follows else "line"

@@ -43,7 +43,7 @@ _VALID = {
     "comma": r"^(\d*|[1-9]\d{0,2}([.' ]\d{3})+)(,\d*)?$",
 }
 _FIRST_IDS = 1000
-_LOOKALIKES = str.maketrans("−–—’٫٬\xa0\u202f", "---'.,  ")
+_LOOKALIKES = str.maketrans("−–—’٫٬\xa0\u202fŁ", "---'.,  £")  # cp1250 has Ł for £
 
 
 def as_mask(flags: pa.Array) -> Bools:

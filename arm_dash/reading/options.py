@@ -90,13 +90,21 @@ FORMAT_OPTIONS = {
         "Date order",
         "How to read a date such as 03/04/2026.",
         "choice",
-        {"day-first": "03/04 is 3 April", "month-first": "03/04 is 4 March", UNUSED: "Do without the dates"},
+        {
+            "day-first": "03/04 is 3 April",
+            "month-first": "03/04 is 4 March",
+            UNUSED: "Do without the dates",
+        },
     ),
     "decimal": Option(
         "Decimal mark",
         "How to read a number such as 1,250.",
         "choice",
-        {"point": "1,250 is a thousand and more", "comma": "1,250 is one and a quarter", UNUSED: "Do without the money"},
+        {
+            "point": "1,250 is a thousand and more",
+            "comma": "1,250 is one and a quarter",
+            UNUSED: "Do without the money",
+        },
     ),
     "shared_ids": Option(
         "Ids in several files",
@@ -108,7 +116,10 @@ FORMAT_OPTIONS = {
         "Ids that recur",
         "What it means when a receipt number recurs at another time, till or store.",
         "choice",
-        {"same": "One basket, unless the numbers clearly start again", "separate": "A new basket each time"},
+        {
+            "same": "One basket, unless the numbers clearly start again",
+            "separate": "A new basket each time",
+        },
     ),
     "amount_per": Option("Amount is", "What the amount column holds.", "choice", _PER),
     "discount_per": Option(

@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from math import comb
 
 import numpy as np
 import pandas as pd
@@ -15,7 +14,7 @@ from arm_dash.arrays import Bools, Ints
 from arm_dash.errors import InputError
 from arm_dash.reading import limits
 from arm_dash.reading.columns import Coded, Column, Lookup, merge
-from arm_dash.reading.evidence import FEW, HALF, first_known, pair_counts, where
+from arm_dash.reading.evidence import FEW, HALF, SOME, first_known, pair_counts, where
 from arm_dash.reading.lines import Lines
 from arm_dash.reading.numbers import check_not_rounded, matches
 from arm_dash.reading.options import ReadOptions
@@ -26,6 +25,7 @@ from arm_dash.reading.vocabulary import RULE, is_charge, name_key, tidy_name
 __all__ = ["Products", "commonest_labels", "find_products", "labels_from"]
 
 _MOST_NAMES_PER_CODE = 20  # past this, the code stands for "miscellaneous"
+_STANDARD_ERRORS = 1.96
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +83,9 @@ def commonest_labels(products: Products, labels: Column) -> Ints:
     """For each product, the code of the label that most of its lines have, or 0."""
     column = products.column
     values, found, times = pair_counts(column.codes, labels.codes, column.counts)
-    pairs = pd.DataFrame({"product": products.of_line.values[values], "label": found, "times": times})
+    pairs = pd.DataFrame(
+        {"product": products.of_line.values[values], "label": found, "times": times}
+    )
     pairs = pairs[found > 0].groupby(["product", "label"], as_index=False).sum()
     pairs["text"] = labels.values.take(pairs["label"].to_numpy()).to_pandas()  # settles ties
     pairs = pairs.sort_values(["times", "text"])
@@ -123,7 +125,9 @@ def _told_apart(
 ) -> Column:
     """A product for each code, where names come from a related table or are mere sizes."""
     categories = [lines.columns[name] for name in decided.categories or ()]
-    unclear = [c for c in categories if names.groups.agreement(c.codes) < 1 - HALF / 2 and not c.table]
+    unclear = [
+        c for c in categories if names.groups.agreement(c.codes) < 1 - HALF / 2 and not c.table
+    ]
     unclear = [c for c in unclear if code.groups.agreement(c.codes) > 1 - FEW and code.filled == 1]
     if not (names.table or unclear):
         return names
@@ -151,12 +155,18 @@ def _told_apart(
 
 
 def _join_renamed(
-    names: Sequence[str], column: Column, of_value: Ints, code: Column, when: Callable[[Ints], Ints] | None
+    names: Sequence[str],
+    column: Column,
+    of_value: Ints,
+    code: Column,
+    when: Callable[[Ints], Ints] | None,
 ) -> Ints:
     """For each product, the one that it is counted as."""
     values, codes, _ = pair_counts(column.codes, code.codes, column.counts)
     under_code: defaultdict[str, set[int]] = defaultdict(set)
-    for product, text in zip(of_value[values].tolist(), code.values.take(codes).to_pylist(), strict=True):
+    for product, text in zip(
+        of_value[values].tolist(), code.values.take(codes).to_pylist(), strict=True
+    ):
         if product and text:
             under_code[text.casefold()].add(product)
     pairs = {
@@ -187,13 +197,23 @@ def _likeness(one: str, other: str) -> str | None:
     first, second = (re.findall(r"\w+", name.casefold().replace("'", "")) for name in (one, other))
     if "".join(first) == "".join(second) != "" or sorted(first) == sorted(second) != []:
         return "spelling"
-    shared, (fewer, more) = len(set(first) & set(second)), sorted((len(set(first)), len(set(second))))
+    shared, (fewer, more) = (
+        len(set(first) & set(second)),
+        sorted((len(set(first)), len(set(second)))),
+    )
     return None if shared <= HALF * more else "added" if shared == fewer else "changed"
 
 
 def _take_turns(one: Ints, other: Ints, likeness: str) -> bool:
     """Whether one name stops selling about when the other starts. The times are sorted."""
     early, late = sorted((one, other), key=np.median)
-    before = np.searchsorted(late, early, "right").sum()  # pairs of sales in the wrong order
-    by_chance = len(one) + len(other) < 100 and 2 / comb(len(one) + len(other), len(one)) > FEW
-    return before <= FEW * len(one) * len(other) and (likeness == "added" or not by_chance)
+    total, pairs = len(one) + len(other), len(one) * len(other)
+    crossed = np.searchsorted(late, early, "right").sum() / pairs  # sales in the wrong order
+    is_chance = HALF - crossed < _STANDARD_ERRORS * np.sqrt(
+        (total + 1) / (12 * pairs)
+    )  # Mann-Whitney
+    if is_chance and likeness != "added":
+        return False
+    # Where old lines were given the new name too, a few early ones keep the old.
+    is_lopsided = min(len(one), len(other)) < 2 * FEW * total
+    return bool(crossed <= (SOME if is_lopsided else FEW))

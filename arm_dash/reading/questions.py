@@ -46,7 +46,10 @@ def settle_doubts(doubts: Sequence[Doubt], options: ReadOptions, attempt: Attemp
 def answerable(asked: QuestionError, options: ReadOptions, attempt: Attempt) -> InputError:
     """The question with the choices that work, or a plain error if none does."""
     choices = list(islice(asked.choices, _MOST_CHOICES))
-    if OPTIONS[asked.option].kind in ("column", "columns") and asked.option not in ("basket", "item"):
+    if OPTIONS[asked.option].kind in ("column", "columns") and asked.option not in (
+        "basket",
+        "item",
+    ):
         choices.append(NO_COLUMN)
     found = _outcomes(asked.option, choices, options, attempt)
     return _question(str(asked), asked.option, found) if found else InputError(str(asked))
@@ -61,7 +64,7 @@ def _outcomes(
         try:
             found[choice] = attempt(options.changed(**{option: choice}))
         except QuestionError as further:
-            if further.option == "decimal" != option or getattr(options, further.option) and further.option != option:
+            if further.option not in (option, "basket", "item"):
                 found[choice] = None
         except InputError:
             continue
@@ -78,7 +81,9 @@ def _question(message: str, option: str, found: dict[str, Outcome | None]) -> Qu
         if any(other.products != outcome.products for other in known):
             parts.append(counted(outcome.products, "product"))
         if any(other.revenue != outcome.revenue for other in known):
-            parts.append("no revenue" if outcome.revenue is None else f"revenue {outcome.revenue:,.2f}")
+            parts.append(
+                "no revenue" if outcome.revenue is None else f"revenue {outcome.revenue:,.2f}"
+            )
         elif len({other.baskets for other in known}) < len({other.lines for other in known}):
             parts.append(counted(outcome.lines, "line"))
         return ", ".join(parts)

@@ -120,7 +120,9 @@ def _product_tables(given: Any) -> list[Table]:
     return [table_of(sheet, ReadOptions()) for sheet in read_sheets(given, ReadOptions())]
 
 
-def _settled(tables: Sequence[Table], catalogues: Sequence[Table], options: ReadOptions) -> _Cleaned:
+def _settled(
+    tables: Sequence[Table], catalogues: Sequence[Table], options: ReadOptions
+) -> _Cleaned:
     """The cleaned lines, unless there is something to ask."""
 
     def attempt(changed: ReadOptions) -> Outcome:
@@ -168,7 +170,7 @@ def _clean(tables: Sequence[Table], catalogues: Sequence[Table], options: ReadOp
         known = stand_ins(lines.columns[decided.customer]).codes
         customers = first_known(grouping.baskets, known, grouping.total)
     reasons, is_charge = settle_negative_lines(
-        reasons, decided, grouping, sales, products.is_charge, customers, moments
+        reasons, decided, grouping, sales, products, customers, moments
     )
     products = replace(products, is_charge=is_charge)
     if decided.cleans("stock-notes"):
@@ -202,12 +204,22 @@ def _describe(
     details = basket_details(lines, decided, cleaned.grouping, cleaned.firsts, cleaned.moments)
     details |= product_details(lines, products, cleaned.items, decided, options)
     used, main = [*lines.tables, *cleaned.related], main_table(tables, options)
-    joined = {products.names[p]: tuple(o) for p in cleaned.items if (o := products.other_names.get(p))}
+    joined = {
+        products.names[p]: tuple(o) for p in cleaned.items if (o := products.other_names.get(p))
+    }
     unused_sheets = [t.sheet.title for t in tables if t.sheet.title and t not in used]
     notes = [*cleaned.remarks.notes, *cleaned.remarks.joins]
     if reused := cleaned.grouping.reused:
-        notes.append(f"Ids that recur in another store, day or file make {counted(reused, 'more basket')}.")
+        notes.append(
+            f"Ids that recur in another store, day or file make {counted(reused, 'more basket')}."
+        )
     notes += [f"Other spellings or names were joined under {quoted(list(joined))}."] * bool(joined)
+    guessed = {t.sheet.encoding for t in used if not (t.sheet.encoding or "utf").startswith("utf")}
+    notes += [
+        f"The text was read as {one}. If names look wrong, choose the encoding."
+        for one in sorted(map(str, guessed))
+        if not options.encoding
+    ]
     notes += [f"Sheets not used: {quoted(unused_sheets, 10)}."] * bool(unused_sheets)
     decided = _with_format(cleaned, main, [t for t in used if t in tables])
     columns = tuple(dict.fromkeys([*main.names, *(n for n in lines.columns if n != lines.item)]))

@@ -10,6 +10,7 @@ from arm_dash.reading.grouping import Grouping
 from arm_dash.reading.lines import Reason
 from arm_dash.reading.moments import Moments
 from arm_dash.reading.options import ReadOptions
+from arm_dash.reading.products import Products
 from arm_dash.reading.sales import Sales
 
 __all__ = ["settle_negative_lines"]
@@ -23,11 +24,12 @@ def settle_negative_lines(
     decided: ReadOptions,
     grouping: Grouping,
     sales: Sales,
-    is_charge: Bools,
+    products: Products,
     customers: Codes | None,
     moments: Moments | None,
 ) -> tuple[Ints, Bools]:
     """New reasons, and the charges with the names that only ever lower a receipt's amount."""
+    is_charge = products.is_charge.copy()
     if not sales.may_be_negative:
         return reasons, is_charge
     baskets, nets = grouping.baskets, decided.cleans("returns")
@@ -41,22 +43,29 @@ def settle_negative_lines(
     product, quantity, amount = sales.product.at(rows), sales.quantity(rows), sales.amount(rows)
     basket, entry = combined([baskets[rows]]), combined([baskets[rows], product])
     is_minus = (quantity < 0) | ((amount < 0) & nets)
-    sold, paid = (np.bincount(entry, np.nan_to_num(one) * ~is_minus)[entry] for one in (quantity, amount))
+    sold, paid = (
+        np.bincount(entry, np.nan_to_num(one) * ~is_minus)[entry] for one in (quantity, amount)
+    )
     # Less than the product's price is a discount on it. So is less than half for a returned unit.
     with np.errstate(all="ignore"):
         share = np.abs(amount) / np.maximum(np.abs(quantity), 1) / (paid / sold)
-    is_discount = is_minus & (sold > 0) & (share > 0) & (share < np.where(quantity < 0, HALF, 1 - FEW))
+    is_discount = (
+        is_minus & (sold > 0) & (share > 0) & (share < np.where(quantity < 0, HALF, 1 - FEW))
+    )
     is_discount |= sales.is_rebate(rows)
-    is_charge = is_charge.copy()
     if decided.cleans("charges"):
         is_beside_sales = (np.bincount(basket, amount > 0) > 0)[basket]
         names = np.unique(product[is_minus & (quantity >= 0) & (sold == 0) & is_beside_sales])
-        is_charge[_never_sold(names, sales)] = True
+        kept = {name.casefold() for name in decided.not_charges}
+        names = _never_sold(names, sales)
+        is_charge[names] = [products.names[name].casefold() not in kept for name in names]
     is_discount |= is_minus & is_charge[product] & (quantity >= 0)
     is_return = is_minus & ~is_discount
     units = np.where(is_return, -np.abs(quantity), quantity) * ~is_discount
     netted = (sold > 0) & (np.bincount(entry, is_return) > 0)[entry] & nets
-    reasons = marked(reasons, rows[netted & (np.bincount(entry, units) < _NOTHING)[entry]], Reason.RETURNED)
+    reasons = marked(
+        reasons, rows[netted & (np.bincount(entry, units) < _NOTHING)[entry]], Reason.RETURNED
+    )
     if not decided.cleans("quantities"):
         return reasons, is_charge
     reasons = marked(reasons, credits := rows[is_return & ~netted], Reason.CREDIT)
@@ -85,7 +94,9 @@ def _undone(
 
     def slot(rows: slice | Ints) -> Ints:
         buyers = customers.take(baskets[rows]).astype(np.int32)
-        return np.asarray((buyers * np.int32(1_000_003) + sales.product.at(rows)) & (_SIEVE_SLOTS - 1))
+        return np.asarray(
+            (buyers * np.int32(1_000_003) + sales.product.at(rows)) & (_SIEVE_SLOTS - 1)
+        )
 
     if not len(credits := credits[customers[baskets[credits]] > 0]):
         return credits
@@ -96,7 +107,10 @@ def _undone(
     # A credit for a sale that is marked as refunded must not undo another one as well.
     sold = sold[np.isin(reasons[sold], (Reason.USED, Reason.CANCELLED)) & ~np.isin(sold, exempt)]
     rows = np.concatenate([sold[(sales.quantity(sold) > 0) & ~(sales.amount(sold) < 0)], credits])
-    is_credit, units = np.arange(len(rows)) >= len(rows) - len(credits), np.abs(sales.quantity(rows))
+    is_credit, units = (
+        np.arange(len(rows)) >= len(rows) - len(credits),
+        np.abs(sales.quantity(rows)),
+    )
     price = np.round(np.abs(np.nan_to_num(sales.amount(rows))) / np.maximum(units, _NOTHING), 4)
     keys = combined([customers[baskets[rows]], sales.product.at(rows), units, price])
     # Going back in time, a sale is undone if more credits than sales wait. A credit never precedes.

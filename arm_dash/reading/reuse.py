@@ -56,9 +56,14 @@ class _Case:
     def witness(self, name: str) -> bool | None:
         """Whether pieces differ in something that holds for a whole order. None if it cannot tell."""
         known = self.runs[self.runs[name] > 0]
-        values = known.groupby("piece").agg(key=("key", "first"), value=(name, "first"), n=(name, "nunique"))
+        values = known.groupby("piece").agg(
+            key=("key", "first"), value=(name, "first"), n=(name, "nunique")
+        )
         by_key = values.groupby("key")["value"].agg(["size", "nunique"]).query("size > 1")
-        if len(by_key) < SOME * self.runs["key"].nunique() or (values["n"] == 1).mean() < NEARLY_ALL:
+        if (
+            len(by_key) < SOME * self.runs["key"].nunique()
+            or (values["n"] == 1).mean() < NEARLY_ALL
+        ):
             return None
         return bool((by_key["nunique"] > 1).mean() > HALF) if known[name].nunique() > 1 else None
 
@@ -70,7 +75,9 @@ class _Case:
         runs = self.runs[self.runs["key"] % (len(self.runs) // _TELLING_RUNS + 1) == 0]
         sizes = (runs["stop"] - runs["start"]).to_numpy()
         sold = self.product.at(ranges(runs["start"].to_numpy(), runs["stop"].to_numpy()))
-        key, piece, part = (np.repeat(runs[name].to_numpy(), sizes) for name in ("key", "piece", "part"))
+        key, piece, part = (
+            np.repeat(runs[name].to_numpy(), sizes) for name in ("key", "piece", "part")
+        )
 
         def pairs(*alike: Ints) -> float:
             return float((np.bincount(combined(alike)).astype(float) ** 2).sum() - len(sold)) / 2
@@ -79,12 +86,17 @@ class _Case:
         chance = (pairs(sold) - pairs(part, sold)) / max(across, 1)
         if not chance:
             return "other" if len(sold) > 4 * ENOUGH else None
-        expected, found = chance * (pairs(key) - pairs(piece)), pairs(key, sold) - pairs(piece, sold)
+        expected, found = (
+            chance * (pairs(key) - pairs(piece)),
+            pairs(key, sold) - pairs(piece, sold),
+        )
         if expected < ENOUGH:
             return None if found else "none shared"
         is_by_chance = HALF * expected <= found <= expected / SOME  # far more are refunds or copies
         is_new = pairs(piece, sold) <= HALF * chance * pairs(piece)
-        return "same" if found < SOME * expected else "separate" if is_by_chance and is_new else None
+        return (
+            "same" if found < SOME * expected else "separate" if is_by_chance and is_new else None
+        )
 
 
 def split_reused(
@@ -99,7 +111,9 @@ def split_reused(
     """New keys, apart wherever the evidence says that an id stands for several baskets."""
     if moments and decided.cleans("reused-ids") and decided.date not in (decided.basket or ()):
         separators = [Separator(_DAYS), *separators, Separator(_TIMES)]
-    codes = [one.codes for one in separators if one.codes is not None] + (moments.codes if moments else [])
+    codes = [one.codes for one in separators if one.codes is not None] + (
+        moments.codes if moments else []
+    )
     starts = changes(keys, *codes) if separators else np.empty(0, np.int32)
     is_shared = np.bincount(keys[starts], minlength=1) > 1
     is_shared[0] = False
@@ -218,7 +232,11 @@ def _by_place(case: _Case, separator: Separator, is_later: bool) -> bool | None:
 
 def _remark(remarks: Remarks, separator: Separator, ids: int, is_doubt: bool) -> None:
     found = f"{counted(ids, 'receipt number')} {'has' if ids == 1 else 'have'} lines"
-    found += f" with more than one {separator.name}" if separator.option == "reused_ids" else " in several files"
+    found += (
+        f" with more than one {separator.name}"
+        if separator.option == "reused_ids"
+        else " in several files"
+    )
     assumed = f"{found}. Each was kept as one basket."
     if is_doubt:
         message = f"{found}. Choose whether these are the same basket or separate ones."

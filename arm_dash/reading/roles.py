@@ -92,7 +92,9 @@ def _find_context(cast: Cast) -> None:
 
 def _dates(cast: Cast) -> list[Column]:
     dates = list(filter(_is_date_of_sale, [*cast.named("date", "time"), *cast.unnamed()]))
-    return sorted(dates, key=lambda c: (_is_later(c), c.role is None, c.filled < HALF, c.rank, c.name))
+    return sorted(
+        dates, key=lambda c: (_is_later(c), c.role is None, c.filled < HALF, c.rank, c.name)
+    )
 
 
 def _is_later(date: Column) -> bool:
@@ -152,7 +154,9 @@ def _find_row_ids(cast: Cast, lines: Lines) -> None:
     height = sum(table.height for table in lines.tables[:1])
     named = [c for c in cast.named("basket") if c.rank < 2 or c.distinct > MOST * height]
     unnamed = [c for c in cast.unnamed() if c in list(lines.columns.values())[:2]]
-    unnamed = [c for c in unnamed if c.is_code and c.distinct >= height - 1 and not is_personal(c.name)]
+    unnamed = [
+        c for c in unnamed if c.is_code and c.distinct >= height - 1 and not is_personal(c.name)
+    ]
     cast.settle("basket", sorted(named, key=lambda column: -column.distinct)[:1] or unnamed[-1:])
 
 
@@ -223,5 +227,7 @@ def _find_labels(cast: Cast, baskets: Groups, has_lines: bool) -> None:
     if "categories" not in cast.roles:
         found = filter(is_category, [*named, *cast.unnamed()])
         cast.settle("categories", sorted(found, key=lambda column: order.index(column.name)))
-    segments = [c for c in cast.named("segments", "currency") if c.role == "segments" or c.distinct > 1]
+    segments = [
+        c for c in cast.named("segments", "currency") if c.role == "segments" or c.distinct > 1
+    ]
     cast.settle("segments", sorted(filter(is_segment, segments), key=lambda c: order.index(c.name)))

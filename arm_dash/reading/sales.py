@@ -110,12 +110,17 @@ def find_sales(
         if not name:
             return None
         mark = given or marks[name] or common or _unsettled_mark(lines, name, decided, remarks)
-        return _numbers(columns[name], mark, Lookup(product.codes, is_data[product.values]), remarks)
+        return _numbers(
+            columns[name], mark, Lookup(product.codes, is_data[product.values]), remarks
+        )
 
     units, price = numbers(decided.quantity), numbers(decided.amount)
     if units:
         units = Lookup(units.codes, np.nan_to_num(units.values, nan=1))
-    units, price = _upright(units, decided.quantity, remarks), _upright(price, decided.amount, remarks)
+    units, price = (
+        _upright(units, decided.quantity, remarks),
+        _upright(price, decided.amount, remarks),
+    )
     statuses = [lines.columns[name] for name in decided.status or ()]
     returns = [column.matching(RETURN) for column in statuses if decided.cleans("returns")]
     rebates = [column.matching(DISCOUNT_LINE) for column in statuses if column.role != "status"]
@@ -126,7 +131,9 @@ def find_sales(
         rebates=tuple(mark for mark in rebates if mark.values.any()),
         decimal=common,
     )
-    if _has_mixed_currencies(lines, decided, remarks) or _is_lacking(lines, decided.amount, remarks):
+    if _has_mixed_currencies(lines, decided, remarks) or _is_lacking(
+        lines, decided.amount, remarks
+    ):
         return sales
     whole = platform.order_discount if platform else None
     discounts = [numbers(name) for name in decided.discount or () if squash(name) != whole]
@@ -138,7 +145,9 @@ def find_sales(
         discount_per=decided.discount_per,
         cost=None if _is_lacking(lines, decided.cost, remarks) else numbers(decided.cost),
         cost_per=decided.cost_per,
-        stated_profit=None if _is_lacking(lines, decided.profit, remarks) else numbers(decided.profit),
+        stated_profit=None
+        if _is_lacking(lines, decided.profit, remarks)
+        else numbers(decided.profit),
     )
 
 
@@ -147,7 +156,9 @@ def with_order_discounts(
 ) -> Sales:
     """Spread what an order's discount adds to its lines' own over those lines, by their amounts."""
     columns = {squash(name): column for name, column in lines.columns.items()}
-    if not (platform and sales.price and platform.order_discount in map(squash, decided.discount or ())):
+    if not (
+        platform and sales.price and platform.order_discount in map(squash, decided.discount or ())
+    ):
         return sales
     orders, rows = columns[platform.roles["basket"]], np.flatnonzero(used)
 
@@ -161,7 +172,9 @@ def with_order_discounts(
 
     net, gross = summed(sales), summed(replace(sales, discounts=()))
     # A discount may be on the postage, in which case the subtotal does not show it.
-    paid = np.fmax(gross - np.abs(np.nan_to_num(stated(platform.order_discount))), stated(platform.subtotal))
+    paid = np.fmax(
+        gross - np.abs(np.nan_to_num(stated(platform.order_discount))), stated(platform.subtotal)
+    )
     share = np.divide(paid, net, out=np.ones(len(net)), where=net > 0).clip(0, 1)
     return replace(sales, paid_share=Lookup(orders.codes, share))
 
@@ -198,7 +211,9 @@ def _numbers(column: Column, mark: str, is_data: Lookup, remarks: Remarks) -> Lo
         rows = where(len(column.codes), lambda span: unread.at(span) & is_data.at(span))
     if len(rows):
         example = column.coded.cells(rows[:1])[0][:20]
-        found = f'"{column.name}" has {counted(len(rows), "cell")} with no number, such as "{example}"'
+        found = (
+            f'"{column.name}" has {counted(len(rows), "cell")} with no number, such as "{example}"'
+        )
         if len(rows) > max(1, FEW * len(column.codes)) and not column.table:
             raise InputError(f"{found}. Correct them, or choose another column or decimal mark.")
         remarks.note(f"{found}. They count as empty.")
@@ -219,7 +234,9 @@ def _has_mixed_currencies(lines: Lines, decided: ReadOptions, remarks: Remarks) 
     found = [currencies_in(lines.columns[decided.amount].values)]
     for column in lines.columns.values():
         if column.role == "currency":
-            found.append({text.upper() for text in column.values[1:].to_pylist()} - {column.name.upper()})
+            found.append(
+                {text.upper() for text in column.values[1:].to_pylist()} - {column.name.upper()}
+            )
     if len(several := max(found, key=len)) > 1:
         remarks.note(
             f"There is no revenue, since the amounts are in {quoted(sorted(several))}. Export one "
@@ -234,5 +251,7 @@ def _is_lacking(lines: Lines, name: str | None, remarks: Remarks) -> bool:
         return False
     filled = np.logical_or.reduceat(lines.columns[name].codes, lines.starts[:-1], dtype=bool)
     if not filled.all():
-        remarks.note(f'"{name}" was not used, since "{lines.tables[filled.argmin()].name}" lacks it.')
+        remarks.note(
+            f'"{name}" was not used, since "{lines.tables[filled.argmin()].name}" lacks it.'
+        )
     return not filled.all()

@@ -59,14 +59,16 @@ def sales_lines(
             own = {name: name for name in part.columns} if table is main else _matched(part, first)
             if table is main or _is_alike(part, first, own):
                 parts.append(part)
-                extra = {n: n for n in part.columns if n not in own.values() and n not in first.columns}
+                extra = {
+                    n: n for n in part.columns if n not in own.values() and n not in first.columns
+                }
                 names.append(own | extra)
             else:
                 others.append(table)
         else:
             others.append(table)
     for table in others:
-        if not table.sheet.title and not is_aside(table) and _merit(table) == 2 >= _merit(main):
+        if not table.sheet.title and not is_aside(table) and _merit(table) == 2:
             raise InputError(
                 f'"{table.name}" is laid out differently from "{main.name}", so they cannot be read '
                 "together. If it lists products, give it as a product table; otherwise leave it out."
@@ -93,7 +95,9 @@ def _merit(table: Table) -> int:
     if find_platform(table.names) or (ids and any(column.rank < 2 for column in products)):
         return 3
     layout = find_layout(table, ReadOptions())
-    if layout == "lines" or (layout == "cell" and products and products[0].repeats == 0 and not ids):
+    if layout == "lines" or (
+        layout == "cell" and products and products[0].repeats == 0 and not ids
+    ):
         keys = products or table.columns[:1]
         return int(any(column.repeats > FEW for column in keys))
     return 2 * (layout != "lists" or table.overlap(table.used) > SOME or _holds_lists(table))

@@ -24,6 +24,7 @@ class Grid:
 
     height: int
     columns: Sequence[Coded]
+    lengths: Ints | None = None  # of the rows as written, if some were padded
 
     @property
     def width(self) -> int:
@@ -34,7 +35,9 @@ class Grid:
 
     def between(self, start: int, stop: int) -> "Grid":
         height = len(range(self.height)[start:stop])
-        return Grid(height, [_used(column, start, stop) for column in self.columns])
+        lengths = None if self.lengths is None else self.lengths[start:stop]
+        columns = self.columns[: None if lengths is None else lengths.max(initial=1)]
+        return Grid(height, [_used(column, start, stop) for column in columns], lengths)
 
     def rows(self) -> list[list[str]]:
         return [list(row) for row in zip(*(one.cells() for one in self.columns), strict=True)]
@@ -112,10 +115,14 @@ class Sheet:
 def block_of(rows: Ragged) -> Block:
     """As a grid if most cells are there, as when only a title or a total row is short."""
     if 0 < rows.width <= WIDEST_GRID and rows.width * rows.height < 2 * len(rows.flat.codes):
-        return Grid(rows.height, [rows.column(place) for place in range(rows.width)])
+        return Grid(rows.height, [rows.column(place) for place in range(rows.width)], np.diff(rows.offsets))
     return rows
 
 
 def _used(column: Coded, start: int, stop: int) -> Coded:
-    used, codes = np.unique(column.codes[start:stop], return_inverse=True)
-    return Coded(codes.astype(column.codes.dtype), column.values.take(used))
+    codes, used = column.codes[start:stop], np.zeros(len(column.values), bool)
+    used[codes] = True
+    kept = np.flatnonzero(used)
+    renumbered = np.empty(len(used), codes.dtype)
+    renumbered[kept] = np.arange(len(kept))
+    return Coded(renumbered[codes], column.values.take(kept))

@@ -35,7 +35,9 @@ def main_roles(decided: ReadOptions, has_revenue: bool) -> str:
     if has_revenue and decided.amount_per == "unit" and decided.quantity:
         revenue = f"{decided.quantity} × {revenue}"
     less = "".join(f" − {name}" for name in decided.discount or () if has_revenue)
-    return " · ".join(parts + [f"Revenue: {revenue}{less}"] * (has_revenue or decided.layout == "lines"))
+    return " · ".join(
+        parts + [f"Revenue: {revenue}{less}"] * (has_revenue or decided.layout == "lines")
+    )
 
 
 def sentence(tables: Sequence[Table], decided: ReadOptions, platform: str | None) -> str:
@@ -45,7 +47,9 @@ def sentence(tables: Sequence[Table], decided: ReadOptions, platform: str | None
     elif len(tables) > 1:
         what = f"{len(tables):,} {'sheets and files' if sheets else 'files'}"
     origin = f" ({platform})" if platform else ""
-    encoding = "" if (decided.encoding or "utf-8").startswith("utf-8") else f" in {decided.encoding}"
+    encoding = (
+        "" if (decided.encoding or "utf-8").startswith("utf-8") else f" in {decided.encoding}"
+    )
     layout = "one-hot" if tables[0].sheet.counts_empty_rows else decided.layout or "lines"
     clauses = []
     if decided.basket:

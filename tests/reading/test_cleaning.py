@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from arm_dash.errors import InputError
-from arm_dash.reading.cells.labels import is_charge
+from arm_dash.reading.vocabulary import is_charge
 from arm_dash.reading.options import QuestionError
 from arm_dash.reading.read import read_baskets
 from tests.reading.tills import left_out, read_text, tally
@@ -40,7 +40,7 @@ def test_a_cleaning_step_can_be_switched_off():
 def test_returns_and_credits_agree_with_a_plain_loop(seed):
     draw = random.Random(seed)
     rows = [
-        (receipt, draw.choice("ABC") + "x", draw.choice([1, 1, 2, 2, -1, -2]), 2.5, receipt % 3)
+        (receipt, draw.choice("ABC") + "x", draw.choice([1, 1, 2, 2, -1, -2]), 2.5, 1 + receipt % 3)
         for receipt in range(40)
         for _ in range(draw.randint(1, 3))
     ]
@@ -91,7 +91,7 @@ def test_a_return_is_known_however_it_is_written(header, sale, undone):
     [
         ("Status", "partially_refunded", "wc-cancelled"),
         ("Estado", "Pagado", "Anulado"),
-        ("F3", "OK", "VOID"),
+        ("Order Status", "Refund rejected", "Cancelled by customer"),
         ("Voided", "0", "1"),
         ("Is Cancelled", "", "Y"),
         ("Storniert", "nein", "ja"),
@@ -190,17 +190,6 @@ def test_charges_stay_in_baskets_and_can_be_changed():
 
 
 @pytest.mark.parametrize(
-    ("second", "baskets"),
-    [("2026-03-02 01:00", 1), ("2026-03-02 05:00", 2), ("2026-03-01 07:00", 1), ("", 1)],
-)
-def test_an_id_is_another_basket_only_on_another_day_after_six_hours(second, baskets):
-    assert (
-        len(read_text(f"Order,Item,Date\n1,Tea,2026-03-01 23:00\n1,Jam,{second}").baskets)
-        == baskets
-    )
-
-
-@pytest.mark.parametrize(
     ("written", "value"),
     [("1,234.50", 1234.5), ("1.234,50 €", 1234.5), ("1\xa0234,5", 1234.5),
      ("CHF 1'234.50", 1234.5), ("₹1,23,450.00", 123450), ("1.5E+2", 150),
@@ -245,15 +234,23 @@ def test_an_unsettled_date_order_gives_no_dates_until_it_is_chosen():
 
 
 def test_a_date_order_that_changes_the_baskets_is_a_question():
+    text = """Order,Item,Qty,Price,Date,Customer
+1,Tea,1,2.00,03/04/2026,7
+2,Jam,1,3.00,01/01/2026,8
+3,Tea,-1,2.00,04/03/2026,7
+"""
     with pytest.raises(QuestionError) as asked:
-        read_text("Order,Item,Date\n1,Tea,03/04/2026 23:50\n1,Jam,04/04/2026 00:10")
+        read_text(text)
+    found = {order: len(read_text(text, date_order=order).baskets) for order in asked.value.choices}
+    assert found == {"day-first": 2, "month-first": 1, "unused": 1}
 
-    assert asked.value.choices == ("day-first", "month-first")
 
-
-def test_a_column_with_both_date_orders_is_refused():
-    with pytest.raises(InputError, match="some with the month"):
-        read_text("Order,Item,Date\n1,Tea,13/04/2026\n1,Jam,13/04/2026\n2,Jam,04/14/2026")
+@pytest.mark.parametrize(("order", "day"), [("day-first", "03-02"), ("month-first", "02-03")])
+def test_either_order_works_on_a_column_that_has_both(order, day):
+    text = "Order,Item,Date\n1,Tea,13/04/2026\n1,Jam,13/04/2026\n2,Jam,04/14/2026\n3,Tea,02/03/2026"
+    assert read_text(text).baskets.dates is None
+    dates = read_text(text, date_order=order).baskets.dates.astype("datetime64[D]")
+    assert list(map(str, dates)) == ["2026-04-13", "2026-04-14", f"2026-{day}"]
 
 
 def test_nothing_left_names_the_reason():

@@ -25,7 +25,9 @@ def test_products_are_matched_by_name_or_code_and_the_rest_are_named(table):
     assert baskets.profits.tolist() == [3, 1, 3, 0]
     assert baskets.categories["Aisle"].tolist()[:2] == ["Drinks", "Pantry"]
     assert pd.isna(baskets.categories["Aisle"][2])
-    assert '"list.csv" lists 2 of the 3 products, but not "Soap".' in reading.notes
+    [join] = reading.joins
+    assert join in reading.notes
+    assert join.endswith(('2 of 3 values found, but not "Soap".', 'but not "9".'))
 
 
 @pytest.mark.parametrize("header", ["", "Tuote,Ryhma\n"])

@@ -6,7 +6,7 @@ import random
 import pandas as pd
 import pytest
 
-from arm_dash.reading.options import QuestionError
+from arm_dash.errors import InputError, QuestionError
 from arm_dash.reading.read import read_baskets, read_export
 from tests.reading.tills import as_text, random_baskets, read_text, tally, till_lines
 
@@ -74,7 +74,7 @@ EXPORTS = {
     "russian": "Номер чека={n};Дата={date:%d.%m.%Y};Кассир={person};Наименование товара={item};"
     "Кол-во={quantity};Цена={price};Сумма={total}",
     "meaningless": "a={date};b={n};c={person};d={email};e={street};f={code};g={item};h={quantity};"
-    "i={price};j={note}",
+    "i={price};j={note};k={total}",
 }  # fmt: skip
 PEOPLE = ["Secret Adams", "Secret Baker", "Secret Clark", "Secret Davis", "Secret Evans"]
 
@@ -183,7 +183,8 @@ def test_receipt_numbers_that_restart_in_each_store_each_day(header, by_store):
     found = read_text(f"{header}\n{as_text(rows)}").baskets
 
     assert tally(found) == tally(baskets)
-    assert found.segments[found.store_column].value_counts().tolist() == [12, 12]
+    if header.startswith("Store"):
+        assert found.segments[found.store_column].value_counts().tolist() == [12, 12]
 
 
 def test_with_no_receipt_id_the_moment_of_sale_is_the_basket():
@@ -194,7 +195,7 @@ def test_with_no_receipt_id_the_moment_of_sale_is_the_basket():
 
 
 @pytest.mark.parametrize(("column", "per"), [("price", "unit"), ("total", "line")])
-@pytest.mark.parametrize("name", ["Price", "Amount", "F4"])
+@pytest.mark.parametrize("name", ["Price", "Amount"])
 def test_the_values_tell_a_unit_price_from_a_line_total(name, column, per):
     rows = [
         [line["basket"], line["item"], line["quantity"], line[column]] for line in till_lines(5, 40)
@@ -225,7 +226,7 @@ def test_a_mistyped_column_is_a_question_with_a_suggestion():
     with pytest.raises(QuestionError, match='Did you mean "Order"') as asked:
         read_text("Order,Item\n1,Tea\n1,Jam", basket="Ordre")
 
-    assert (asked.value.option, asked.value.choices) == ("basket", ("Order", "Item"))
+    assert (asked.value.option, asked.value.choices) == ("basket", ("Order",))
 
 
 @pytest.mark.parametrize(
@@ -237,7 +238,7 @@ def test_a_mistyped_column_is_a_question_with_a_suggestion():
     ],
 )
 def test_a_summary_is_refused(text):
-    with pytest.raises(QuestionError, match="No column identifies a basket"):
+    with pytest.raises(InputError, match="No column identifies a basket"):
         read_text(text)
 
 

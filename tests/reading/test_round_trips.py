@@ -63,7 +63,9 @@ def test_lines_from_any_till(seed, headers):
     baskets = read_export(saved(header + rows, draw)).baskets
 
     assert tally(baskets) == tally(random_baskets(seed))
-    if "total" in columns or {"price", "quantity"} <= set(columns):
+    if headers != "english" and not {"price", "quantity", "total"} <= set(columns):
+        assert baskets.amounts is None  # neither a heading nor arithmetic says that it is money
+    elif "total" in columns or {"price", "quantity"} <= set(columns):
         assert baskets.summary()["revenue"] == pytest.approx(sum(line["total"] for line in lines))
     if "date" in columns:
         assert baskets.summary()["first_date"] == "2026-03-10"

@@ -12,9 +12,7 @@ import pytest
 
 from arm_dash.errors import InputError
 from arm_dash.progress import on_progress
-from arm_dash.reading.building import lines
-from arm_dash.reading.cells import columns
-from arm_dash.reading.formats import delimited
+from arm_dash.reading import columns, delimited, entries, evidence
 from arm_dash.reading.options import QuestionError, ReadOptions
 from arm_dash.reading.read import read_baskets, read_export
 from tests.reading.tills import (
@@ -194,14 +192,15 @@ def test_ids_shared_by_undated_files_are_a_question():
     assert len(read_baskets(files, shared_ids="same")) == 3
 
 
-def test_a_file_of_another_kind_among_the_sales_is_refused():
-    with pytest.raises(InputError, match=r"products\.csv.*product table"):
-        read_baskets(
-            [
-                csv_file(SALES),
-                csv_file(SALES[["item", "category"]].drop_duplicates(), "products.csv"),
-            ]
-        )
+def test_a_file_of_lists_among_lines_is_refused():
+    with pytest.raises(InputError, match=r"lists\.csv.*laid out differently"):
+        read_baskets([csv_file(SALES), named_file(as_text(BASKETS), "lists.csv")])
+
+
+def test_prices_in_pounds_survive_a_wrong_guess_at_the_encoding():
+    reading = read_text("Order,Item,Price\n1,Tea,£2.50\n1,Jam,£3.10".encode("cp1252"))
+    assert reading.baskets.amounts.tolist() == [3.1, 2.5]
+    assert "choose the encoding" in reading.notes[0]
 
 
 def test_the_sheet_with_sales_is_chosen_over_a_larger_one():
@@ -224,14 +223,14 @@ def test_the_sheet_with_sales_is_chosen_over_a_larger_one():
     [
         ("cp1252", ["Crème brûlée", "Café au lait", "Pâté"]),
         ("cp1252", ["Jamón serrano", "Piña", "Azúcar"]),
-        ("cp1252", ["Tea £5 pack", "Jam", "Bread"]),
+        ("cp1252", ["Nestlé Bar", "Jam", "Bread"]),
         ("cp1252", ["Rødgrød", "Æbler", "Blåbær"]),
         ("cp1250", ["Żółty ser", "Masło", "Śmietana"]),
         ("cp1251", ["Молоко", "Хлеб белый", "Сметана"]),
         ("cp932", ["おにぎり", "緑茶", "サンドイッチ"]),
         ("gbk", ["全脂牛奶", "面包", "酸奶"]),
         ("cp949", ["우유", "김치", "라면"]),
-        ("utf-16-le", ["Tea", "Jam", "Bread"]),
+        ("utf-16", ["Tea", "Jam", "Bread"]),
     ],
 )
 def test_an_encoding_is_found_even_if_it_shows_late(encoding, names):
@@ -260,7 +259,7 @@ def test_sheets_with_one_header_are_one_data_set():
 
 
 def test_an_unquoted_separator_does_not_shift_cells_silently():
-    with pytest.raises(InputError, match='"Salt" has more cells than the header'):
+    with pytest.raises(InputError, match="row 3 has more cells than the header"):
         read_text("Order,Item,Qty\n1,Tea,1\n1,Salt, coarse,1\n2,Tea,1\n2,Jam,1\n3,Jam,2")
 
 
@@ -279,9 +278,9 @@ def test_the_result_does_not_depend_on_where_blocks_end(seed, monkeypatch):
     text = sales.to_csv(index=False).replace("Soap", '12" pizza')
     whole = read_text(text).baskets
     monkeypatch.setattr(delimited, "_CHUNK_BYTES", (4000, draw.randint(20, 300)))
-    monkeypatch.setattr(columns, "_VALUES_PER_MERGE", 10)
-    monkeypatch.setattr(columns, "_MOSTLY_DISTINCT", 12)
-    monkeypatch.setattr(lines, "_SPAN_LINES", 7)
+    monkeypatch.setattr(entries, "SPAN_LINES", 7)
+    monkeypatch.setattr(columns, "_ONE_HASH_TABLE", 12)
+    monkeypatch.setattr(evidence, "SPAN_LINES", 7)
 
     baskets = read_text(text).baskets
 

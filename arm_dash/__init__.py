@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from arm_dash.analysis.trend import rule_trend
     from arm_dash.analysis.what_if import what_if
     from arm_dash.baskets import Baskets
-    from arm_dash.errors import InputError, TooManyRulesError
+    from arm_dash.errors import InputError, QuestionError, TooManyRulesError
     from arm_dash.export.csv import to_csv
     from arm_dash.export.json import to_json
     from arm_dash.export.pinned import pinned_rules
@@ -50,7 +50,7 @@ _MODULES = {
     "analysis.trend": ["rule_trend"],
     "analysis.what_if": ["what_if"],
     "baskets": ["Baskets"],
-    "errors": ["InputError", "TooManyRulesError"],
+    "errors": ["InputError", "QuestionError", "TooManyRulesError"],
     "export.csv": ["to_csv"],
     "export.json": ["to_json"],
     "export.pinned": ["pinned_rules"],
@@ -67,6 +67,7 @@ __all__ = [
     "Baskets",
     "InputError",
     "Pin",
+    "QuestionError",
     "ReadOptions",
     "Rule",
     "SavedWork",

@@ -88,7 +88,9 @@ def _encoding(chunk: bytes) -> str:
         if chunk.startswith(mark):
             return encoding
     # Only the lines with special characters say anything, and the detector is slow.
-    telling = dict.fromkeys(line for line in chunk.splitlines() if not line.isascii())
+    start = chunk.rfind(b"\n", 0, int(np.argmax(np.frombuffer(chunk, np.uint8) > 127))) + 1
+    lines = chunk[start : start + _CHUNK_BYTES[0]].splitlines()
+    telling = dict.fromkeys(line for line in lines if not line.isascii())
     detector = EncodingDetector()
     detector.feed(b"\n".join(islice(telling, _SAMPLE_ROWS)), last=False)  # it may end mid-letter
     found = detector.guess(tld=None, allow_utf8=True)

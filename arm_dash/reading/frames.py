@@ -111,6 +111,8 @@ def objects_as_text(cells: Sequence[Any]) -> Coded:
         codes, values = pd.factorize(np.fromiter(cells, object, len(cells)), use_na_sentinel=False)
     except TypeError:  # lists and dicts cannot be hashed
         return objects_as_text([_written(cell) for cell in cells])
+    if set(map(type, values)) == {float}:
+        return Coded(codes.astype(np.int32), _values_as_text(pa.array(values, pa.float64())))
     return Coded(codes.astype(np.int32), pa.array(map(_written, values), pa.string()))
 
 
@@ -123,7 +125,7 @@ def _written(value: Any) -> str:
         return ""
     if isinstance(value, float | np.floating):
         is_whole = float(value).is_integer() and abs(value) < _LARGEST_EXACT_FLOAT
-        return str(int(value)) if is_whole else f"{value:.15g}"
+        return str(int(value)) if is_whole else str(value)
     if isinstance(value, datetime):
         return value.replace(tzinfo=None).isoformat(" ", "seconds")
     if isinstance(value, bytes):

@@ -147,7 +147,7 @@ def _series(
     details += [lines.columns[decided.store].codes[rows]] if decided.store else []
     order = combined([keys[rows], *details])
     sold = pd.DataFrame({"order": order, "file": files[rows]})
-    sold["line"] = combined([order, sales.product.at(rows), sales.quantity(rows)])
+    sold["line"] = combined([order, sales.product.at(rows), sales.quantity(rows), (sales.amount(rows) < 0)])
     sold = sold.drop_duplicates()
     sizes = sold.groupby(["order", "file"]).size()
     orders_in = sold.groupby("file")["order"].agg(set)

@@ -174,7 +174,7 @@ def _links(columns: dict[str, Column], subjects: dict[str, str], related: _Relat
                 continue
             if theirs.repeats > (HALF if subject == "item" else FEW) or ours.is_measure:
                 continue
-            link = _Link(ours, theirs, _rows(ours, theirs, subject == "item"), subject)
+            link = _Link(ours, theirs, _rows(ours, theirs, related.lists_products or not by_values or own == role), subject)
             if link.matched > (0 if related.lists_products else SOME if is_namesake else HALF):
                 found.append(link)
     found.sort(key=lambda link: (-round(link.matched, 1), link.theirs.repeats, -link.ours.distinct))
@@ -197,7 +197,8 @@ def _rows(ours: Column, theirs: Column, forgiving: bool) -> Ints:
     at = pc.index_in(ours.values, theirs.values.cast(ours.values.type)).fill_null(0).to_numpy()
     rows = first[at].astype(np.int32)
     missed = np.flatnonzero(rows == 0)[1:]
-    if len(missed) and (forgiving or ours.is_code) and len(missed) + len(first) < _MOST_LOOSE_KEYS:
+    forgiving |= bool(rows.any())
+    if len(missed) and forgiving and len(missed) + len(first) < _MOST_LOOSE_KEYS:
         known = dict(zip(map(_loose, theirs.values.to_pylist()[::-1]), first[::-1], strict=True))
         rows[missed] = [known.get(_loose(key), 0) for key in ours.values.take(missed).to_pylist()]
     return rows
@@ -223,15 +224,9 @@ def _joined_columns(related: _Related, links: list[_Link], had: dict[str, Column
     is_named = any(_holds_names(c) for c in had.values() if c.role == "item" or c is key.ours)
     if subject == "categories" != key.ours.role and not is_named:
         subject = "item"  # as when sizes of pizza belong to a named type
-    names = [
-        c for c in others if c.kind == "word" and c.role in ("item", None) and c.repeats < HALF
-    ]
-    names += [c for c in others if c.kind == "word" and c.role == "item"]
-    names = [
-        c
-        for c in names
-        if c.role or subject != "item" or not related.tables[0].header_width or len(names) == 1
-    ]
+    names = [c for c in others if c.role == "item" and c.kind == "word"]
+    unnamed = [c for c in others if not c.role and _holds_names(c) and c.repeats < SOME]
+    names = names or (unnamed if len(unnamed) == 1 else [])
     name = min(names, key=lambda c: (squash(c.name) != "name", c.rank), default=None)
     added = []
     for column in others:
@@ -270,7 +265,7 @@ def _hint(column: Column, subject: str, is_only: bool) -> Hint | None:
     if hint and hint.role in _GIVES[subject] - {"item"}:
         is_label = hint.role == "categories" and column.kind == "word"
         return replace(hint, rank=hint.rank - 1 if is_label else hint.rank + _JOINED)
-    if hint or column.kind != "word" or is_personal(column.name):
+    if hint or not _holds_names(column) or is_personal(column.name):
         return None
     is_coarse = column.repeats > SOME and not _NOT_A_GROUP.search(words_of(column.name))
     if subject in ("item", "categories"):

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 
 from arm_dash.reading.dates import is_date, is_time
 from arm_dash.reading.evidence import HALF
@@ -17,6 +18,7 @@ _WORDED = re.compile(r"^\d+ [A-Z][a-z]+$")
 _WORDS_AMONG_DIGITS = re.compile(r" .*[^\W\d]{3}|[^\W\d]{3}.* |[^\0-˿\W]{2}")
 
 
+@lru_cache(maxsize=20_000)  # emptied after each reading, since it holds the user's cells
 def kind_of(cell: str) -> str:
     """One of "number", "date", "time", "email", "code" and "word".
 

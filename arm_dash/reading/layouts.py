@@ -179,9 +179,12 @@ def _one_hot_products(table: Table, places: range) -> list[int]:
 
 def _is_one_hot(table: Table) -> bool:
     places = table.used[:_ENOUGH_COLUMNS]
+    named = [at for at in places if table.columns[at].role in ("item", "code")]
+    if any(table.columns[at].rank < 2 and not _marks_a_product(table, at) for at in named):
+        return False
     products = [place for place in places if _marks_a_product(table, place)]
     others = [table.columns[place] for place in sorted(set(places) - set(products))]
-    if len(products) < 2 or any(o.role in ("item", "code") and o.rank < 2 for o in others):
+    if len(products) < 2:
         return False
     cells = Counter(cell for place in products for cell in table.samples[place])
     only_flags = all(map(is_flag, cells))

@@ -28,6 +28,7 @@ _BRACKETED = re.compile(r"(?s)(?:frozenset\()?(?:[\[{]|\((?=['\"]))(.*?)[\]})]\)
 _QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
 _COUNT_BEFORE = r"^\s*\d{1,3} ?[x×] (\D)"  # 2 x Latte
 _COUNT_AFTER = r"\s*(\(([x×] ?|qty:? ?)?\d{1,3} ?[x×]?\)|(\s[x×]|[*:×]) ?\d{1,3})\s*$"  # Latte x2
+_DIGIT = re.compile(r"[\d\[{]")
 _CUT_OFF = r"(\.\.\.|…)$"
 
 
@@ -143,8 +144,10 @@ def _may_hold_lists(table: Table, place: int) -> bool:
 
 def _fit(cells: set[str], separator: str) -> tuple[float, float]:
     """Above zero if splitting shows the same names in different company: surely, and loosely."""
-    if not any(separator in cell or cell[0] in "[{" for cell in cells):
+    if sum(separator in cell or cell[0] in "[{" for cell in cells) <= 2 * FEW * len(cells):
         return 0, 0
+    if separator in " -" and sum(not _DIGIT.search(cell) for cell in cells) > FEW * len(cells):
+        return 0, 0  # only codes are listed so
     lists = [[name.strip().casefold() for name in _split(cell, separator)] for cell in cells]
     longest = max(map(len, lists))
     if sum(bool(_BRACKETED.fullmatch(cell)) for cell in cells) > NEARLY_ALL * len(cells):

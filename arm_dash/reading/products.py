@@ -9,12 +9,13 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from arm_dash.arrays import Bools, Ints
 from arm_dash.errors import InputError
 from arm_dash.reading import limits
 from arm_dash.reading.columns import Coded, Column, Lookup, merge
-from arm_dash.reading.evidence import FEW, HALF, SOME, first_known, pair_counts, where
+from arm_dash.reading.evidence import FEW, HALF, SOME, combined, first_known, pair_counts, where
 from arm_dash.reading.lines import Lines
 from arm_dash.reading.numbers import check_not_rounded, matches
 from arm_dash.reading.options import ReadOptions
@@ -83,14 +84,12 @@ def commonest_labels(products: Products, labels: Column) -> Ints:
     """For each product, the code of the label that most of its lines have, or 0."""
     column = products.column
     values, found, times = pair_counts(column.codes, labels.codes, column.counts)
-    pairs = pd.DataFrame(
-        {"product": products.of_line.values[values], "label": found, "times": times}
-    )
-    pairs = pairs[found > 0].groupby(["product", "label"], as_index=False).sum()
-    pairs["text"] = labels.values.take(pairs["label"].to_numpy()).to_pandas()  # settles ties
-    pairs = pairs.sort_values(["times", "text"])
+    product = products.of_line.values[values]
+    pairs = combined([product, found])
+    times = np.bincount(pairs, times)[pairs] * (found > 0)
+    order = np.lexsort((np.asarray(pc.rank(labels.values))[found], times))  # the text settles ties
     commonest = np.zeros(len(products.names), np.int32)
-    commonest[pairs["product"]] = pairs["label"]
+    commonest[product[order]] = found[order]
     return commonest
 
 

@@ -1,6 +1,7 @@
 """Reading from start to end: sheets, tables, lines, roles, baskets, cleaning and the account."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -19,7 +20,9 @@ from arm_dash.reading.details import basket_details, private_columns, product_de
 from arm_dash.reading.entries import Sold, build_entries, number_baskets
 from arm_dash.reading.evidence import SPAN_LINES, first_known
 from arm_dash.reading.grouping import Grouping, group_lines, id_columns
+from arm_dash.reading.headings import hint_for
 from arm_dash.reading.joins import join_tables
+from arm_dash.reading.kinds import kind_of
 from arm_dash.reading.lines import Lines, Reason
 from arm_dash.reading.moments import Moments, find_moments
 from arm_dash.reading.numbers import matches
@@ -86,7 +89,8 @@ def read_export(
     tables = [table_of(sheet, options) for sheet in read_sheets(source, options)]
     headings = tuple(max(tables, key=lambda table: table.height).names)
     try:
-        headings = tuple(_main_headings(tables, options) or headings)
+        with suppress(InputError):  # it is raised again below, with choices that work
+            headings = tuple(main_table(tables, options).names)
         cleaned = _settled(tables, _product_tables(product_tables), options)
         told, details, sold = _describe(cleaned, tables, options)
         del tables, cleaned  # a large file's baskets fit in memory only once the rest is let go
@@ -95,6 +99,9 @@ def read_export(
     except InputError as error:
         error.columns = headings
         raise
+    finally:
+        kind_of.cache_clear()
+        hint_for.cache_clear()
     if 1 < len(baskets) == len(baskets.codes) and baskets.sizes.all():
         told["notes"] += ("No basket holds two products. Check which column identifies a basket.",)
     bags = np.flatnonzero(matches(baskets.item_array, CARRIER_BAG))
@@ -105,13 +112,6 @@ def read_export(
         carrier_bags=tuple(baskets.items[code] for code in bags),
         **told,
     )
-
-
-def _main_headings(tables: Sequence[Table], options: ReadOptions) -> list[str]:
-    try:
-        return main_table(tables, options).names
-    except InputError:
-        return []
 
 
 def _product_tables(given: Any) -> list[Table]:

@@ -17,6 +17,7 @@ from arm_dash.reading.evidence import (
     changes,
     combined,
     first_known,
+    first_seen,
     ranges,
 )
 from arm_dash.reading.headings import squash
@@ -56,16 +57,13 @@ class _Case:
     def witness(self, name: str) -> bool | None:
         """Whether pieces differ in something that holds for a whole order. None if it cannot tell."""
         known = self.runs[self.runs[name] > 0]
-        values = known.groupby("piece").agg(
-            key=("key", "first"), value=(name, "first"), n=(name, "nunique")
-        )
-        by_key = values.groupby("key")["value"].agg(["size", "nunique"]).query("size > 1")
-        if (
-            len(by_key) < SOME * self.runs["key"].nunique()
-            or (values["n"] == 1).mean() < NEARLY_ALL
-        ):
+        key, piece, value = (combined([known[one].to_numpy()]) for one in ("key", "piece", name))
+        is_telling = _distinct_in(key, piece) > 1
+        if is_telling.sum() < SOME * self.runs["key"].nunique() or not value.any():
             return None
-        return bool((by_key["nunique"] > 1).mean() > HALF) if known[name].nunique() > 1 else None
+        if np.mean(_distinct_in(piece, value) == 1) < NEARLY_ALL:
+            return None
+        return bool(np.mean(_distinct_in(key, value)[is_telling] > 1) > HALF)
 
     def products(self) -> str | None:
         """An order names a product once, while "separate" baskets share some by chance.
@@ -115,13 +113,15 @@ def split_reused(
         moments.codes if moments else []
     )
     starts = changes(keys, *codes) if separators else np.empty(0, np.int32)
-    is_shared = np.bincount(keys[starts], minlength=1) > 1
-    is_shared[0] = False
-    if not is_shared.any():
+    key, is_shared = keys[starts].astype(np.int32), np.zeros(int(keys.max()) + 1, bool)
+    for values in (one[starts] for one in codes):
+        is_shared[key[(values != first_known(key, values, len(is_shared))[key]) & (values > 0)]] = True
+    if not is_shared[1:].any():
         return keys
+    is_shared[0] = False
     ids = lines.columns[(decided.basket or ("",))[0]]
     stops = np.append(starts[1:], len(keys))
-    key, context = keys[starts].astype(np.int32), np.zeros(len(starts), np.int32)
+    context = np.zeros(len(starts), np.int32)
     at = np.flatnonzero(is_shared[key])
     runs = pd.DataFrame({"start": starts[at], "stop": stops[at], "seconds": 0, "customer": 0}, at)
     if moments:
@@ -129,29 +129,44 @@ def split_reused(
     if decided.customer:
         runs["customer"] = stand_ins(lines.columns[decided.customer]).codes[starts[at]]
     is_later = bool(AFTER_THE_SALE.search(squash(decided.date or "")))
-    # One split can bring out another, so doubts count only in the second round.
-    for is_last in (False, True):
+    # First the places that explain all reuse alone. One split can bring out another, so doubts
+    # count only at the end.
+    for stage in ("places", "all", "doubts"):
         for separator in separators:
+            if separator.codes is None and stage != "doubts" and (separator.name, stage) != (_DAYS, "all"):
+                continue
             runs["key"] = key[at]
             runs["part"] = _parts(runs, separator)
-            runs["piece"] = combined([key[at], runs["part"].to_numpy()])
-            cut = runs[runs.groupby("key")["piece"].transform("nunique") > 1]
-            if cut.empty or (separator.name == _TIMES and not is_last):
+            runs["piece"] = piece = combined([key[at], runs["part"].to_numpy()])
+            whole = combined([key[at]])
+            cut = runs[_distinct_in(whole, piece)[whole] > 1]
+            if cut.empty or (stage == "places" and _spans_days(cut)):
                 continue
             case = _Case(cut, _in_a_row(key, context, ids, starts, cut["key"].to_numpy()), product)
-            if separator.codes is None:
-                period = _period(moments, starts, context, cut) if moments else pd.Series()
+            if moments and separator.codes is None:
+                period = _period(moments, starts, context, cut)
                 verdict = _by_time(case, separator, period, is_later, ids.role == "basket")
             else:
-                verdict = _by_place(case, separator, is_later)
+                verdict = _by_place(case, separator, is_later, bool(context.any()))
             answer = decided.reused_ids if separator.option == "reused_ids" else None
             is_usual = separator.is_named and separator.name != _TIMES
             if verdict or (answer == "separate" and (verdict is None or is_usual)):
-                key[at] = runs["piece"] + key.max() + 1
+                key[at] = piece + key.max() + 1
                 context[at] = combined([context[at], runs["part"].to_numpy()]) + 1
-            elif is_last and not answer and (verdict is None or is_usual):
+            elif stage == "doubts" and not answer and (verdict is None or is_usual):
                 _remark(remarks, separator, cut["key"].nunique(), is_doubt=verdict is None)
     return np.repeat(combined([np.append(0, key)])[1:], stops - starts)
+
+
+def _distinct_in(groups: Ints, values: Ints) -> Ints:
+    """How many different values each group has. Groups are numbered from 0 without gaps."""
+    pairs = combined([groups, values])
+    return np.bincount(groups[first_seen(pairs, int(pairs.max(initial=0)) + 1)[1]])
+
+
+def _spans_days(runs: pd.DataFrame) -> bool:
+    days = _distinct_in(combined([runs["piece"].to_numpy()]), runs["seconds"].to_numpy() // DAY)
+    return bool(np.mean(days > 1) > SOME)
 
 
 def _parts(runs: pd.DataFrame, separator: Separator) -> Ints:
@@ -211,7 +226,7 @@ def _by_time(
     return None if is_run or products == "separate" or spans.median() > _ONE_ORDER else False
 
 
-def _by_place(case: _Case, separator: Separator, is_later: bool) -> bool | None:
+def _by_place(case: _Case, separator: Separator, is_later: bool, was_split: bool) -> bool | None:
     is_file, seconds = separator.option == "shared_ids", case.runs["seconds"]
     differ = case.witness("customer")
     if differ is None and not is_later and (seconds % DAY).any():
@@ -227,7 +242,8 @@ def _by_place(case: _Case, separator: Separator, is_later: bool) -> bool | None:
     is_unclear = products == "other" or (is_file and not seconds.any())
     if case.in_a_row >= NEARLY_ALL and not is_unclear:
         return True
-    return None if case.in_a_row >= MOST or products == "separate" else False
+    is_one_order = not was_split and case.witness("seconds") is False  # they agree on the date
+    return None if products == "separate" or (case.in_a_row >= MOST and not is_one_order) else False
 
 
 def _remark(remarks: Remarks, separator: Separator, ids: int, is_doubt: bool) -> None:

@@ -111,7 +111,8 @@ def _may_follow(table: Table, main: Table, layout: str, options: ReadOptions) ->
     if table.header_width and table.names == main.names:
         return True
     if layout == "lines":
-        return bool(table.header_width) or find_layout(table, options) == "lines"
+        is_wide = len(table.used) > HALF * len(main.used) or _merit(table) == 3
+        return is_wide and (bool(table.header_width) or find_layout(table, options) == "lines")
     is_tiny = len(table.sample) < 2 * ENOUGH and not (table.sheet.title or table.header_width)
     return is_tiny or (find_layout(table, options) == layout and _merit(table) >= 2)
 
@@ -131,7 +132,7 @@ def _matched(part: Lines, main: Lines) -> dict[str, str]:
         return {one.name: other.name for one, other in zip(ours, theirs, strict=False)}
     found = {}
     for trait in (_heading, lambda one: one.hint, lambda one: one.role, _rare_kind):
-        for one in [one for one in ours if trait(one)]:
+        for one in [one for one in ours if any(map(trait, theirs)) and trait(one)]:
             alike = [other for other in theirs if trait(other) == trait(one)]
             if len(alike) == 1 == sum(trait(other) == trait(one) for other in ours):
                 found[one.name] = alike[0].name

@@ -1,7 +1,16 @@
 """The options that subcommands share, and how their values are read."""
 
+import glob
+import os
 import re
-from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, BooleanOptionalAction
+from argparse import (
+    SUPPRESS,
+    Action,
+    ArgumentParser,
+    ArgumentTypeError,
+    BooleanOptionalAction,
+    Namespace,
+)
 from collections.abc import Callable, Collection, Mapping
 from decimal import Decimal
 from pathlib import Path
@@ -52,20 +61,35 @@ _READERS: dict[str, Callable[[str], Any]] = {
 }
 
 
+class _AddPaths(Action):
+    """Expands wildcards, which the shells of Windows pass on as they are."""
+
+    def __call__(
+        self, parser: ArgumentParser, namespace: Namespace, values: Any, option_string: Any = None
+    ) -> None:
+        paths = list(getattr(namespace, self.dest, None) or ())
+        for text in [values] if isinstance(values, str) else values:
+            # Brackets are common in file names, so only * and ? are special.
+            is_pattern = re.search("[*?]", str(text)) and not os.path.lexists(text)
+            found = glob.glob(text.replace("[", "[[]"), recursive=True) if is_pattern else []  # noqa: PTH207
+            paths += map(Path, sorted(found) or [text])
+        setattr(namespace, self.dest, paths)
+
+
 def add_inputs(parser: ArgumentParser, files_needed: bool = True) -> None:
     """The files, and every decision on how to read them."""
     parser.add_argument(
         "files",
         nargs="+" if files_needed else "*",
-        type=Path,
+        action=_AddPaths,
+        default=[],
         metavar="FILE",
-        help="Sales files or a folder of them, read as one data set.",
+        help="Sales files and their related tables, a folder or a pattern such as sales-*.csv.",
     )
     parser.add_argument(
         "--product-table",
-        action="append",
+        action=_AddPaths,
         default=[],
-        type=Path,
         metavar="FILE",
         help="A table of the products' categories, prices or costs. Repeatable.",
     )

@@ -33,11 +33,12 @@ def _inspect(question: Question) -> Answer:
     samples = [_sample(baskets.names_in(basket)) for basket in range(min(_SAMPLES, len(baskets)))]
     spread = pd.Series(baskets.sizes)
     decided = given_options(reading.decided)
-    unused = [column for column in reading.columns if column not in reading.roles]
+    unused = reading.unused_columns
     sections: dict[str, str | pd.DataFrame] = {
         "How it was read": _lines(reading.sentence, *reading.notes),
         "What it holds": aligned(reading_lines(reading)),
-        "Columns": aligned([*reading.roles.items(), *((name, "not used") for name in unused)]),
+        "Columns": aligned([*reading.roles.items(), *((name, "not used") for name in unused)])
+        or _lines(reading.main_roles),
         "First rows": reading.preview.head(_SAMPLES),
     }
     for part in reading.account.left_out:

@@ -32,7 +32,8 @@ def run_job(arguments: Namespace, work: SavedWork) -> Iterable[bytes]:
     """The result, in pieces. Whatever else there is to say goes to standard error."""
     reading = read_export(arguments.files, work.reading, product_tables=arguments.product_table)
     if arguments.command != "inspect":
-        say(reading.one_line)
+        for line in (reading.one_line, reading.main_roles, *reading.notes):
+            say(line)
     settings = settings_for(arguments.command, work.settings)
     if arguments.settings:
         # A saved exclusion may name a product that is no longer sold. A typed one is a slip.

@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from arm_dash.errors import InputError, TooManyRulesError
+from arm_dash.errors import InputError, QuestionError, TooManyRulesError
 from arm_dash.export.command_line import flags_for
 from arm_dash.export.flags import READING_FLAGS, SETTING_FLAGS, flag_name
-from arm_dash.reading.options import QuestionError
 
 __all__ = ["explain_error", "name_flags", "suggest"]
 
@@ -19,16 +18,17 @@ _FIELD = re.compile(
     rf'"[^"]*"|(?<![\w./\\-])(?:{_NOT_ENGLISH})(?![\w/\\]|\.\w)'
     rf"|(?:^|(?<=^The option ))(?:{_ANY})(?= (?:must|cannot|is) )"
 )
-_MOST_CHOICES = 20
 
 
 def explain_error(error: InputError) -> str:
     """The error's message, with the flags that would mend it."""
     message = name_flags(str(error))
     if isinstance(error, QuestionError):
-        choices = ", ".join(f'"{choice}"' for choice in error.choices[:_MOST_CHOICES])
-        more = " …" if len(error.choices) > _MOST_CHOICES else ""
-        return f"{message}\n  The flag is {flag_name(error.option)}, one of: {choices}{more}"
+        offers = [
+            f"{flags_for({error.option: choice})}  ({outcome})"
+            for choice, outcome in error.outcomes.items()
+        ]
+        return message + _offered(offers)
     return message + suggest(error.remedies if isinstance(error, TooManyRulesError) else [])
 
 
@@ -45,5 +45,8 @@ def name_flags(message: str) -> str:
 
 def suggest(remedies: Iterable[Mapping[str, Any]]) -> str:
     """Lines that offer each set of changes as flags to add."""
-    offers = [flags for changes in remedies if (flags := flags_for(changes))]
+    return _offered([flags for changes in remedies if (flags := flags_for(changes))])
+
+
+def _offered(offers: Iterable[str]) -> str:
     return "".join(f"\n  {'or ' if at else 'Try'} {flags}" for at, flags in enumerate(offers))

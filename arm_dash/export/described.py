@@ -68,6 +68,7 @@ def reading_lines(reading: Reading) -> list[tuple[str, str]]:
     summary, account = reading.baskets.summary(), reading.account
     lines = {
         "Files": ", ".join(reading.files),
+        "Read as": reading.main_roles,
         "Baskets": f"{summary['baskets']:,}",
         "Products": f"{summary['items']:,}",
         "Dates": _dates(summary),
@@ -76,6 +77,5 @@ def reading_lines(reading: Reading) -> list[tuple[str, str]]:
         "Rows used": f"{account.rows_used:,}",
         **{f"Left out: {part.reason}": f"{part.rows:,}" for part in account.left_out},
         "Marked as charges": "; ".join(sorted(reading.baskets.charges)),
-        "Sheets not used": ", ".join(reading.unused_sheets),
     }
     return [(label, text) for label, text in lines.items() if text]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from arm_dash.arrays import Bools, Ints
+from arm_dash.arrays import Ints
 from arm_dash.reading.columns import Column, Lookup
 from arm_dash.reading.evidence import (
     FEW,
@@ -175,7 +175,7 @@ def _named_totals(products: Products, grouping: Grouping, sales: Sales) -> Ints:
     is_total |= ~matches(products.column.values, "^(total|sum)$")[sales.product.codes[rows]]
     if sales.units:  # it has no quantity, unlike the goods
         is_total |= sales.units.codes[rows] == 0
-    return rows[is_total | (grouping.baskets[rows] == 0)]
+    return rows.compress(is_total | (grouping.baskets[rows] == 0))
 
 
 def _sums(

@@ -245,7 +245,7 @@ def _parse_ragged(text: memoryview, separator: str) -> Ragged:
 
 def _not_a_table(name: str) -> InputError:
     return InputError(
-        f'"{name}" is not a table. Export the sales as CSV, Excel or Parquet, or choose the encoding.'
+        f'"{name}" is not a table. Export the sales as CSV or Excel, or choose the encoding.'
     )
 
 

@@ -77,7 +77,7 @@ def _rows_of(value: Any) -> list[Any]:
 
 
 def _flattened(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in record.items():
         is_nested = isinstance(value, dict)
         flat |= _flattened(value, f"{prefix}{key}.") if is_nested else {prefix + key: value}

@@ -124,7 +124,7 @@ def _written(value: Any) -> str:
     if value is None or value is pd.NA or value is pd.NaT or value != value:
         return ""
     if isinstance(value, float | np.floating):
-        is_whole = float(value).is_integer() and abs(value) < _LARGEST_EXACT_FLOAT
+        is_whole = float(value).is_integer() and abs(float(value)) < _LARGEST_EXACT_FLOAT
         return str(int(value)) if is_whole else str(value)
     if isinstance(value, datetime):
         return value.replace(tzinfo=None).isoformat(" ", "seconds")

@@ -40,27 +40,24 @@ def group_lines(
     lines: Lines, decided: ReadOptions, moments: Moments | None, sales: Sales, remarks: Remarks
 ) -> Grouping:
     keys = _keys(lines, decided, moments)
-    series, separators = None, _separators(lines, decided, sales.product)
+    series, within, separators = None, None, _separators(lines, decided, sales.product)
+    has_id = bool(id_columns(decided)) and decided.customer not in (decided.basket or ())
     if len(lines.tables) > 1:
-        series = np.arange(len(lines.tables) + 1, dtype=np.int16)
+        apart: Ints = np.arange(len(lines.tables) + 1, dtype=np.int16)
+        series = apart
         if decided.shared_ids != "separate":
             series = _series(lines, keys, decided, moments, sales)
-        if (
-            decided.shared_ids == "separate"
-            or (lines.item and decided.shared_ids != "same")
-            or not decided.basket
-        ):
-            keys = _combined([keys, series[lines.files]])
-        elif (
-            decided.shared_ids is None
-            and id_columns(decided)
-            and decided.customer not in decided.basket
-        ):
+        shared_ids = decided.shared_ids or ("separate" if lines.item else None)
+        if shared_ids == "separate" or not decided.basket:
+            keys = _combined([keys, within := series[lines.files]])
+        elif shared_ids is None:
             separators.append(Separator("file", series[lines.files], "shared_ids"))
-        series = series if (series != np.arange(len(series))).any() else None
+        series = None if np.array_equal(series, apart) else series
     before = int(keys.max(initial=0))
-    if decided.basket and decided.customer not in decided.basket and id_columns(decided):
-        keys = split_reused(keys, lines, decided, moments, separators, sales.product, remarks)
+    if has_id:
+        keys = split_reused(
+            keys, within, lines, decided, moments, separators, sales.product, remarks
+        )
     total = int(keys.max(initial=0))
     return Grouping(keys, total + 1, series, total - before)
 
@@ -143,14 +140,16 @@ def _series(
     in_several[0] = False
     if not len(rows := where(len(keys), Lookup(keys, in_several).at)):
         return series
-    details = [moments.at(rows) // DAY] if moments else []
+    details: list[Codes] = [moments.at(rows) // DAY] if moments else []
     details += [lines.columns[decided.store].codes[rows]] if decided.store else []
     order = combined([keys[rows], *details])
-    sold = pd.DataFrame({"order": order, "file": files[rows]})
-    sold["line"] = combined([order, sales.product.at(rows), sales.quantity(rows), (sales.amount(rows) < 0)])
+    sold = pd.DataFrame({"id": keys[rows], "order": order, "file": files[rows]})
+    sold["line"] = combined(
+        [order, sales.product.at(rows), sales.quantity(rows), (sales.amount(rows) < 0)]
+    )
     sold = sold.drop_duplicates()
     sizes = sold.groupby(["order", "file"]).size()
-    orders_in = sold.groupby("file")["order"].agg(set)
+    orders_in, ids_in = (sold.groupby("file")[name].agg(set) for name in ("order", "id"))
     sold["before"] = sold.groupby("line")["file"].shift(fill_value=0)
     copies = (
         sold[sold["before"] > 0].groupby(["before", "file", "order"]).size().reset_index(name="n")
@@ -163,7 +162,9 @@ def _series(
     copies["within"] = copies["n"] == np.minimum(one, other)
     agreeing = copies.groupby(["before", "file"], as_index=False)[["equal", "within"]].sum()
     for before, file, equal, within in agreeing.itertuples(index=False):
-        shared = len(orders_in[before] & orders_in[file])
+        # One agreeing order may be luck, unless no other id is shared.
+        held = orders_in if equal > 1 else ids_in
+        shared = len(held[before] & held[file])
         if decided.basket:
             overlaps = (
                 within >= MOST * shared and equal + _SEAMS * (lines.item is None) > HALF * shared

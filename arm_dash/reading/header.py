@@ -9,9 +9,9 @@ from itertools import pairwise
 from statistics import median_high
 
 from arm_dash.reading.evidence import ENOUGH, FEW, HALF, MOST, NEARLY_ALL
+from arm_dash.reading.headings import hint_for
 from arm_dash.reading.kinds import commonest_kind, kind_of
 from arm_dash.reading.options import ReadOptions
-from arm_dash.reading.headings import hint_for
 from arm_dash.reading.vocabulary import is_flag
 
 __all__ = ["Top", "column_names", "find_top", "holds_counts", "numbered_columns"]
@@ -64,9 +64,9 @@ def find_top(rows: Sequence[Sequence[str]], options: ReadOptions) -> Top:
     if not (filled := [number for number in range(skipped, len(rows)) if rows[number]]):
         return Top(skipped, None)
     header, types = (rows[number] for number in (filled * 2)[:2])
-    if len(header) == len(types) > 1 and _ORANGE_TYPES >= set(types) - set(header) == set(types):
-        if set(types) != {"t"} and options.header is not False:  # Orange's rows of types and roles
-            return Top(filled[0], header, 2)
+    are_types = set(types) <= _ORANGE_TYPES - set(header) and set(types) != {"t"}
+    if are_types and len(header) == len(types) > 1 and options.header is not False:
+        return Top(filled[0], header, 2)  # Orange has a row of types and one of roles
     best, best_score = None, 0.0
     for number in filled[: 0 if options.header is False else 1 if is_fixed else _MOST_TITLE_ROWS]:
         row, below = rows[number], [row for row in rows[number + 1 :][:_BODY_ROWS] if row]

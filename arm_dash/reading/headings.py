@@ -50,7 +50,8 @@ _ROLE_WORDS = {
     "time": "time uhrzeit zeit heure hora ora tijd godzina saat время 时间 時間 時刻 시간",
     "store": "store shop branch outlet storelocation restaurant pointofsale filiale "
     "laden standort magasin boutique tienda sucursal loja filial negozio puntovendita winkel "
-    "butik sklep prodejna magaza sube toko cabang cuahang магазин 门店 店铺 店舗 매장 | location site",
+    "butik sklep prodejna magaza sube toko cabang cuahang магазин "
+    "门店 店铺 店舗 매장 | location site",
     "till": "till register terminal lane pos kasse kassa caisse caja caixa cassa касса",
     "customer": "customer client member user buyer shopper household loyaltycard cust kunde "
     "kunden cliente klant kund klient musteri pelanggan khachhang клиент покупатель 客户 会员 "
@@ -60,7 +61,7 @@ _ROLE_WORDS = {
     "situacao статус 状态 状態 상태 订单状态 trangthai",
     "kind": "linetype receipttype eventtype transactiontype recordtype rowtype entrytype kind "
     "documenttype doctype saletype invoicetype art belegart typ tipo",
-    "currency": "currency currencycode ccy wahrung waehrung devise moneda moeda valuta waluta валюта",
+    "currency": "currency currencycode ccy wahrung waehrung devise moneda moeda valuta waluta",
     "variant": "size variant variation option colour color flavour flavor grosse taille talla",
     "flag": "void voided cancelled canceled cancel refunded refund returned return deleted storno "
     "storniert annule anulado cancelado annullato cancelledat canceledat voidedat voiddate",

@@ -1,4 +1,4 @@
-"""Related tables, joined by their keys. A line takes one row of each at most, so none multiplies."""
+"""Related tables, joined by their keys. A line takes one row of each, so none multiplies."""
 
 import re
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from arm_dash.arrays import Ints
 from arm_dash.errors import InputError
 from arm_dash.reading.columns import Coded, Column
-from arm_dash.reading.evidence import FEW, HALF, MOST, SOME, first_known
+from arm_dash.reading.evidence import FEW, HALF, MOST, SOME, Codes, first_known
 from arm_dash.reading.headings import Hint, hint_for, is_personal, squash, words_of
 from arm_dash.reading.lines import Lines
 from arm_dash.reading.remarks import Remarks, counted, quoted
@@ -174,7 +174,12 @@ def _links(columns: dict[str, Column], subjects: dict[str, str], related: _Relat
                 continue
             if theirs.repeats > (HALF if subject == "item" else FEW) or ours.is_measure:
                 continue
-            link = _Link(ours, theirs, _rows(ours, theirs, related.lists_products or not by_values or own == role), subject)
+            link = _Link(
+                ours,
+                theirs,
+                _rows(ours, theirs, related.lists_products or not by_values or own == role),
+                subject,
+            )
             if link.matched > (0 if related.lists_products else SOME if is_namesake else HALF):
                 found.append(link)
     found.sort(key=lambda link: (-round(link.matched, 1), link.theirs.repeats, -link.ours.distinct))
@@ -195,7 +200,7 @@ def _rows(ours: Column, theirs: Column, forgiving: bool) -> Ints:
     first = first_known(theirs.codes, np.arange(1, len(theirs.codes) + 1), len(theirs.values))
     first[0] = 0
     at = pc.index_in(ours.values, theirs.values.cast(ours.values.type)).fill_null(0).to_numpy()
-    rows = first[at].astype(np.int32)
+    rows: Ints = first[at].astype(np.int32)
     missed = np.flatnonzero(rows == 0)[1:]
     forgiving |= bool(rows.any())
     if len(missed) and forgiving and len(missed) + len(first) < _MOST_LOOSE_KEYS:
@@ -211,10 +216,10 @@ def _loose(text: str) -> str:
     return re.sub(r"(?<!\d)[.,]|[.,](?!\d)|[\s'’\"_/()-]", "", name_key(tidy_name(text)))
 
 
-def _rows_of_lines(links: list[_Link], lines: slice | Ints = slice(None)) -> Ints:
-    rows = links[0].rows[links[0].ours.codes[lines]]
+def _rows_of_lines(links: list[_Link]) -> Ints:
+    rows: Ints = links[0].rows[links[0].ours.codes]
     for link in links[1:]:
-        rows = np.where(rows > 0, rows, link.rows[link.ours.codes[lines]])
+        rows = np.where(rows > 0, rows, link.rows[link.ours.codes])
     return rows
 
 
@@ -291,7 +296,7 @@ def _leads_on(added: Sequence[Column], waiting: Sequence[_Related]) -> bool:
 
 def _sentence(related: _Related, links: list[_Link]) -> str:
     ours, theirs = links[0].ours, links[0].theirs
-    rows = links[0].rows
+    rows: Codes = links[0].rows
     if len(links) > 1:
         rows = first_known(ours.codes, _rows_of_lines(links), len(ours.values))
     missed = np.flatnonzero(rows == 0)

@@ -133,7 +133,9 @@ def _is_filled(cells: Coded) -> Bools:
     return np.arange(len(cells.values)) > 0
 
 
-def _lists(table: Table, places: list[int], reasons: Ints, _: ReadOptions) -> tuple[Ints, Coded]:
+def _lists(
+    table: Table, places: list[int], reasons: Ints, options: ReadOptions
+) -> tuple[Ints, Coded]:
     rows, _places, products = table.cells(places, _is_filled)
     texts = products.values
 
@@ -185,7 +187,9 @@ def _one_hot(
     return rows[present], merge([Coded(at[present], names)]).take(slice(None))
 
 
-def _attributes(table: Table, places: list[int], *_: object) -> tuple[Ints, Coded]:
+def _attributes(
+    table: Table, places: list[int], reasons: Ints, options: ReadOptions
+) -> tuple[Ints, Coded]:
     rows, at, cells = table.cells(places, _is_filled)
     pairs, codes = np.unique(at * len(cells.values) + cells.codes, return_inverse=True)
     names, values = np.divmod(pairs, len(cells.values))

@@ -41,7 +41,7 @@ def find_list_cell(table: Table, options: ReadOptions) -> tuple[str, str] | None
     is_forced = options.layout == "cell" or bool(options.item_separator)
     ids = table.with_role("basket") or [one for one in table.columns[:1] if not one.role]
     given = [options.item_separator] if options.item_separator else []
-    found = []
+    found: list[tuple[float, int, str, str]] = []
     for place in places:
         cells = set(table.samples[place])
         if any(LIST_MARK in cell for cell in cells):

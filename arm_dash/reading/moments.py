@@ -3,12 +3,15 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from arm_dash.arrays import Dates, Ints
 from arm_dash.reading.columns import Lookup, Rows
 from arm_dash.reading.dates import ParsedDates, parse_dates, parse_times
 from arm_dash.reading.evidence import Codes
 from arm_dash.reading.lines import Lines
+from arm_dash.reading.numbers import as_mask
 from arm_dash.reading.options import UNUSED, ReadOptions
 from arm_dash.reading.platforms import Platform
 from arm_dash.reading.remarks import Doubt, Remarks, counted
@@ -79,9 +82,8 @@ def find_moments(
         remarks.doubts.append(Doubt(message, "date_order", choices, assumed, UNUSED))
     first, second = (by_month, by_day) if order == "month-first" else (by_day, by_month)
     seconds = np.where(first > 0, first, second)
-    unread = np.flatnonzero(seconds == 0)[1:]
-    unread = [at for at in unread if column.values[at].as_py() != column.name]
-    if unread:
+    unread = (seconds == 0) & ~as_mask(pc.is_in(column.values, pa.array(["", column.name])))
+    if unread.any():
         cells = counted(int(column.counts[unread].sum()), "cell")
         remarks.note(f'"{column.name}" has {cells} with no date. They count as empty.')
     if not seconds.any():
@@ -97,8 +99,8 @@ def _usual_order(parsed: ParsedDates, platform: Platform | None, remarks: Remark
     for order, moments in (("day-first", parsed.day_first), ("month-first", parsed.month_first)):
         days = np.unique(moments[~np.isnat(moments)].astype("datetime64[D]"))
         # A few days in a row are likelier than the same day of each month, unless it is the first.
-        if len(days) > 2 and days[-1] - days[0] < np.timedelta64(_MONTHS_IN_A_YEAR, "D"):
-            if days[0].astype("datetime64[M]").astype(int) % _MONTHS_IN_A_YEAR:
-                remarks.note(f"Dates were read {order}, which makes them a run of days.")
-                return order
+        is_run = len(days) > 2 and days[-1] - days[0] < np.timedelta64(_MONTHS_IN_A_YEAR, "D")
+        if is_run and days[0].astype("datetime64[M]").astype(int) % _MONTHS_IN_A_YEAR:
+            remarks.note(f"Dates were read {order}, which makes them a run of days.")
+            return order
     return None

@@ -6,7 +6,7 @@ from itertools import permutations
 
 import numpy as np
 
-from arm_dash.arrays import Floats
+from arm_dash.arrays import Bools, Floats
 from arm_dash.reading.cast import Cast
 from arm_dash.reading.columns import Column
 from arm_dash.reading.evidence import ENOUGH, FEW, HALF, MOST, NEARLY_ALL, Groups, spread_rows
@@ -23,7 +23,7 @@ _WRITTEN_AS_MONEY = r"[$£¥€₹₽₩₫₺]|[.,]\d\d$"
 _OTHER_NUMBERS = re.compile("tax|vat|mwst|fee|ship|tip|weight|rating|score|size|stock|total")
 
 
-def are_close(one: Floats, other: Floats) -> "np.ndarray[tuple[int], np.dtype[np.bool_]]":
+def are_close(one: Floats, other: Floats) -> Bools:
     """Equal but for rounding. Unknown amounts are not."""
     return np.asarray(np.abs(one - other) < _ROUNDING + np.abs(other) / 1000)
 
@@ -209,7 +209,7 @@ def _note_what_was_passed_over(cast: Cast, remarks: Remarks) -> None:
 def _unit_or_line(cast: Cast, money: Column | None) -> str | None:
     """Whether money is for a unit or for the line: by the values, else by the heading."""
     if not money or money.table:
-        return money and "unit"
+        return "unit" if money else None
     if found := _response(cast, money):
         return found
     if money.role == "cost":

@@ -147,6 +147,6 @@ def check_not_rounded(ids: pa.Array, name: str, what: str) -> None:
     some = ids[:_FIRST_IDS]
     if len(rounded := some.filter(matches(some, r"^\d([.,]\d+)?e\+[1-9]\d$"))):
         raise InputError(
-            f'The ids in "{name}" were rounded to numbers such as {rounded[0]}, so different {what} '
-            "look alike. Export the file again, and do not save it from a spreadsheet."
+            f'The ids in "{name}" were rounded to numbers such as {rounded[0]}, so different '
+            f"{what} look alike. Export the file again, and do not save it from a spreadsheet."
         )

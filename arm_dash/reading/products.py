@@ -192,7 +192,7 @@ def _join_renamed(
 
 
 def _likeness(one: str, other: str) -> str | None:
-    """How two names differ: in "spelling" alone, in words "added", or in fewer than half "changed"."""
+    """How two names differ: in "spelling", in words "added", or in fewer than half "changed"."""
     first, second = (re.findall(r"\w+", name.casefold().replace("'", "")) for name in (one, other))
     if "".join(first) == "".join(second) != "" or sorted(first) == sorted(second) != []:
         return "spelling"

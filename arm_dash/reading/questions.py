@@ -1,4 +1,4 @@
-"""A doubt becomes a question only if the answer matters. Each choice is tried before it is offered."""
+"""A doubt becomes a question only if the answer matters. Each choice is tried beforehand."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import astuple, dataclass
@@ -34,8 +34,8 @@ def settle_doubts(doubts: Sequence[Doubt], options: ReadOptions, attempt: Attemp
     notes = []
     for doubt in doubts:
         found = _outcomes(doubt.option, doubt.choices, options, attempt)
-        first, *others = [outcome for outcome in found.values() if outcome] or [None]
-        if first and any(other and other.differs_from(first) for other in others):
+        known = [outcome for outcome in found.values() if outcome]
+        if any(other.differs_from(known[0]) for other in known):
             if doubt.without is not None:
                 found |= _outcomes(doubt.option, [doubt.without], options, attempt)
             raise _question(doubt.message, doubt.option, found)

@@ -189,7 +189,8 @@ def _clean(tables: Sequence[Table], catalogues: Sequence[Table], options: ReadOp
     sold = Sold(used, Lookup(grouping.baskets, places), item, len(firsts), sales)
     name = platform.name if platform else None
     return _Cleaned(
-        lines, decided, name, related, keys, moments, products, grouping, reasons, firsts, items, sold, remarks
+        lines, decided, name, related, keys, moments, products, grouping, reasons, firsts, items,
+        sold, remarks,
     )  # fmt: skip
 
 

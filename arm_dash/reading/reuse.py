@@ -55,7 +55,7 @@ class _Case:
     product: Lookup
 
     def witness(self, name: str) -> bool | None:
-        """Whether pieces differ in something that holds for a whole order. None if it cannot tell."""
+        """Whether pieces differ in what holds for a whole order. None if it cannot tell."""
         known = self.runs[self.runs[name] > 0]
         key, piece, value = (combined([known[one].to_numpy()]) for one in ("key", "piece", name))
         is_telling = _distinct_in(key, piece) > 1
@@ -83,13 +83,13 @@ class _Case:
         across = len(sold) * (len(sold) - 1) / 2 - pairs(part)
         chance = (pairs(sold) - pairs(part, sold)) / max(across, 1)
         if not chance:
-            return "other" if len(sold) > 4 * ENOUGH else None
+            return "other" if pairs(sold) > 2 * ENOUGH else None
         expected, found = (
             chance * (pairs(key) - pairs(piece)),
             pairs(key, sold) - pairs(piece, sold),
         )
         if expected < ENOUGH:
-            return None if found else "none shared"
+            return None
         is_by_chance = HALF * expected <= found <= expected / SOME  # far more are refunds or copies
         is_new = pairs(piece, sold) <= HALF * chance * pairs(piece)
         return (
@@ -99,6 +99,7 @@ class _Case:
 
 def split_reused(
     keys: Codes,
+    within: Codes | None,
     lines: Lines,
     decided: ReadOptions,
     moments: Moments | None,
@@ -106,7 +107,10 @@ def split_reused(
     product: Lookup,
     remarks: Remarks,
 ) -> Codes:
-    """New keys, apart wherever the evidence says that an id stands for several baskets."""
+    """New keys, apart wherever the evidence says that an id stands for several baskets.
+
+    `within` holds each line's file, if the keys are already apart in each.
+    """
     if moments and decided.cleans("reused-ids") and decided.date not in (decided.basket or ()):
         separators = [Separator(_DAYS), *separators, Separator(_TIMES)]
     codes = [one.codes for one in separators if one.codes is not None] + (
@@ -115,13 +119,15 @@ def split_reused(
     starts = changes(keys, *codes) if separators else np.empty(0, np.int32)
     key, is_shared = keys[starts].astype(np.int32), np.zeros(int(keys.max()) + 1, bool)
     for values in (one[starts] for one in codes):
-        is_shared[key[(values != first_known(key, values, len(is_shared))[key]) & (values > 0)]] = True
+        is_shared[key[(values != first_known(key, values, len(is_shared))[key]) & (values > 0)]] = (
+            True
+        )
     if not is_shared[1:].any():
         return keys
     is_shared[0] = False
     ids = lines.columns[(decided.basket or ("",))[0]]
     stops = np.append(starts[1:], len(keys))
-    context = np.zeros(len(starts), np.int32)
+    context = np.zeros(len(starts), np.int32) + (0 if within is None else within[starts])
     at = np.flatnonzero(is_shared[key])
     runs = pd.DataFrame({"start": starts[at], "stop": stops[at], "seconds": 0, "customer": 0}, at)
     if moments:
@@ -133,14 +139,18 @@ def split_reused(
     # count only at the end.
     for stage in ("places", "all", "doubts"):
         for separator in separators:
-            if separator.codes is None and stage != "doubts" and (separator.name, stage) != (_DAYS, "all"):
+            if (
+                separator.codes is None
+                and stage != "doubts"
+                and (separator.name, stage) != (_DAYS, "all")
+            ):
                 continue
             runs["key"] = key[at]
             runs["part"] = _parts(runs, separator)
             runs["piece"] = piece = combined([key[at], runs["part"].to_numpy()])
             whole = combined([key[at]])
             cut = runs[_distinct_in(whole, piece)[whole] > 1]
-            if cut.empty or (stage == "places" and _spans_days(cut)):
+            if cut.empty or (stage == "places" and not _explains_all(cut)):
                 continue
             case = _Case(cut, _in_a_row(key, context, ids, starts, cut["key"].to_numpy()), product)
             if moments and separator.codes is None:
@@ -164,9 +174,12 @@ def _distinct_in(groups: Ints, values: Ints) -> Ints:
     return np.bincount(groups[first_seen(pairs, int(pairs.max(initial=0)) + 1)[1]])
 
 
-def _spans_days(runs: pd.DataFrame) -> bool:
+def _explains_all(runs: pd.DataFrame) -> bool:
+    """Whether the places sell side by side, and within each an id keeps to one day."""
     days = _distinct_in(combined([runs["piece"].to_numpy()]), runs["seconds"].to_numpy() // DAY)
-    return bool(np.mean(days > 1) > SOME)
+    seconds = runs["seconds"].groupby(runs["part"])
+    overlap = (seconds.max() - seconds.min()).sum() - np.ptp(runs["seconds"])
+    return bool(np.mean(days > 1) < SOME and overlap > 0)
 
 
 def _parts(runs: pd.DataFrame, separator: Separator) -> Ints:
@@ -238,8 +251,9 @@ def _by_place(case: _Case, separator: Separator, is_later: bool, was_split: bool
     if case.in_a_row >= MOST and products == "separate":
         return True
     if not separator.is_named:
-        return None if case.in_a_row >= NEARLY_ALL and products is None else False
-    is_unclear = products == "other" or (is_file and not seconds.any())
+        return None if case.in_a_row >= NEARLY_ALL and not (products or was_split) else False
+    is_few = case.runs["key"].nunique() < ENOUGH  # as where exports end in the middle of orders
+    is_unclear = products == "other" or (is_file and (is_few or not seconds.any()))
     if case.in_a_row >= NEARLY_ALL and not is_unclear:
         return True
     is_one_order = not was_split and case.witness("seconds") is False  # they agree on the date

@@ -112,9 +112,9 @@ def _is_date_of_sale(column: Column) -> bool:
 def _reconsider_date(cast: Cast, options: ReadOptions, platform: Platform | None) -> None:
     """Of two dates, the one that holds for a whole order."""
     date, ids = cast.one("date"), cast.roles["basket"]
-    if date and options.date is None and not platform and len(ids) == 1:
-        if ids[0].groups.agreement(date.codes) < MOST:
-            cast.roles["date"] = [c for c in _dates(cast) if determines(ids[0], c)][:1] or [date]
+    is_open = options.date is None and not platform and len(ids) == 1
+    if date and is_open and ids[0].groups.agreement(date.codes) < MOST:
+        cast.roles["date"] = [c for c in _dates(cast) if determines(ids[0], c)][:1] or [date]
 
 
 def _fill_down(cast: Cast, remarks: Remarks) -> None:
@@ -184,9 +184,9 @@ def _find_status(cast: Cast, baskets: Groups, remarks: Remarks) -> None:
         if column.share("^returned") > (0 if holds(column, ON_LOAN) else HALF):
             _doubt_status(remarks, column, [column.name, NO_COLUMN])
     for column in [] if found else cast.unnamed():
-        if column.distinct <= _MOST_KINDS and "status" not in squash(column.name):
-            if holds(column, SALE) and holds(column, f"{CANCELLED}|{RETURN}"):
-                _doubt_status(remarks, column, [NO_COLUMN, column.name])
+        is_open = column.distinct <= _MOST_KINDS and "status" not in squash(column.name)
+        if is_open and holds(column, SALE) and holds(column, f"{CANCELLED}|{RETURN}"):
+            _doubt_status(remarks, column, [NO_COLUMN, column.name])
     cast.settle("status", found)
 
 
@@ -223,11 +223,7 @@ def _find_labels(cast: Cast, baskets: Groups, has_lines: bool) -> None:
     codes = [c for c in codes if (c.repeats or not item.repeats) and (has_lines or c.table)]
     cast.settle("code", sorted(codes, key=lambda column: bool(column.table)))
     named = cast.named("categories")
-    order = list(cast.columns)
-    if "categories" not in cast.roles:
-        found = filter(is_category, [*named, *cast.unnamed()])
-        cast.settle("categories", sorted(found, key=lambda column: order.index(column.name)))
-    segments = [
-        c for c in cast.named("segments", "currency") if c.role == "segments" or c.distinct > 1
-    ]
-    cast.settle("segments", sorted(filter(is_segment, segments), key=lambda c: order.index(c.name)))
+    found = set(filter(is_category, [] if "categories" in cast.roles else named + cast.unnamed()))
+    cast.settle("categories", [column for column in cast.columns.values() if column in found])
+    named = cast.named("segments") + [one for one in cast.named("currency") if one.distinct > 1]
+    cast.settle("segments", [c for c in cast.columns.values() if c in named and is_segment(c)])

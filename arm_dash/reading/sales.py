@@ -157,7 +157,9 @@ def with_order_discounts(
     """Spread what an order's discount adds to its lines' own over those lines, by their amounts."""
     columns = {squash(name): column for name, column in lines.columns.items()}
     if not (
-        platform and sales.price and platform.order_discount in map(squash, decided.discount or ())
+        platform
+        and sales.price
+        and platform.order_discount in list(map(squash, decided.discount or ()))
     ):
         return sales
     orders, rows = columns[platform.roles["basket"]], np.flatnonzero(used)
@@ -168,7 +170,8 @@ def with_order_discounts(
         return column.numbers.values[first_known(orders.codes, column.codes, len(orders.values))]
 
     def summed(one: Sales) -> Floats:
-        return np.bincount(orders.codes[rows], np.nan_to_num(one.amount(rows)), len(orders.values))
+        amounts = np.nan_to_num(one.amount(rows))
+        return np.bincount(orders.codes[rows], amounts, len(orders.values)).astype(float)
 
     net, gross = summed(sales), summed(replace(sales, discounts=()))
     # A discount may be on the postage, in which case the subtotal does not show it.
@@ -252,6 +255,6 @@ def _is_lacking(lines: Lines, name: str | None, remarks: Remarks) -> bool:
     filled = np.logical_or.reduceat(lines.columns[name].codes, lines.starts[:-1], dtype=bool)
     if not filled.all():
         remarks.note(
-            f'"{name}" was not used, since "{lines.tables[filled.argmin()].name}" lacks it.'
+            f'"{name}" was not used, since "{lines.tables[int(filled.argmin())].name}" lacks it.'
         )
     return not filled.all()

@@ -30,10 +30,10 @@ def is_aside(table: Table) -> bool:
 
 def main_table(tables: Sequence[Table], options: ReadOptions) -> Table:
     """The one that looks most like sales, and of those the longest."""
-    if options.sheet and (titles := [t.sheet.title for t in tables if t.sheet.title]):
-        if not (tables := [table for table in tables if _is_wanted(table, options)]):
-            message = f'There is no sheet "{options.sheet}". The sheets are: {", ".join(titles)}.'
-            raise QuestionError(message, "sheet", dict.fromkeys(titles))
+    titles = [table.sheet.title for table in tables if table.sheet.title]
+    if not (tables := [table for table in tables if _is_wanted(table, options)]):
+        message = f'There is no sheet "{options.sheet}". The sheets are: {", ".join(titles)}.'
+        raise QuestionError(message, "sheet", dict.fromkeys(titles))
     if not (filled := [table for table in tables if table.sample or _holds_lists(table)]):
         found = "has column names but no rows" if tables[0].header_width else "is empty"
         raise InputError(
@@ -70,8 +70,8 @@ def sales_lines(
     for table in others:
         if not table.sheet.title and not is_aside(table) and _merit(table) == 2:
             raise InputError(
-                f'"{table.name}" is laid out differently from "{main.name}", so they cannot be read '
-                "together. If it lists products, give it as a product table; otherwise leave it out."
+                f'"{table.name}" is laid out differently from "{main.name}", so the two cannot be '
+                "read together. Give it as a product table if it is one, or else leave it out."
             )
     for part, own in zip(parts, names, strict=True):
         if missing := [n for n, column in first.columns.items() if column.role and n not in own]:

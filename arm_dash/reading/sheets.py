@@ -115,7 +115,9 @@ class Sheet:
 def block_of(rows: Ragged) -> Block:
     """As a grid if most cells are there, as when only a title or a total row is short."""
     if 0 < rows.width <= WIDEST_GRID and rows.width * rows.height < 2 * len(rows.flat.codes):
-        return Grid(rows.height, [rows.column(place) for place in range(rows.width)], np.diff(rows.offsets))
+        return Grid(
+            rows.height, [rows.column(place) for place in range(rows.width)], np.diff(rows.offsets)
+        )
     return rows
 
 

@@ -12,7 +12,9 @@ def shop(seed, orders=None):
     """A frame of lines. Its "Order" is the true basket, and orders advance through the days."""
     draw = random.Random(seed)
     orders = orders or draw.choice([30, 80, 400])
-    names = [f"{a} {b}" for a in ("Oat", "Rye", "Plum", "Mint", "Lime") for b in ("Bar", "Tea", "Jam")]
+    names = [
+        f"{a} {b}" for a in ("Oat", "Rye", "Plum", "Mint", "Lime") for b in ("Bar", "Tea", "Jam")
+    ]
     names += [f"Ware {number}" for number in range(draw.choice([0, 0, 200]))]
     prices = {name: draw.randrange(60, 2500) / 100 for name in names}
     largest, days = draw.choice([3, 5, 9]), draw.choice([6, 10, 15])
@@ -22,7 +24,9 @@ def shop(seed, orders=None):
         when = datetime(2026, 3, 13, 8) + timedelta(days=day, seconds=40_000 * place // orders)
         shared = {"Order": 5000 + order, "When": when, "Buyer": f"C{draw.randrange(orders // 2)}"}
         for name in draw.sample(names, draw.randint(1, largest)):
-            rows.append(shared | {"Product": name, "Qty": draw.choice([1, 1, 2, 3]), "Price": prices[name]})
+            rows.append(
+                shared | {"Product": name, "Qty": draw.choice([1, 1, 2, 3]), "Price": prices[name]}
+            )
     frame = pd.DataFrame(rows)
     return frame.assign(Date=frame["When"].dt.normalize())
 

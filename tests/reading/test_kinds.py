@@ -1,4 +1,4 @@
-"""Each kind of misreading, on synthetic shops of many shapes and in any order of rows and columns."""
+"""Each kind of misreading, on synthetic shops of many shapes, however the file is arranged."""
 
 import os
 import random
@@ -75,7 +75,10 @@ def guests_without_receipts(s):
 
 def statuses_of_other_things(s):
     return s[USUAL].assign(
-        **{"Membership Status": per_order(s, ["Active", "Cancelled"]), "Fare": per_line(s, ["Single", "Return"])}
+        **{
+            "Membership Status": per_order(s, ["Active", "Cancelled"]),
+            "Fare": per_line(s, ["Single", "Return"]),
+        }
     )
 
 
@@ -152,7 +155,9 @@ def columns_reordered(frame, draw):
 
 
 def column_added(frame, draw):
-    values = draw.choice([["red", "green"], range(1, 4), range(10**5), [0.5, 12.25, 7.1], ["a1", "b2", ""]])
+    values = draw.choice(
+        [["red", "green"], range(1, 4), range(10**5), [0.5, 12.25, 7.1], ["a1", "b2", ""]]
+    )
     return [frame.assign(Zeta=per_line(frame, values, draw.random()))]
 
 
@@ -180,7 +185,9 @@ def test_a_file_for_each_store_with_the_same_numbers(seed):
     lines = shop(seed)
     lines = lines.assign(store=per_order(lines, "ab"))
     lines = lines.assign(Receipt=numbered_within(lines, "store"))
-    files = [as_file(part[["Receipt", *USUAL[1:]]], f"{n}.csv") for n, part in lines.groupby("store")]
+    files = [
+        as_file(part[["Receipt", *USUAL[1:]]], f"{n}.csv") for n, part in lines.groupby("store")
+    ]
     assert tally(read_baskets(files)) == true_baskets(lines)
 
 

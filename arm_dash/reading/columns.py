@@ -68,7 +68,9 @@ class Coded(NamedTuple):
         return Coded(renumbered[codes], self.values.filter(used))
 
     def narrowed(self) -> "Coded":
-        return Coded(_narrow(self.codes, len(self.values)), self.values)
+        """In Arrow's memory, which unlike NumPy's goes back to the system once it is let go."""
+        kind = pa.from_numpy_dtype(_narrow(self.codes[:0], len(self.values)).dtype)
+        return Coded(pa.array(self.codes).cast(kind, safe=False).to_numpy(), self.values)
 
     def cells(self, rows: Rows = slice(None)) -> list[str]:
         cells: list[str] = self.values.take(self.codes[rows]).to_pylist()

@@ -59,6 +59,8 @@ def _rows_of(value: Any) -> list[Any]:
     """The baskets or records, which may be wrapped as in {"orders": […]} or keyed by their ids."""
     if isinstance(value, list):
         return value if all(isinstance(row, dict | list) for row in value) else [value]
+    if value.get("format") == "arm-dash settings":  # it may stand beside the sales
+        return []
     inner = list(value.values())
     tables = [v for v in inner if isinstance(v, list) and v and isinstance(v[0], dict | list)]
     if len(inner) == 1 and isinstance(inner[0], dict):

@@ -7,59 +7,61 @@ from typing import Any
 import numpy as np
 import pyarrow.compute as pc
 
-from arm_dash.arrays import Bools, Ints
+from arm_dash.arrays import Ints
 from arm_dash.progress import report
 from arm_dash.reading import limits
 from arm_dash.reading.columns import Lookup
-from arm_dash.reading.evidence import SPAN_LINES, Codes, changes, first_seen
+from arm_dash.reading.evidence import SPAN_LINES, changes, first_seen, ranges
+from arm_dash.reading.grouping import Grouping
+from arm_dash.reading.lines import Reason
 from arm_dash.reading.sales import Sales
 from arm_dash.threads import in_order
 
-__all__ = ["Sold", "build_entries", "number_baskets"]
+__all__ = ["Runs", "build_entries", "runs_in_use"]
 
 _ITEM_BITS = 31
 
 
 @dataclass(frozen=True, eq=False)
-class Sold:
-    """All that is needed of the lines once they are cleaned."""
+class Runs:
+    """The lines from `starts[i]` up to `starts[i + 1]` belong to basket `baskets[i]`, or to -1."""
 
-    used: Bools
-    basket: Lookup  # its place among the baskets kept
-    item: Lookup  # its place among the products sold
+    starts: Ints
+    baskets: Ints
     basket_total: int
-    sales: Sales
 
 
-def number_baskets(baskets: Codes, total: int, counts: Bools) -> tuple[Ints, Ints]:
-    """Each basket's place in the order of first appearance, or -1, and the first line of each."""
-    starts = changes(baskets, counts.view(np.uint8))
-    starts = starts[counts[starts]]
-    places, is_first = first_seen(baskets[starts], total)
-    return places.astype(np.int32), starts[is_first]
+def runs_in_use(grouping: Grouping, reasons: Ints) -> tuple[Runs, Ints]:
+    """The baskets kept, numbered as they first appear, and the first line of each."""
+    starts = changes(grouping.baskets, reasons)
+    kept = starts[np.isin(reasons[starts], (Reason.USED, Reason.NOTHING_BOUGHT))]
+    places, is_first = first_seen(grouping.baskets[kept], grouping.total)
+    baskets = places[grouping.baskets[starts]]
+    baskets[reasons[starts] != Reason.USED] = -1
+    starts = np.append(starts, np.int32(len(reasons)))
+    return Runs(starts, baskets, int(np.count_nonzero(is_first))), kept[is_first]
 
 
-def build_entries(sold: Sold) -> dict[str, Any]:
+def build_entries(runs: Runs, item: Lookup, sales: Sales) -> dict[str, Any]:
     """Sort the lines by basket and product, adding up the money of a product's several lines."""
-    sales, used, baskets = sold.sales, sold.used, sold.basket
-    starts = changes(baskets.codes)
-    places = baskets.at(starts)
-    order = None
-    if (np.diff(places[places >= 0]) < 0).any():  # a basket's lines do not stand together
-        places = baskets.values[baskets.codes]
-        order = pc.sort_indices(places).to_numpy().astype(np.int32)
-        starts = changes(places[order])
-    edges = starts[
-        np.searchsorted(starts, np.arange(0, starts[-1] + 1, SPAN_LINES, dtype=np.int32))
-    ]
-    del starts, places
+    starts, stops, baskets = runs.starts[:-1], runs.starts[1:], runs.baskets
+    if (baskets < 0).any() or (baskets[1:] < baskets[:-1]).any():
+        order = pc.sort_indices(baskets).to_numpy()[np.count_nonzero(baskets < 0) :]
+        starts, stops, baskets = starts[order], stops[order], baskets[order]
+        del order
+    ends = np.cumsum(stops - starts, dtype=np.int32)
+    most = int(ends[-1])
+    edges = np.searchsorted(ends, np.arange(0, most, SPAN_LINES, dtype=np.int32))
+    edges = np.unique(np.searchsorted(baskets, baskets[edges]))  # so that no basket is cut
+    del ends
     money = {"amounts": sales.amount} if sales.price else {}
     money |= {"profits": sales.profit} if sales.has_profit else {}
 
     def entries(span: tuple[int, int]) -> tuple[Ints, list[Any]]:
-        rows = np.arange(*span) if order is None else order[slice(*span)]
-        rows = rows[used[rows]]
-        keys = (baskets.at(rows).astype(np.int64) << _ITEM_BITS) | sold.item.at(rows)
+        some = slice(*span)
+        rows = ranges(starts[some], stops[some])
+        keys = np.repeat(baskets[some].astype(np.int64) << _ITEM_BITS, stops[some] - starts[some])
+        keys |= item.at(rows)
         if not money:
             keys.sort()
             return keys[changes(keys)], []
@@ -69,19 +71,18 @@ def build_entries(sold: Sold) -> dict[str, Any]:
         sums = [np.add.reduceat(np.nan_to_num(of(rows)), firsts) for of in money.values()]
         return keys[firsts], sums
 
-    most, written = np.count_nonzero(used), 0
-    codes, offsets = np.empty(most, np.int32), np.zeros(sold.basket_total + 1, np.int64)
+    written = 0
+    codes, offsets = np.empty(most, np.int32), np.zeros(runs.basket_total + 1, np.int64)
     arrays = {name: np.empty(most) for name in money}
-    spans = pairwise([*np.unique(edges).tolist(), len(used)])
+    spans = pairwise([*edges.tolist(), len(baskets)])
     for keys, sums in in_order(entries, spans, lambda: report("Filling baskets", written / most)):
-        if len(keys):
-            first = int(keys[0] >> _ITEM_BITS)
-            sizes = np.bincount((keys >> _ITEM_BITS) - first)
-            offsets[first + 1 : first + 1 + len(sizes)] += sizes
-            here = slice(written, written := written + len(keys))
-            codes[here] = keys & (2**_ITEM_BITS - 1)
-            for array, values in zip(arrays.values(), sums, strict=True):
-                array[here] = values
+        first = int(keys[0] >> _ITEM_BITS)
+        sizes = np.bincount((keys >> _ITEM_BITS) - first)
+        offsets[first + 1 : first + 1 + len(sizes)] = sizes
+        here = slice(written, written := written + len(keys))
+        codes[here] = keys & (2**_ITEM_BITS - 1)
+        for array, values in zip(arrays.values(), sums, strict=True):
+            array[here] = values
     advice = "Check which column identifies a basket."
     limits.check(int(offsets.max()), limits.MAX_BASKET_ITEMS, "products in a basket", advice)
     fields = {"offsets": np.cumsum(offsets, out=offsets), "codes": codes[:written]}

@@ -157,6 +157,7 @@ class ReadOptions:
     code: str | None = None
     quantity: str | None = None
     amount: str | None = None
+    discount: tuple[str, ...] | None = None
     profit: str | None = None
     cost: str | None = None
     date: str | None = None
@@ -176,14 +177,13 @@ class ReadOptions:
     date_order: str | None = None
     decimal: str | None = None
     shared_ids: str | None = None
+    reused_ids: str | None = None
     amount_per: str | None = None
+    discount_per: str | None = None
     cost_per: str | None = None
     skip_cleaning: tuple[str, ...] = ()
     charges: tuple[str, ...] = ()
     not_charges: tuple[str, ...] = ()
-    discount: tuple[str, ...] | None = None
-    discount_per: str | None = None
-    reused_ids: str | None = None
 
     def __post_init__(self) -> None:
         for field in fields(self):

@@ -48,7 +48,7 @@ def find_products(
     if code and decided.item != decided.code:
         column = _told_apart(column, code, lines, decided, remarks)
     written = column.values.to_pylist()
-    _check_names(column, written, decided)
+    _check_names(column, written, lines.tables[0].sheet.separator)
     empty = frozenset(placeholders(decided)) - {"NA"}
     tidied = ["" if name in empty else name for name in map(tidy_name, written)]
     for rule in np.flatnonzero(matches(column.values, RULE)):
@@ -107,11 +107,11 @@ def labels_from(cells: Coded) -> pd.Categorical:
     return pd.Categorical.from_codes(renumbered[cells.codes], pd.Index(names, dtype="str"))
 
 
-def _check_names(column: Column, written: Sequence[str], decided: ReadOptions) -> None:
+def _check_names(column: Column, written: Sequence[str], separator: str | None) -> None:
     advice = "Check the product column, and look for a quotation mark that is never closed."
     limits.check(max(map(len, written)), limits.MAX_NAME_CHARACTERS, "characters in a name", advice)
     check_not_rounded(column.values, column.name, "products")
-    swallowed = re.compile(f"[\r\n].*{re.escape(decided.separator or chr(0))}.*([\r\n]|$)")
+    swallowed = re.compile(f"[\r\n].*{re.escape(separator or chr(0))}.*([\r\n]|$)")
     if name := next(filter(swallowed.search, written), None):
         raise InputError(
             f'The product name that starts "{name.splitlines()[0][:30]}" runs on into the '

@@ -5,12 +5,13 @@ import pandas as pd
 
 from arm_dash.arrays import Bools, Ints
 from arm_dash.reading.cleaning import lines_in, marked
-from arm_dash.reading.evidence import FEW, HALF, Codes, combined, where
+from arm_dash.reading.evidence import FEW, HALF, Codes, combined, first_known, where
 from arm_dash.reading.grouping import Grouping
-from arm_dash.reading.lines import Reason
+from arm_dash.reading.lines import Lines, Reason
 from arm_dash.reading.moments import Moments
 from arm_dash.reading.options import ReadOptions
 from arm_dash.reading.products import Products
+from arm_dash.reading.roles import stand_ins
 from arm_dash.reading.sales import Sales
 
 __all__ = ["settle_negative_lines"]
@@ -21,11 +22,11 @@ _SIEVE_SLOTS = 2**24
 
 def settle_negative_lines(
     reasons: Ints,
+    lines: Lines,
     decided: ReadOptions,
     grouping: Grouping,
     sales: Sales,
     products: Products,
-    customers: Codes | None,
     moments: Moments | None,
 ) -> tuple[Ints, Bools]:
     """New reasons, and the charges with the names that only ever lower a receipt's amount."""
@@ -69,7 +70,9 @@ def settle_negative_lines(
     if not decided.cleans("quantities"):
         return reasons, is_charge
     reasons = marked(reasons, credits := rows[is_return & ~netted], Reason.CREDIT)
-    if customers is not None and decided.cleans("credits"):
+    if decided.customer and decided.cleans("credits") and len(credits):
+        buyers = stand_ins(lines.columns[decided.customer]).codes
+        customers = first_known(baskets, buyers, grouping.total)
         undone = _undone(reasons, credits, rows[netted], baskets, customers, sales, moments)
         reasons = marked(reasons, undone, Reason.UNDONE)
     return reasons, is_charge

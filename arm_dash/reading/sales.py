@@ -10,7 +10,7 @@ from arm_dash.errors import InputError, QuestionError
 from arm_dash.reading.columns import Column, Lookup, Rows
 from arm_dash.reading.evidence import FEW, HALF, MOST, first_known, spread_rows, where
 from arm_dash.reading.headings import squash
-from arm_dash.reading.lines import Lines
+from arm_dash.reading.lines import Lines, Reason
 from arm_dash.reading.numbers import (
     currencies_in,
     decimal_evidence,
@@ -20,6 +20,7 @@ from arm_dash.reading.numbers import (
 )
 from arm_dash.reading.options import UNUSED, ReadOptions
 from arm_dash.reading.platforms import Platform
+from arm_dash.reading.products import Products
 from arm_dash.reading.remarks import Doubt, Remarks, counted, quoted
 from arm_dash.reading.vocabulary import DISCOUNT_LINE, RETURN
 
@@ -92,13 +93,13 @@ def _any(flags: tuple[Lookup, ...], rows: Rows) -> Bools:
 
 def find_sales(
     lines: Lines,
-    product: Lookup,
+    products: Products,
     decided: ReadOptions,
     platform: Platform | None,
-    is_data: Bools,
     remarks: Remarks,
 ) -> Sales:
-    """`is_data` tells, for each product, whether its lines must hold numbers."""
+    product = products.of_line
+    is_data = np.array([name not in ("", decided.item) for name in products.names])
     names = decided.columns("quantity", "amount", "profit", "cost", "discount")
     columns = {name: lines.columns[name] for name in names if name}
     marks = {name: decimal_evidence(column.values) for name, column in columns.items()}
@@ -152,7 +153,7 @@ def find_sales(
 
 
 def with_order_discounts(
-    sales: Sales, lines: Lines, decided: ReadOptions, platform: Platform | None, used: Bools
+    sales: Sales, lines: Lines, decided: ReadOptions, platform: Platform | None, reasons: Ints
 ) -> Sales:
     """Spread what an order's discount adds to its lines' own over those lines, by their amounts."""
     columns = {squash(name): column for name, column in lines.columns.items()}
@@ -162,7 +163,7 @@ def with_order_discounts(
         and platform.order_discount in list(map(squash, decided.discount or ()))
     ):
         return sales
-    orders, rows = columns[platform.roles["basket"]], np.flatnonzero(used)
+    orders, rows = columns[platform.roles["basket"]], np.flatnonzero(reasons == Reason.USED)
 
     def stated(name: str | None) -> Floats:
         if not (column := columns.get(name or "")):

@@ -104,7 +104,9 @@ def _paths(path: Path) -> list[Path]:
     except (OSError, ValueError):
         shown = str(path)[:200]
         raise InputError(f'There is no file or folder "{shown}". Check the path.') from None
-    if not (paths := [inner for inner in paths if inner.is_file()]):
+    paths = [inner for inner in paths if inner.is_file()]
+    # JSON beside other tables is likelier to be a saved result or settings than more sales.
+    if not (paths := [inner for inner in paths if inner.suffix.lower() != ".json"] or paths):
         raise InputError(f'The folder "{path.name}" holds no {_KINDS}.')
     return paths
 

@@ -1,4 +1,5 @@
 import json
+import os
 import random
 import shlex
 import shutil
@@ -91,8 +92,33 @@ def test_a_mistake_exits_with_2_and_names_the_cause(arm_dash, words, message):
 def test_a_question_about_the_file_offers_the_flags_that_settle_it(arm_dash, tmp_path):
     rows = "".join(f"{order};{item};1.250\n" for order in (1, 2) for item in ("Tea", "Jam"))
     (tmp_path / "sales.csv").write_text("Order;Item;Price\n" + rows)
-    assert '--decimal, one of: "point", "comma"' in arm_dash("inspect", "sales.csv").refusal
+    assert arm_dash("inspect", "sales.csv").refusal.splitlines()[1:] == [
+        "  Try --decimal point  (2 baskets, revenue 5.00)",
+        "  or  --decimal comma  (2 baskets, revenue 5,000.00)",
+        "  or  --decimal unused  (2 baskets, no revenue)",
+    ]
     assert "5,000.00" in arm_dash("inspect", "sales.csv", "--decimal", "comma").text
+
+
+def test_wildcards_are_expanded_unless_a_file_has_that_name(arm_dash, tmp_path):
+    for name, first in {"[a] 1.csv": 1, "[a] 2.csv": 3, "a 3.csv": 5}.items():
+        (tmp_path / name).write_text(f"Order,Item\n{first},Tea\n{first},Jam\n{first + 1},Tea")
+    assert arm_dash("rules", "[a] ?.csv").messages.startswith("4 baskets")
+    assert arm_dash("rules", "*.csv").messages.startswith("6 baskets")
+    assert 'no file or folder "*.tsv"' in arm_dash("rules", "*.tsv").refusal
+    assert "also reads" in arm_dash("rules", "*.csv", "-o", "a 3.csv").refusal
+    if os.name == "posix":
+        (tmp_path / "*.csv").write_text("Order,Item\n9,Tea\n9,Jam")
+        assert arm_dash("rules", "*.csv").messages.startswith("1 basket ")
+
+
+def test_the_readers_notes_reach_the_terminal_and_the_report(arm_dash, tmp_path):
+    rows = "1,Tea,$2.00\n1,Jam,$3.00\n2,Tea,€2.00\n2,Jam,€3.00"
+    (tmp_path / "sales.csv").write_text(f"Order,Item,Price\n{rows}", encoding="utf-8")
+    messages = arm_dash("rules", "sales.csv", "-o", "report.html").messages
+    for told in (messages, (tmp_path / "report.html").read_text(encoding="utf-8")):
+        assert "Basket: Order · Product: Item · Revenue: none" in told
+        assert "There is no revenue, since the amounts are in" in told
 
 
 def test_too_much_work_offers_flags_that_work(arm_dash, tmp_path):
@@ -120,7 +146,8 @@ def test_a_saved_exclusion_of_a_product_no_longer_sold_is_harmless(arm_dash):
 
 
 @pytest.mark.skipif(not shutil.which("bash"), reason="needs bash")
-def test_the_shown_command_gives_a_shell_back_the_same_files_and_settings():
+def test_the_shown_command_gives_a_shell_back_the_same_files_and_settings(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # where a name such as * matches nothing
     chance = random.Random(0)
 
     def name():

@@ -14,17 +14,18 @@ import traceback
 import warnings
 import zipfile
 from collections import Counter
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 
-from arm_dash.errors import InputError
+from arm_dash.errors import InputError, QuestionError
 from arm_dash.reading.options import CLEANING_STEPS, LAYOUTS, ROLES
 from arm_dash.reading.read import read_export
 from benchmarks.timing import print_table
 
-CASES = Path(__file__).parents[1] / "tests" / "cases"
+TESTS = Path(__file__).parents[1] / "tests"
 HANG_SECONDS = 60
 TOKENS = [
     *'"\',;|\t\n\r \0[]{}()\\#=%-+./:', '""', "\r\n", "nan", "NULL", "Total", "Refund", "Cancelled",
@@ -37,8 +38,13 @@ TOKENS = [
 
 @cache
 def cases():
-    paths = [path for path in sorted(CASES.iterdir()) if path.suffix != ".json"]
-    return [(path.name, path.read_bytes()[:6000]) for path in paths]
+    """Each case as its files: one, or those of a folder."""
+    paths = sorted([*TESTS.glob("cases/*"), *TESTS.glob("misread/*")])
+    return [
+        [(file.name, file.read_bytes()[:9000]) for file in sorted(path.glob("*")) or [path]]
+        for path in paths
+        if path.name != "expected.json"
+    ]
 
 
 def mutate_bytes(content, draw):
@@ -94,6 +100,10 @@ def damaged_file(name, content, draw):
         with zipfile.ZipFile(packed, "w") as archive:
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
         content = mutate_bytes(packed.getvalue(), draw)
+    return named_file(name, content)
+
+
+def named_file(name, content):
     file = io.BytesIO(content)
     file.name = name
     return file
@@ -108,6 +118,7 @@ def random_options(content, draw):
         {"header": draw.random() < 0.5, "skip_rows": draw.choice([None, 0, 1, 500])},
         {"separator": draw.choice(",; \t|x"), "encoding": draw.choice(["utf-8", "utf-16", "gbk"])},
         {"item_separator": draw.choice(TOKENS), "decimal": "comma", "date_order": "month-first"},
+        {"shared_ids": draw.choice(["same", "separate"]), "reused_ids": "separate"},
         {"product_tables": damaged_file("products.csv", content, draw)},
     ])  # fmt: skip
 
@@ -115,14 +126,19 @@ def random_options(content, draw):
 def try_input(seed):
     """Read the input that this seed makes. Anything but "baskets" or "refused" is raised."""
     draw = random.Random(seed)
-    name, content = draw.choice(cases())
-    files = [damaged_file(name, content, draw)]
-    if draw.random() < 0.1:
-        files.append(damaged_file(*draw.choice([(name, content), draw.choice(cases())]), draw))
+    case = draw.choices(cases(), [len(files) ** 2 for files in cases()])[0]
+    name, content = draw.choice(case)
+    files = [damaged_file(*one, draw) if one[0] == name else named_file(*one) for one in case]
+    if draw.random() < 0.15:
+        files.append(damaged_file(*draw.choice([(name, content), draw.choice(cases())[0]]), draw))
     options = random_options(content, draw) if draw.random() < 0.25 else {}
     try:
         with warnings.catch_warnings(action="error", category=RuntimeWarning):
             reading = read_export(files, **options)
+    except QuestionError as asked:
+        with suppress(QuestionError):  # an answer may lead to a question on something else
+            read_export(files, **options | {asked.option: draw.choice(asked.choices)})
+        return "refused"
     except InputError:
         return "refused"
     baskets, account = reading.baskets, reading.account

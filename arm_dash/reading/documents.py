@@ -15,7 +15,7 @@ from arm_dash.reading.sheets import Grid, Ragged, Sheet, block_of
 __all__ = ["document_reader"]
 
 # Rows such as ['a', 'b'] or [A1] Tea are not JSON, and are left to the reader of cells.
-_JSON = re.compile(r'\s*((\[\s*)?\{\s*"[^"]*"\s*:|\[\s*\[\s*("|-?\d|\]))')
+_JSON = re.compile(r'\s*((\[\s*)?\{\s*"[^"]*"\s*:|\[\s*\[\s*(["{\]]|-?\d))')
 _JSON_LIST_ROWS = re.compile(r'\s*\["[^\n]*\][ \t\r]*(\n|$)')
 _ARFF = re.compile(r"(?i)(\s*%[^\n]*\n)*\s*@relation\s")
 _ATTRIBUTE = re.compile(r"""(?im)^[ \t]*@attribute\s+('(?:[^'\\]|\\.)*'|"[^"]*"|[^\s{]+)(.*)""")
@@ -65,6 +65,9 @@ def _rows_of(value: Any) -> list[Any]:
     tables = [v for v in inner if isinstance(v, list) and v and isinstance(v[0], dict | list)]
     if len(inner) == 1 and isinstance(inner[0], dict):
         return _rows_of(inner[0])
+    names = value.get("columns")
+    if len(tables) == 1 and isinstance(names, list) and all(isinstance(r, list) for r in tables[0]):
+        return [dict(zip(map(str, names), row, strict=False)) for row in tables[0]]
     if len(tables) == 1:
         return tables[0]
     if all(isinstance(one, list) for one in inner):

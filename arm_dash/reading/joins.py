@@ -270,6 +270,8 @@ def _hint(column: Column, subject: str, is_only: bool) -> Hint | None:
     if hint and hint.role in _GIVES[subject] - {"item"}:
         is_label = hint.role == "categories" and column.kind == "word"
         return replace(hint, rank=hint.rank - 1 if is_label else hint.rank + _JOINED)
+    if subject == "basket" and not hint and column.kind == "date":
+        return Hint("date", 2 * _JOINED)
     if hint or not _holds_names(column) or is_personal(column.name):
         return None
     is_coarse = column.repeats > SOME and not _NOT_A_GROUP.search(words_of(column.name))

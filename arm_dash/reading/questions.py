@@ -6,7 +6,7 @@ from itertools import islice
 
 from arm_dash.errors import InputError, QuestionError
 from arm_dash.reading.evidence import FEW
-from arm_dash.reading.options import NO_COLUMN, OPTIONS, ReadOptions
+from arm_dash.reading.options import NO_COLUMN, OPTIONS, UNUSED, ReadOptions
 from arm_dash.reading.remarks import Doubt, counted
 
 __all__ = ["Outcome", "answerable", "settle_doubts"]
@@ -64,7 +64,7 @@ def _outcomes(
         try:
             found[choice] = attempt(options.changed(**{option: choice}))
         except QuestionError as further:
-            if further.option not in (option, "basket", "item"):
+            if UNUSED in further.choices and further.option != option:  # it has an answer
                 found[choice] = None
         except InputError:
             continue

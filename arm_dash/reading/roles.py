@@ -102,9 +102,11 @@ def _is_later(date: Column) -> bool:
 
 
 def _is_date_of_sale(column: Column) -> bool:
+    if _NOT_OF_THE_SALE.search(squash(column.name)):
+        return False
     if column.role in ("date", "time"):  # Excel's day numbers, YYYYMMDD and Unix times count too
         return column.kind == "date" or column.share(r"^\d{5}") > HALF
-    if column.role or is_personal(column.name) or _NOT_OF_THE_SALE.search(squash(column.name)):
+    if column.role or is_personal(column.name):
         return False
     return column.kind == "date" or column.share(r"^4\d{4}[.,]\d{3}") > HALF
 

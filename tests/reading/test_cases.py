@@ -1,4 +1,4 @@
-"""The invented exports in tests/cases, and the public data sets."""
+"""The invented exports in tests/cases and tests/misread, and the public data sets."""
 
 import json
 from collections import Counter
@@ -7,14 +7,16 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from arm_dash.errors import InputError
+from arm_dash.errors import InputError, QuestionError
 from arm_dash.reading.read import read_baskets, read_export
 from benchmarks.fuzz import try_input
-from tests.public_data import public_file
+from tests.public_data import FOLDER, public_file
 from tests.reading.tills import left_out, tally
 
 CASES = Path(__file__).parents[1] / "cases"
 EXPECTED = json.loads((CASES / "expected.json").read_text(encoding="utf-8"))
+MISREAD = CASES.with_name("misread")
+ONCE_MISREAD = json.loads((MISREAD / "expected.json").read_text(encoding="utf-8"))
 PLAIN = ("returns", "credits", "stock-notes", "renames", "charges")
 
 
@@ -27,6 +29,51 @@ def test_a_case_gives_its_baskets_with_no_options(name):
     assert reading.baskets.summary().items() >= EXPECTED[name].get("summary", {}).items()
     assert reading.account.rows_read == reading.account.rows_used + sum(left_out(reading).values())
     assert tally(read_baskets(CASES / name, reading.decided)) == expected
+
+
+def readings_of(path, may_ask):
+    """The one reading, or that for each answer to a question."""
+    try:
+        return [read_baskets(path)]
+    except QuestionError as asked:
+        assert may_ask, asked
+        answered = [read_baskets(path, **{asked.option: choice}) for choice in asked.choices]
+        for baskets, outcome in zip(answered, asked.outcomes.values(), strict=True):
+            assert outcome.startswith(f"{len(baskets):,} basket")
+        return answered
+
+
+@pytest.mark.parametrize("name", ONCE_MISREAD)
+def test_a_file_that_is_easily_misread(name):
+    case = ONCE_MISREAD[name]
+    if case.get("ask") == "must":
+        with pytest.raises(InputError):
+            read_baskets(MISREAD / name)
+        return
+    expected = Counter({tuple(sorted(items)): times for times, items in case["baskets"]})
+    right = [
+        baskets
+        for baskets in readings_of(MISREAD / name, "ask" in case)
+        if tally([set(basket) - baskets.charges for basket in baskets.to_lists()]) == expected
+    ]
+    assert right
+    if "revenue" in case:
+        assert right[0].summary()["revenue"] == pytest.approx(case["revenue"], abs=0.01)
+    if "profit" in case:
+        assert right[0].profits.sum() == pytest.approx(case["profit"], abs=0.01)
+
+
+def published_files():
+    index = FOLDER / "field" / "expected.json"
+    return json.loads(index.read_text(encoding="utf-8")) if index.exists() else {}
+
+
+@pytest.mark.parametrize("name", published_files())
+def test_a_published_file_gives_its_counts(name):
+    case, baskets = published_files()[name], read_baskets(public_file(f"field/{name}"))
+    stated = {key: case[key] for key in baskets.summary() if key in case}
+    assert {key: baskets.summary()[key] for key in stated} == pytest.approx(stated)
+    assert case.get("an_item", baskets.items[0]) in baskets.items
 
 
 @pytest.mark.parametrize(

@@ -256,3 +256,39 @@ def test_either_order_works_on_a_column_that_has_both(order, day):
 def test_nothing_left_names_the_reason():
     with pytest.raises(InputError, match="cancelled, voided or refunded: 2"):
         read_text("Order,Item,Status\n1,Tea,Cancelled\n1,Jam,Cancelled")
+
+
+@pytest.mark.parametrize("first_line_only", [True, False])
+def test_a_voided_order_leaves_the_customers_paid_order_of_that_day(first_line_only):
+    void, paid = ("", "") if first_line_only else ("voided", "paid")
+    text = f"""Name,Email,Financial Status,Created at,Lineitem quantity,Lineitem name
+#1,a@example.com,voided,2026-03-01 09:00:00,1,Tea
+#1,a@example.com,{void},2026-03-01 09:00:00,1,Rye
+#2,a@example.com,paid,2026-03-01 11:00:00,1,Jam
+#2,a@example.com,{paid},2026-03-01 11:00:00,1,Soap
+#3,a@example.com,paid,2026-03-01 15:00:00,1,Rice
+"""
+    baskets = read_text(text, basket=["Email", "Created at"]).baskets
+    assert baskets.to_lists() == [["Jam", "Rice", "Soap"]]
+
+
+def test_any_column_chosen_beside_a_timestamp_groups_by_the_day():
+    text = "Who,Stamp,Item\nAl,2026-03-01 09:00:01,Tea\nAl,2026-03-01 17:30:09,Jam\nAl,2026-03-02 09:00:01,Rye"
+    assert read_text(text, basket=["Who", "Stamp"]).baskets.to_lists() == [["Jam", "Tea"], ["Rye"]]
+
+
+def test_stand_in_customers_are_unknown():
+    names = ["Walk-in", "GUEST", "0", "Cash Customer", "N/A", "Ann Guest", "10"]
+    rows = [f"{order},{item},{name}" for order, name in enumerate(names) for item in ("Tea", "Jam")]
+    customers = read_text("\n".join(["Order,Item,Customer", *rows])).baskets.customers
+    assert (customers == -1).tolist() == [True] * 5 + [False] * 2
+
+
+def test_a_shopify_discount_on_postage_leaves_the_goods_alone():
+    text = """Name,Subtotal,Discount Amount,Lineitem quantity,Lineitem name,Lineitem price
+#1,10.00,4.00,2,Tea,5.00
+#2,15.00,5.00,2,Tea,5.00
+#2,,,1,Jam,10.00
+"""
+    assert read_text(text).baskets.amounts.tolist() == [10, 7.5, 7.5]
+    assert read_text(text, discount="").baskets.amounts.tolist() == [10, 10, 10]

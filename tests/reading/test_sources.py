@@ -298,3 +298,33 @@ def test_a_listener_can_cancel_reading():
 
     with pytest.raises(KeyboardInterrupt, match="Reading"), on_progress(cancel):
         read_baskets(csv_file(SALES))
+
+
+def test_the_same_list_file_twice_counts_once_and_another_is_added():
+    lists, others = as_text(BASKETS), random_baskets(2, 60)
+    assert tally(read_baskets([named_file(lists), named_file(lists)])) == tally(BASKETS)
+    assert tally(read_baskets([named_file(lists), named_file(as_text(others))])) == tally(
+        BASKETS + others
+    )
+
+
+def test_separate_ids_are_separate_whatever_the_dates():
+    assert len(read_baskets([csv_file(SALES), csv_file(SALES)], shared_ids="separate")) == 120
+
+
+@pytest.mark.parametrize("heading", ["Sale date", "Paiva"])
+def test_a_month_whose_date_column_is_renamed(heading):
+    march = SALES[["date", "item"]].assign(receipt=SALES.groupby("basket", sort=False).ngroup())
+    april = march.assign(date=march["date"] + pd.Timedelta(days=31)).rename(
+        columns={"date": heading}
+    )
+    baskets = read_baskets([csv_file(march), csv_file(april)])
+    assert tally(baskets) == tally(BASKETS * 2)
+    assert baskets.summary()["last_date"] == "2026-04-23"
+
+
+def test_sheets_with_an_extra_or_moved_column_are_read():
+    with pd.ExcelWriter(file := named_file(b"", "shop.xlsx"), engine="openpyxl") as book:
+        SALES[:90].to_excel(book, sheet_name="Jan", index=False)
+        SALES[90:].iloc[:, ::-1].assign(Note="x").to_excel(book, sheet_name="Feb", index=False)
+    assert tally(read_baskets(file)) == tally(BASKETS)

@@ -251,34 +251,42 @@ class Column:
 
 def merge(pieces: list[Coded], placeholders: Collection[str] = ()) -> Coded:
     """The pieces as one `Column` holds them. The list is emptied, to free each once it is used."""
-    texts = [pa.array([""]), *(piece.values for piece in pieces)]
-    wide = sum(text.nbytes for text in texts) >= 2**31
-    values = pa.concat_arrays([text.cast(pa.large_string()) for text in texts] if wide else texts)
     parts = [(piece.codes, len(piece.values)) for piece in reversed(pieces)]
-    del texts, pieces[:]
-    values = pc.utf8_trim_whitespace(values)
-    if placeholders:
-        values = _without(values, placeholders)
+    texts, total = [pa.array([""])], sum(len(part) for part, _ in parts)
+    if total < _ONE_HASH_TABLE and len(pieces) > 1:  # tidying each would cost more than it saves
+        pieces[:] = [Coded(pieces[0].codes, _joined([piece.values for piece in pieces]))]
+    while pieces:
+        texts.append(_tidied(pieces.pop(0).values, placeholders))
+    values = _joined(texts)
+    del texts
+    _release(total)
     lookup, values = _distinct(values)
     lookup = _narrow(lookup, len(values))[1:]
-    codes, start = np.empty(sum(len(part) for part, _ in parts), lookup.dtype), 0
+    _release(total)
+    codes, start = np.empty(total, lookup.dtype), 0
     while parts:
         part, size = parts.pop()
         codes[start : start + len(part)] = lookup[part]
         lookup, start = lookup[size:], start + len(part)
-    if len(codes) > _ONE_HASH_TABLE:
-        pa.default_memory_pool().release_unused()
+    _release(total)
     return Coded(codes, values)
 
 
-def _without(values: pa.Array, placeholders: Collection[str]) -> pa.Array:
-    meaningless = as_mask(pc.is_in(values, pa.array(placeholders, values.type)))
-    if not meaningless.any():
-        return values
-    others = values.filter(~meaningless & as_mask(pc.not_equal(values, "")))
-    if len(others) and matches(others[:_EXAMPLES], "^(?-i:[A-Z]{2,5})$").all():
-        meaningless &= as_mask(pc.not_equal(values, "NA"))  # beside EU and APAC, it is a place
-    return pc.if_else(meaningless, pa.scalar("", values.type), values)
+def _joined(texts: Sequence[pa.Array]) -> pa.Array:
+    is_long = sum(text.nbytes for text in texts) >= 2**31 or len({text.type for text in texts}) > 1
+    return pa.concat_arrays([text.cast(pa.large_string()) for text in texts] if is_long else texts)
+
+
+def _tidied(values: pa.Array, placeholders: Collection[str]) -> pa.Array:
+    values = pc.utf8_trim_whitespace(values)
+    is_meaningless = pc.is_in(values, pa.array(placeholders, values.type))
+    return pc.if_else(is_meaningless, "", values) if is_meaningless.true_count else values
+
+
+def _release(rows: int) -> None:
+    """Arrow keeps freed memory for later, which after a long column is gigabytes."""
+    if rows >= _ONE_HASH_TABLE:
+        pa.default_memory_pool().release_unused()
 
 
 def _distinct(values: pa.Array) -> tuple[Codes, pa.Array]:
@@ -291,12 +299,13 @@ def _distinct(values: pa.Array) -> tuple[Codes, pa.Array]:
     if ((longer > 0) | ((longer == 0) & as_mask(pc.less_equal(before, after)))).all():
         is_new = np.append(True, as_mask(pc.not_equal(before, after)))  # as receipt numbers come
         return np.cumsum(is_new, dtype=np.int32) - 1, values.filter(is_new)
-    text, stops = np.frombuffer(values.buffers()[2], np.uint8), np.cumsum(lengths)
+    text, stops = np.frombuffer(values.buffers()[2], np.uint8), lengths.cumsum(dtype=lengths.dtype)
     lots = np.zeros(len(values), np.uint8)
     for from_end in (1, 2):  # ids differ most in their last characters
-        lots = lots * 11 + text.take(stops - from_end, mode="clip") * (lengths >= from_end)
+        lots = lots * 11 + text[(stops - from_end).clip(0)] * (lengths >= from_end)
     lots %= _LOTS
     del longer, lengths, stops
+    _release(len(values))
 
     def encode(lot: int) -> Ints:
         return np.asarray(pc.dictionary_encode(values.filter(lots == lot)).indices)
@@ -305,6 +314,7 @@ def _distinct(values: pa.Array) -> tuple[Codes, pa.Array]:
     for lot, part in enumerate(in_threads("Grouping", encode, range(_LOTS))):
         codes[lots == lot] = part + known
         known += int(part.max(initial=-1)) + 1
+    _release(len(values))
     renumbered, is_first = first_seen(codes, known)
     return renumbered[codes], values.filter(is_first)
 

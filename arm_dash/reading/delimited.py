@@ -58,10 +58,8 @@ def text_sheet(name: str, read: Callable[[int], bytes], options: ReadOptions) ->
     if not options.separator and (reader := document_reader(sample)):
         return reader(name, _whole(chunks, sheet))
     sheet.separator = options.separator or _separator(sample, name)
-    rows = 0
     for block in in_order(lambda parse: parse(), _pieces(chunks, sheet, sample)):
-        limits.check_rows(rows := rows + block.height)
-        sheet.blocks.append(block)
+        sheet.add(block)
     return sheet
 
 

@@ -17,21 +17,22 @@ __all__ = ["document_reader"]
 # Rows such as ['a', 'b'] or [A1] Tea are not JSON, and are left to the reader of cells.
 _JSON = re.compile(r'\s*((\[\s*)?\{\s*"[^"]*"\s*:|\[\s*\[\s*(["{\]]|-?\d))')
 _JSON_LIST_ROWS = re.compile(r'\s*\["[^\n]*\][ \t\r]*(\n|$)')
-_ARFF = re.compile(r"(?i)(\s*%[^\n]*\n)*\s*@relation\s")
+_AROUND_JSON = re.compile(r"\A(\s*(```|//|#)[^\n]*\n)+|```\s*\Z")  # fences and comments
+_ARFF = re.compile(r"(?i)(\s*%[^\r\n]*[\r\n])*\s*@relation\s")
 _ATTRIBUTE = re.compile(r"""(?im)^[ \t]*@attribute\s+('(?:[^'\\]|\\.)*'|"[^"]*"|[^\s{]+)(.*)""")
 _SPACE = re.compile(r"\s*")
 
 
 def document_reader(start: str) -> Callable[[str, str], Sheet] | None:
     """The function that reads text with this start, given its name and all of it."""
-    if _JSON.match(start) or _JSON_LIST_ROWS.match(start):
+    if _JSON.match(bare := _AROUND_JSON.sub("", start)) or _JSON_LIST_ROWS.match(bare):
         return _json_sheet
     return _arff_sheet if _ARFF.match(start) else None
 
 
 def _json_sheet(name: str, text: str) -> Sheet:
     try:
-        values = list(_json_values(text))
+        values = list(_json_values(_AROUND_JSON.sub("", text)))
         rows = _rows_of(values[0]) if len(values) == 1 else values
         if rows and all(isinstance(row, list) for row in rows):
             if not any(isinstance(cell, dict | list) for row in rows for cell in row):
@@ -127,7 +128,7 @@ def _role(field: str) -> str | None:
 
 
 def _arff_sheet(name: str, text: str) -> Sheet:
-    head, *data = re.split(r"(?im)^[ \t]*@data\b", text, maxsplit=1)
+    head, *data = re.split(r"(?im)^[ \t]*@data\b", text.replace("\r", "\n"), maxsplit=1)
     attributes = _ATTRIBUTE.findall(head)
     limits.check_columns(len(attributes))
     lines = [line for line in map(str.strip, "".join(data).splitlines()) if line and line[0] != "%"]

@@ -100,8 +100,8 @@ def _batches_sheet(
 
     sheet, rows = Sheet(name, [], names), 0
     for one in in_order(block, pieces(), lambda: progress(rows)):
-        limits.check_rows(rows := rows + one.height)
-        sheet.blocks.append(one)
+        rows += one.height
+        sheet.add(one)
     return sheet
 
 

@@ -6,15 +6,25 @@ import numpy as np
 import pandas as pd
 
 from arm_dash.arrays import Ints
-from arm_dash.reading.columns import Column, Lookup
-from arm_dash.reading.evidence import HALF, MOST, NEARLY_ALL, Codes, changes, combined, where
+from arm_dash.reading.columns import Coded, Column, Lookup
+from arm_dash.reading.evidence import (
+    HALF,
+    MOST,
+    NEARLY_ALL,
+    Codes,
+    Groups,
+    changes,
+    combined,
+    where,
+)
 from arm_dash.reading.headings import is_personal
 from arm_dash.reading.lines import Lines
 from arm_dash.reading.moments import DAY, Moments
 from arm_dash.reading.numbers import check_not_rounded
 from arm_dash.reading.options import ReadOptions
+from arm_dash.reading.products import labels_from
 from arm_dash.reading.remarks import Remarks
-from arm_dash.reading.reuse import Separator, split_reused
+from arm_dash.reading.reuse import STRETCH, Separator, split_reused
 from arm_dash.reading.roles import stand_ins
 from arm_dash.reading.sales import Sales
 
@@ -40,7 +50,7 @@ def group_lines(
     lines: Lines, decided: ReadOptions, moments: Moments | None, sales: Sales, remarks: Remarks
 ) -> Grouping:
     keys = _keys(lines, decided, moments)
-    series, within, separators = None, None, _separators(lines, decided, sales.product)
+    series, within, separators = None, None, _separators(lines, decided, keys, sales)
     has_id = bool(id_columns(decided)) and decided.customer not in (decided.basket or ())
     if len(lines.tables) > 1:
         apart: Ints = np.arange(len(lines.tables) + 1, dtype=np.int16)
@@ -55,9 +65,7 @@ def group_lines(
         series = None if np.array_equal(series, apart) else series
     before = int(keys.max(initial=0))
     if has_id:
-        keys = split_reused(
-            keys, within, lines, decided, moments, separators, sales.product, remarks
-        )
+        keys = split_reused(keys, within, lines, decided, moments, separators, sales, remarks)
     total = int(keys.max(initial=0))
     return Grouping(keys, total + 1, series, total - before)
 
@@ -107,25 +115,39 @@ def _buyers(customer: Column, moments: Moments | None) -> Codes:
     return buyers
 
 
-def _separators(lines: Lines, decided: ReadOptions, product: Lookup) -> list[Separator]:
+def _separators(lines: Lines, decided: ReadOptions, keys: Codes, sales: Sales) -> list[Separator]:
     """The columns within which receipts may be numbered."""
     if not (decided.basket and decided.cleans("reused-ids")):
         return []
-    free = [c for c in lines.columns.values() if c.name not in decided.columns() and not c.table]
-    named = [lines.columns[name] for name in decided.columns("store") if name]
+    taken = set(decided.columns()) - set(decided.columns("segments"))
+    free = [column for column in lines.columns.values() if column.name not in taken]
+    named = [lines.columns[name] for name in decided.columns("store")]
     named += [c for c in free if c.role == "till" or (c.role == "store" and decided.store)]
-    named = [
-        column for column in named if column.name not in decided.basket and column.distinct > 1
-    ]
-    found = [Separator(f'"{column.name}"', column.codes) for column in named]
-    # Other columns are worth a look only if products recur under one id.
-    groups = lines.columns[decided.basket[0]].groups
-    if lines.item is None and groups.within(product.codes).total < NEARLY_ALL * len(groups.rows):
-        others = [c for c in free if c.role is None and not is_personal(c.name)]
-        others = [c for c in others if c.kind in ("word", "code") or c.is_count]
-        others = [c for c in others if c.filled == 1 and c.repeats > MOST and c.distinct > 1]
-        found += [Separator(f'"{column.name}"', column.codes, is_named=False) for column in others]
+    named += [c for c in free if c.role == "date" and not decided.date]  # such as a day's number
+    named = [c for c in named if c.name not in decided.basket and not c.table and c.distinct > 1]
+    found = [Separator(f'"{column.name}"', _spelt_alike(column)) for column in named]
+    # Anything else is worth a look only if products, or stretches of rows, recur under one id.
+    groups = Groups.whole(keys, int(keys.max()) + 1)
+    stretches = len(changes(groups.codes, groups.rows - np.arange(len(groups.rows))))
+    is_scattered = groups.total < MOST * stretches and stretches < MOST * len(groups.rows)
+    is_repeating = groups.within(sales.product.codes).total < NEARLY_ALL * len(groups.rows)
+    if lines.item or not (is_scattered or is_repeating):
+        return found
+    others = [c for c in free if c.role in (None, "segments") and not (c.table or c in named)]
+    others = [c for c in others if not (is_personal(c.name) or c.is_measure) and c.filled == 1]
+    others = [column for column in others if column.repeats > MOST and column.distinct > 1]
+    found += [Separator(f'"{c.name}"', _spelt_alike(c), is_named=False) for c in others]
+    if is_scattered and not decided.date and len(lines.tables) == 1:
+        starts = changes(keys)
+        codes = np.repeat(np.arange(1, len(starts) + 1), np.diff(starts, append=len(keys)))
+        found.append(Separator(STRETCH, codes, is_named=False))
     return found
+
+
+def _spelt_alike(column: Column) -> Codes:
+    labels = labels_from(Coded(np.arange(len(column.values)), column.values))
+    is_plain = len(labels.categories) == column.distinct
+    return column.codes if is_plain else (labels.codes.astype(np.int32) + 1)[column.codes]
 
 
 def _series(

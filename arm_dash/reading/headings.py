@@ -29,7 +29,7 @@ _ROLE_WORDS = {
     "quantity": "quantity qty qnty quantityordered quantitypurchased quantitysold qtysold units "
     "unitssold itemssold pcs menge anzahl stuck quantite qte cantidad cant unidades quantidade "
     "qtd qtde quantita qta uds aantal antal ilosc mnozstvi adet miktar soluong количество колво "
-    "数量 個数 수량 jumlahterjual kuantitas | count jumlah",
+    "数量 個数 수량 jumlahterjual kuantitas numberofitems noofitems | count jumlah",
     "total": "linetotal lineamount itemtotal subtotal extendedprice | "
     "sales salesvalue revenue amount total totalprice totalamount totalsales value spend betrag "
     "summe umsatz gesamt gesamtpreis montant importe valor valortotal importo totale bedrag "
@@ -101,7 +101,7 @@ _TAX = r"(tax(es)?|vat|gst|mwst|ust|iva|tva|btw|ppn|pajak)"
 _DISCOUNT = r"(disc(ount|nt)?s?|rabatt?|remise|descuento|desconto|sconto|korting|diskon|скидка)"
 _NET = re.compile(
     rf"\b((ex|excl\w*|before|pre|without|ohne|sin|sem|hors) {_TAX}|(after|less|net of) {_DISCOUNT}|"
-    r"net|nett?o|nett|liquido|bersih|ht|discounted|final)\b"
+    r"net|nett?o|nett|liquido|bersih|ht|discounted|final|actual|(?<=price )paid)\b"
 )
 _GROSS = re.compile(
     rf"\b((inc|incl\w*|inkl|after|with|mit|con) {_TAX}|(before|pre) {_DISCOUNT}|gross|brutt?o|brut|"
@@ -174,7 +174,7 @@ def hint_for(name: str) -> Hint | None:
         return None
     if basis and squash(rest) in ("", "penjualan"):
         return Hint("total", 0, basis)
-    if re.search(r"\b(qty|quantity)\b", rest):
+    if re.search(r"\b(qty|quantity|units|pieces|pcs)\b", rest):
         return None if _NOT_THE_SALE.search(rest) else _look_up(squash(rest)) or Hint("quantity", 1)
     hint = _look_up(squash(rest))
     if hint is None and not _NOT_THE_SALE.search(rest):

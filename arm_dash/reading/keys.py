@@ -9,7 +9,7 @@ from arm_dash.errors import QuestionError
 from arm_dash.reading.cast import BETWEEN_COLUMNS, Cast
 from arm_dash.reading.columns import Column
 from arm_dash.reading.evidence import ENOUGH, FEW, HALF, MOST, NEARLY_ALL, SOME, Groups
-from arm_dash.reading.headings import squash
+from arm_dash.reading.headings import squash, words_of
 from arm_dash.reading.remarks import Doubt, Remarks, quoted
 
 __all__ = ["CLOCK", "determines", "find_item_and_basket"]
@@ -37,6 +37,7 @@ def find_item_and_basket(cast: Cast, remarks: Remarks) -> None:
     names = [c for c in cast.named("item") if c.kind == "word" and (c.rank < 2 or c.table)]
     # Of a title and a description, the more detailed names the product.
     names.sort(key=lambda c: (c.distinct < 2, c.filled < FEW, max(round(c.rank), 0), -c.distinct))
+    is_open = "item" not in cast.roles
     cast.settle("item", names)
     # Failing a name, a code stands for the product while the basket is looked for.
     codes = [c for c in cast.named("item", "code") if c.rank < 2 and not c.table]
@@ -48,11 +49,18 @@ def find_item_and_basket(cast: Cast, remarks: Remarks) -> None:
     if not cast.roles.get("basket"):
         ids = [c.name for c in cast.columns.values() if c is not product and _may_be_ids(c)]
         raise QuestionError(_NO_BASKET, "basket", ids)
+    if is_open and (item := cast.one("item")) and item.rank >= 1 and not item.table:
+        name = _item_by_values(_bare_names(cast), cast.baskets())  # beside a mere description
+        cast.roles["item"] = [name if name and name.distinct > item.distinct else item]
     if "item" not in cast.roles:
         baskets = cast.baskets()
         name = _item_by_values([*cast.unnamed(), *_bare_names(cast)], baskets)
         if name and product and _numbers_lines(product, baskets):
             product = None
+        # Among known headings, numbers under an unknown one are as likely a weight or a price.
+        is_key = name and re.search(r"\b(id|code|key|no|nr|number|ref)\b", words_of(name.name))
+        if name and name.kind == "number" and not is_key and cast.roles["basket"][0].rank < 2:
+            name = None
         cast.settle("item", [name if not product or _is_name_for(name, product) else product])
         cast.settle("item", sorted(cast.named("categories"), key=lambda column: -column.distinct))
     if not (item := cast.one("item")) or item in cast.roles["basket"]:

@@ -22,7 +22,7 @@ _ENOUGH_COLUMNS = 500  # to judge a very wide table by
 _WIDEST_LINES = 8  # of tables with neither headings nor differing kinds of cells
 _ABOUT_THE_BASKET = re.compile(
     r"\b(id|no|age|hour|days?|dow|week|month|year|time|since|type|method|total|count|score|rating|"
-    r"income|gender|sex|class)\b"
+    r"income|gender|sex|class|size|number|weekend|member|remarks?|notes?|comments?)\b"
 )
 
 
@@ -69,6 +69,10 @@ def check_lists(table: Table, places: list[int]) -> None:
         fault = (
             "does not look like sales: no product occurs twice. Export the line items with their "
             "receipt numbers"
+        )
+    elif table.header_width and len(set(cells)) <= 2 < len(places) and not table.numbered:
+        fault = (
+            f'has marks such as "{cells[0]}" that are not known as yes or no. Write them as 1 and 0'
         )
     elif sum(map(is_flag, cells)) > MOST * len(cells) > ENOUGH or holds_counts(table.sample):
         fault = (
@@ -167,7 +171,7 @@ def _one_hot_products(table: Table, places: range) -> list[int]:
     def is_about_the_basket(place: int) -> bool:
         cells, name = table.samples[place], table.names[place]
         if all(is_flag(cell) or cell == name for cell in cells):
-            return False
+            return bool(_ABOUT_THE_BASKET.fullmatch(words_of(name)))
         if _ABOUT_THE_BASKET.search(words_of(name)) and present(place) > HALF:
             return True
         is_seldom_one = sum(map(is_flag, cells)) < SOME * len(cells)

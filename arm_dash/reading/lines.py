@@ -18,7 +18,7 @@ from arm_dash.reading.layouts import check_lists, is_labelled, product_places
 from arm_dash.reading.list_cells import find_list_cell, split_column
 from arm_dash.reading.numbers import LETTER, as_mask, decimal_evidence, matches, parse_numbers
 from arm_dash.reading.options import ReadOptions
-from arm_dash.reading.remarks import Remarks
+from arm_dash.reading.remarks import Remarks, quoted
 from arm_dash.reading.tables import Table
 from arm_dash.reading.vocabulary import ABSENT, PRESENT, ROW_LABEL, TOTALS
 
@@ -89,6 +89,10 @@ def lines_of(table: Table, layout: str, options: ReadOptions, remarks: Remarks) 
         rows, products = _LAYOUTS[layout](table, places, reasons, options)
         for place in places:
             del columns[table.names[place]]
+        if layout == "one-hot" and (
+            others := [n for n, c in list(columns.items())[1:] if not c.role]
+        ):
+            remarks.note(f"Not counted as products: {quoted(others, 10)}.")
         item = next(
             name for n in range(len(columns) + 1) if (name := "Products" + " " * n) not in columns
         )
@@ -177,7 +181,9 @@ def _one_hot(
     # A row of zeros is a basket, and so is a bare id or date where absence is left blank.
     is_dense = sum(len(table.samples[p]) for p in places) > MOST * len(table.sample) * len(places)
     ids = [place for place in table.used[:1] if place not in places]
-    filler = frozenset({"", "-"} if "-" not in table.sample[0] else {""})  # a rule under the header
+    filler = frozenset(
+        {"", "-"} if "-" not in table.sample[-1] else {""}
+    )  # a rule under the header
     filled = table.cells(
         places if is_dense else [*ids, *places], lambda c: ~_is_in(c.values, filler)
     )

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from arm_dash.arrays import Ints
 from arm_dash.reading.columns import Coded, Column, merge
-from arm_dash.reading.evidence import ENOUGH, FEW, HALF, NEARLY_ALL, SOME, ranges
+from arm_dash.reading.evidence import ENOUGH, FEW, HALF, MOST, NEARLY_ALL, SOME, ranges
 from arm_dash.reading.headings import is_personal
 from arm_dash.reading.kinds import commonest_kind
 from arm_dash.reading.numbers import matches
@@ -27,6 +27,7 @@ _ALSO_IN_NAMES = (" + ", " / ", " - ", "/", "+", "-", " ")
 _BRACKETED = re.compile(r"(?s)(?:frozenset\()?(?:[\[{]|\((?=['\"]))(.*?)[\]})]\)?\0*")
 _QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
 _COUNT_BEFORE = r"^\s*\d{1,3} ?[x×] (\D)"  # 2 x Latte
+_BARE_COUNT = r"^\s*\d{1,2} (\pL\pL\pL)"  # 2 Latte
 _COUNT_AFTER = r"\s*(\(([x×] ?|qty:? ?)?\d{1,3} ?[x×]?\)|(\s[x×]|[*:×]) ?\d{1,3})\s*$"  # Latte x2
 _DIGIT = re.compile(r"[\d\[{]")
 _CUT_OFF = r"(\.\.\.|…)$"
@@ -69,6 +70,8 @@ def split_column(column: Column, options: ReadOptions, remarks: Remarks) -> tupl
         lists = pc.split_pattern(cells, separator)
     names = Coded.of(lists.values)
     texts = pc.replace_substring_regex(names.values, _COUNT_BEFORE, r"\1")
+    if matches(texts, _BARE_COUNT)[names.codes].mean() > MOST:
+        texts = pc.replace_substring_regex(texts, _BARE_COUNT, r"\1")
     if matches(texts, _COUNT_AFTER)[names.codes].mean() > HALF or _differ_by_count(texts):
         texts = pc.replace_substring_regex(texts, f"(?i){_COUNT_AFTER}", "")
     names = merge([Coded(names.codes, _without_fragments(texts, remarks))], placeholders(options))

@@ -14,6 +14,7 @@ from arm_dash.reading.headings import is_personal, squash
 from arm_dash.reading.options import NO_COLUMN, ReadOptions
 from arm_dash.reading.platforms import Platform
 from arm_dash.reading.remarks import Doubt, Remarks
+from arm_dash.reading.vocabulary import is_flag
 
 __all__ = ["are_close", "find_money"]
 
@@ -156,6 +157,7 @@ def _find_discount(
     """A discount is taken off a price or a gross amount. A line's total has it off already."""
     amount = cast.one("amount")
     named = [column for column in named if np.nansum(np.abs(column.numbers.values))]
+    named = [column for column in named if not all(map(is_flag, column.values.to_pylist()))]
     if amount and amount.hint and len(named) == 1:
         is_before = amount.hint.basis == "gross" or (
             amount.role == "price" and not amount.hint.basis
@@ -163,7 +165,7 @@ def _find_discount(
         cast.settle("discount", named if is_before else [])
     if not (amount and (discount := cast.one("discount"))):
         return None
-    if options.discount_per or platform:
+    if options.discount_per or (platform and "discount" in platform.roles):
         return options.discount_per or "line"
     sizes, heading = np.abs(_sample(discount)), discount.name.casefold()
     sizes = sizes[sizes > 0]
@@ -180,10 +182,12 @@ def _find_discount(
     if share is None or _response(cast, discount) == "line":
         return as_money
     exceeds = (np.abs(_sample(discount)) > np.abs(_line_amounts(cast, amount))).mean() > FEW
-    if not exceeds:
+    if share == "percent" and not exceeds:
         message = f'"{discount.name}" may be money or a share of the price. Choose what it holds.'
-        assumed = f'"{discount.name}" was read as a {share.replace("percent", "percentage")}.'
+        assumed = f'"{discount.name}" was read as a percentage.'
         remarks.doubts.append(Doubt(message, "discount_per", [share, as_money], assumed))
+    else:
+        remarks.note(f'"{discount.name}" was read as a share of the price, not as money.')
     return share
 
 

@@ -49,7 +49,7 @@ def find_products(
         column = _told_apart(column, code, lines, decided, remarks)
     written = column.values.to_pylist()
     _check_names(column, written, lines.tables[0].sheet.separator)
-    empty = frozenset(placeholders(decided)) - {"NA"}
+    empty = frozenset(placeholders(decided))
     tidied = ["" if name in empty else name for name in map(tidy_name, written)]
     for rule in np.flatnonzero(matches(column.values, RULE)):
         tidied[rule] = ""

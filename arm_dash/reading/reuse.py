@@ -26,14 +26,15 @@ from arm_dash.reading.moments import DAY, Moments
 from arm_dash.reading.options import ReadOptions
 from arm_dash.reading.remarks import Doubt, Remarks, counted
 from arm_dash.reading.roles import AFTER_THE_SALE, stand_ins
+from arm_dash.reading.sales import Sales
 
-__all__ = ["Separator", "split_reused"]
+__all__ = ["STRETCH", "Separator", "split_reused"]
 
 _ONE_SITTING = 6 * 3600  # a sale may run past midnight
 _ONE_ORDER = 60 * DAY  # its lines may be sent weeks apart
 _FAR = 1 / 3  # of the file's period: numbering that goes round twice or more spans at least this
 _TELLING_RUNS = 50_000
-_DAYS, _TIMES = "day", "time of day"
+_DAYS, _TIMES, STRETCH = "day", "time of day", "place in the file"
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +62,12 @@ class _Case:
         is_telling = _distinct_in(key, piece) > 1
         if is_telling.sum() < SOME * self.runs["key"].nunique() or not value.any():
             return None
-        if np.mean(_distinct_in(piece, value) == 1) < NEARLY_ALL:
+        # Lines that each have a time of their own say nothing about their order.
+        has_lines = np.bincount(piece, known["stop"] - known["start"]) > 1
+        is_steady = (_distinct_in(piece, value) == 1)[has_lines]
+        if is_steady.sum() < NEARLY_ALL * len(is_steady) or (
+            name == "seconds" and not has_lines.any()
+        ):
             return None
         return bool(np.mean(_distinct_in(key, value)[is_telling] > 1) > HALF)
 
@@ -104,7 +110,7 @@ def split_reused(
     decided: ReadOptions,
     moments: Moments | None,
     separators: list[Separator],
-    product: Lookup,
+    sales: Sales,
     remarks: Remarks,
 ) -> Codes:
     """New keys, apart wherever the evidence says that an id stands for several baskets.
@@ -134,6 +140,8 @@ def split_reused(
         runs["seconds"] = moments.at(starts[at])
     if decided.customer:
         runs["customer"] = stand_ins(lines.columns[decided.customer]).codes[starts[at]]
+    # A refund may come weeks later under its order's id, so it is evidence of nothing.
+    is_sale = ~((sales.quantity(starts[at]) < 0) | (sales.amount(starts[at]) < 0))
     is_later = bool(AFTER_THE_SALE.search(squash(decided.date or "")))
     # First the places that explain all reuse alone. One split can bring out another, so doubts
     # count only at the end.
@@ -148,16 +156,20 @@ def split_reused(
             runs["key"] = key[at]
             runs["part"] = _parts(runs, separator)
             runs["piece"] = piece = combined([key[at], runs["part"].to_numpy()])
-            whole = combined([key[at]])
-            cut = runs[_distinct_in(whole, piece)[whole] > 1]
+            whole = combined([key[at][is_sale]])
+            cut = runs[is_sale][_distinct_in(whole, piece[is_sale])[whole] > 1]
             if cut.empty or (stage == "places" and not _explains_all(cut)):
                 continue
-            case = _Case(cut, _in_a_row(key, context, ids, starts, cut["key"].to_numpy()), product)
+            case = _Case(
+                cut, _in_a_row(key, context, ids, starts, cut["key"].to_numpy()), sales.product
+            )
             if moments and separator.codes is None:
                 period = _period(moments, starts, context, cut)
                 verdict = _by_time(case, separator, period, is_later, ids.role == "basket")
             else:
                 verdict = _by_place(case, separator, is_later, bool(context.any()))
+                if verdict and ids.role == "basket" and not separator.is_named:
+                    verdict = None  # it would overrule a heading on a guess
             answer = decided.reused_ids if separator.option == "reused_ids" else None
             is_usual = separator.is_named and separator.name != _TIMES
             if verdict or (answer == "separate" and (verdict is None or is_usual)):
@@ -244,12 +256,14 @@ def _by_place(case: _Case, separator: Separator, is_later: bool, was_split: bool
     differ = case.witness("customer")
     if differ is None and not is_later and (seconds % DAY).any():
         differ = case.witness("seconds")
+        if differ and not (is_file or (separator.is_named and case.in_a_row >= HALF)):
+            differ = None  # as when the bar and the kitchen ring up one table at their own times
     if differ is not None or (is_file and not is_later and case.witness("seconds")):
         return differ is not False
     if (products := case.products()) == "same":
         return False
     if case.in_a_row >= MOST and products == "separate":
-        return True
+        return separator.name != STRETCH or None  # the order of the rows proves nothing
     if not separator.is_named:
         return None if case.in_a_row >= NEARLY_ALL and not (products or was_split) else False
     is_few = case.runs["key"].nunique() < ENOUGH  # as where exports end in the middle of orders

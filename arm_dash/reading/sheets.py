@@ -1,7 +1,7 @@
 """What every format yields: blocks of text cells, before the header is known."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, pairwise
 from typing import TypeAlias
 
@@ -15,6 +15,7 @@ from arm_dash.reading.columns import Coded
 __all__ = ["LIST_MARK", "WIDEST_GRID", "Block", "Grid", "Ragged", "Sheet", "block_of"]
 
 LIST_MARK = "\x1f"  # around each product of a cell that the format itself types as a list
+_BLOCKS_PER_PACK = 20
 WIDEST_GRID = 300  # beyond this, handling columns one by one costs more than it saves
 
 
@@ -111,6 +112,12 @@ class Sheet:
     encoding: str | None = None
     separator: str | None = None
 
+    def add(self, block: Block) -> None:
+        self.blocks.append(block)
+        if len(self.blocks) % _BLOCKS_PER_PACK == 0:
+            limits.check_rows(sum(one.height for one in self.blocks))
+            self.blocks[-_BLOCKS_PER_PACK:] = _packed(self.blocks[-_BLOCKS_PER_PACK:])
+
 
 def block_of(rows: Ragged) -> Block:
     """As a grid if most cells are there, as when only a title or a total row is short."""
@@ -119,6 +126,30 @@ def block_of(rows: Ragged) -> Block:
             rows.height, [rows.column(place) for place in range(rows.width)], np.diff(rows.offsets)
         )
     return rows
+
+
+def _packed(blocks: list[Block]) -> list[Block]:
+    """The same blocks with each column in memory of its own, so that it can be given back alone."""
+    grids = [one for one in blocks if isinstance(one, Grid) and one.width == blocks[0].width]
+    if len(grids) < len(blocks):
+        return blocks
+
+    def together(arrays: list[pa.Array]) -> list[pa.Array]:
+        kind = max(arrays, key=lambda array: array.nbytes / max(len(array), 1)).type
+        whole = pa.concat_arrays([array.cast(kind) for array in arrays])
+        edges = np.cumsum([0, *map(len, arrays)]).tolist()
+        return [whole[start:stop] for start, stop in pairwise(edges)]
+
+    columns = []
+    for parts in zip(*(grid.columns for grid in grids), strict=True):
+        codes, values = (
+            together([pa.array(p.codes) for p in parts]),
+            together([p.values for p in parts]),
+        )
+        columns.append(
+            [Coded(one.to_numpy(), other) for one, other in zip(codes, values, strict=True)]
+        )
+    return [replace(grid, columns=own) for grid, *own in zip(grids, *columns, strict=True)]
 
 
 def _used(column: Coded, start: int, stop: int) -> Coded:

@@ -11,7 +11,7 @@ import numpy as np
 from arm_dash.arrays import Bools, Ints
 from arm_dash.reading.columns import Coded, Column, merge
 from arm_dash.reading.header import Top, column_names, find_top, numbered_columns
-from arm_dash.reading.headings import hint_for
+from arm_dash.reading.headings import Hint, hint_for
 from arm_dash.reading.kinds import commonest_kind
 from arm_dash.reading.options import ReadOptions
 from arm_dash.reading.sheets import Block, Grid, Ragged, Sheet
@@ -124,22 +124,29 @@ def table_of(sheet: Sheet, options: ReadOptions) -> Table:
     sample = [row for row in sample if row and row != top.header]
     names = column_names(header, max((block.width for block in blocks), default=0))
     header_width = len(header or ()) if top.header or not are_numbers else 0
+    hints = [hint_for(name) if at < header_width else None for at, name in enumerate(names)]
     ragged = None
     if all(isinstance(block, Grid) for block in blocks):
         pieces = ([block.column(place) for block in blocks] for place in range(len(names)))
-        sources: list[Callable[[], Coded]] = [partial(merge, one, empty) for one in pieces]
+        sources: list[Callable[[], Coded]] = [
+            partial(merge, one, _empty_in(hint, empty))
+            for one, hint in zip(pieces, hints, strict=True)
+        ]
     else:
         parts = [block.ragged() for block in blocks]
         offsets = np.cumsum(np.concatenate([[0], *(np.diff(part.offsets) for part in parts)]))
         ragged = Ragged(offsets, merge([part.flat for part in parts], empty))
         sources = [partial(_column, ragged, place) for place in range(len(names))]
-    columns = [
-        Column(name, source, hint_for(name) if place < header_width else None)
-        for place, (name, source) in enumerate(zip(names, sources, strict=True))
-    ]
+    columns = [Column(*parts) for parts in zip(names, sources, hints, strict=True)]
     sheet.blocks = []
     header_cells *= bool(top.header)
     return Table(replace(sheet), top, height, columns, header_width, header_cells, sample, ragged)
+
+
+def _empty_in(hint: Hint | None, empty: Sequence[str]) -> list[str]:
+    """As a store or a region, NA is North America."""
+    is_place = hint and hint.role in ("store", "segments")
+    return [text for text in empty if not (is_place and text == "NA")]
 
 
 def _column(rows: Ragged, place: int) -> Coded:

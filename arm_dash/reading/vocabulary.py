@@ -47,12 +47,12 @@ ANONYMOUS = (
 # The cells of a one-hot table or of a flag column, in lower case.
 PRESENT = _words(
     "1 1.0 true t yes y x ✓ ✔ ja j wahr waar oui vrai si sí sì sim verdadero verdadeiro vero tak "
-    "evet да истина 是 はい có checked selected ya"
+    "evet да истина 是 はい có checked selected bought purchased present on ya"
 )
 ABSENT = _words(
     "0 0.0 false f no n - – ? nein nee falsch onwaar non faux não nao falso nie hayır нет ложь 否 "
-    "いいえ không unchecked unselected tidak"
-) | {""}
+    "いいえ không unchecked unselected absent off tidak"
+) | {"", "not checked", "not selected", "not bought", "not purchased", "not present"}
 
 # The start of each month's name.
 MONTHS = (

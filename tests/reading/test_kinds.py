@@ -54,6 +54,24 @@ def restarts_each_week(s):
     return s[["Date", *GOODS]].assign(Receipt=numbered_within(week, "week"))
 
 
+def restarts_under_zoned_times(s):
+    return restarts_each_day(s).assign(Date=s["When"].astype(str) + " (GMT+1)")
+
+
+def refunds_under_the_orders_id(s):
+    refunds = s[USUAL].assign(Qty=-1, Date=s["Date"] + pd.Timedelta(days=9))
+    return pd.concat([s[USUAL].assign(Qty=s["Qty"] + 1), refunds])
+
+
+def a_time_on_each_line(s):
+    added = pd.to_timedelta(per_line(s, range(3000)), "s")
+    return s[["Order", *GOODS]].assign(Time=s["When"] + added, Course=per_line(s, "ABC"))
+
+
+def a_ledger(s):
+    return s[USUAL[:-1]].assign(Amount=-(s["Qty"] * s["Price"]).round(2))
+
+
 def numbered_in_each_store(s):
     s = s.assign(Branch=per_order(s, ["East", "West", "West"]))
     return s[["Branch", "Date", *GOODS]].assign(Bill=numbered_within(s, "Branch"))
@@ -134,7 +152,8 @@ KINDS = [
     visits_of_several_orders, guests_without_receipts, statuses_of_other_things,
     numbers_that_are_no_money, total_with_tax, gross_and_net, price_less_a_percentage,
     amount_per_unit, price_per_line, paid_by_unknown_means, discounts_under_the_products_name,
-    variants_under_one_code,
+    variants_under_one_code, restarts_under_zoned_times, refunds_under_the_orders_id,
+    a_time_on_each_line, a_ledger,
 ]  # fmt: skip
 
 
@@ -211,6 +230,24 @@ def test_overlapping_exports_with_numbers_that_restart(seed):
     reading = read_export([as_file(export[: 2 * third], "a.csv"), as_file(export[third:], "b.csv")])
     assert tally(reading.baskets) == true_baskets(lines)
     assert reading.baskets.amounts.sum() == pytest.approx(true_revenue(lines))
+
+
+@pytest.mark.parametrize("kept", [[], ["Region"]])
+def test_numbers_that_restart_for_no_stated_reason_are_a_question(kept):
+    lines = shop(7, 80)
+    lines = lines.assign(Region=lines["Date"].dt.day_name() + lines["Date"].dt.day.astype(str))
+    file = as_file(lines[[*kept, *GOODS]].assign(Receipt=numbered_within(lines, "Date")))
+    with pytest.raises(QuestionError) as asked:
+        read_baskets(file)
+    assert tally(read_baskets(file, **{asked.value.option: "separate"})) == true_baskets(lines)
+
+
+@pytest.mark.parametrize("form", ["{} x{}", "{} ({})", "{}*{}", "{1} x {0}", "{1} {0}"])
+def test_counts_in_a_list_are_no_part_of_the_name(form):
+    lines = shop(7, 80)
+    written = pd.Series(map(form.format, lines["Product"], lines["Qty"]), name="Items")
+    cells = written.groupby(lines["Order"]).agg("; ".join).reset_index()
+    assert tally(read_baskets(as_file(cells))) == true_baskets(lines)
 
 
 def test_unit_prices_in_a_long_file_sorted_by_quantity():

@@ -98,9 +98,8 @@ def _batches_sheet(
         batch.validate(full=True)
         return Grid(batch.num_rows, [_arrow_as_text(column) for column in batch.columns])
 
-    sheet, rows = Sheet(name, [], names), 0
-    for one in in_order(block, pieces(), lambda: progress(rows)):
-        rows += one.height
+    sheet = Sheet(name, [], names)
+    for one in in_order(block, pieces(), lambda: progress(sum(b.height for b in sheet.blocks))):
         sheet.add(one)
     return sheet
 

@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
-__all__ = ["Hint", "hint_for", "is_personal", "squash", "words_of"]
+__all__ = ["Hint", "hint_for", "is_personal", "names_a_key", "squash", "words_of"]
 
 # Role -> names without spaces or accents. Those before a "|" are preferred to those after it.
 # "total" and "price" are the two kinds of amount, a "flag" is a status that is set or not, and a
@@ -148,6 +148,10 @@ def words_of(name: str) -> str:
     return " ".join(filter(None, map(squash, re.split(r"[\s_()\[\]/.,:'’-]+", spaced))))
 
 
+def names_a_key(name: str) -> bool:
+    return bool(re.search(r"\b(id|code|key|no|nr|number|ref)\b", words_of(name)))
+
+
 def is_personal(name: str) -> bool:
     """Whether a name with no role of its own points to people or to free text."""
     return bool(_PERSONAL.search(squash(name)))
@@ -206,6 +210,8 @@ def _look_up(word: str) -> Hint | None:
         hint = words.get(rest)
         if hint and hint.role not in ("basket", "item", "customer", "segments"):
             return Hint(hint.role, hint.rank + 0.25)
+        if (hint := _look_up(rest)) and hint.role in ("categories", "date"):
+            return hint
     return None
 
 

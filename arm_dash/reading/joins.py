@@ -13,7 +13,7 @@ from arm_dash.arrays import Ints
 from arm_dash.errors import InputError
 from arm_dash.reading.columns import Coded, Column
 from arm_dash.reading.evidence import FEW, HALF, MOST, SOME, Codes, first_known
-from arm_dash.reading.headings import Hint, hint_for, is_personal, squash, words_of
+from arm_dash.reading.headings import Hint, hint_for, is_personal, names_a_key, squash, words_of
 from arm_dash.reading.lines import Lines
 from arm_dash.reading.remarks import Remarks, counted, quoted
 from arm_dash.reading.sales_tables import is_aside
@@ -37,7 +37,7 @@ _GIVES = {
         "currency",
     },
     "customer": {"segments"},
-    "store": {"segments"},
+    "store": {"store", "segments"},
     "categories": {"categories"},
 }
 _JOINED = 3  # added to a rank, so that the sales' own columns come first
@@ -84,9 +84,9 @@ def join_tables(
                     f'"{related.name}" has no category, price or cost column. Add one.'
                 )
             continue
-        if link.subject == "item" and not link.ours.role:
+        if link.subject == "item" and link.ours.role in (None, "code") and not link.ours.table:
             role = "item" if _holds_names(link.ours) else "code"
-            columns[link.ours.name] = link.ours.hinted(Hint(role))
+            columns[link.ours.name] = link.ours.hinted(Hint(role, -1))
         columns |= {column.name: column for column in added}
         subjects |= {column.name: link.subject for column in added}
         joined += related.tables
@@ -172,7 +172,11 @@ def _links(columns: dict[str, Column], subjects: dict[str, str], related: _Relat
             by_values = by_values and (related.lists_products or theirs.kind in ("word", "code"))
             if not (is_namesake or (own and own == role) or by_values):
                 continue
-            if theirs.repeats > (HALF if subject == "item" else FEW) or ours.is_measure:
+            if (
+                theirs.repeats
+                > (HALF if related.lists_products else SOME if subject == "item" else FEW)
+                or ours.is_measure
+            ):
                 continue
             link = _Link(
                 ours,
@@ -229,8 +233,11 @@ def _joined_columns(related: _Related, links: list[_Link], had: dict[str, Column
     is_named = any(_holds_names(c) for c in had.values() if c.role == "item" or c is key.ours)
     if subject == "categories" != key.ours.role and not is_named:
         subject = "item"  # as when sizes of pizza belong to a named type
+    elif subject == "item" and is_named and key.ours.table and not key.ours.role:
+        subject = "categories"  # such as a named product's genre
     names = [c for c in others if c.role == "item" and c.kind == "word"]
     unnamed = [c for c in others if not c.role and _holds_names(c) and c.repeats < SOME]
+    unnamed = [c for c in unnamed if subject == "item" or not is_personal(c.name)]
     names = names or (unnamed if len(unnamed) == 1 else [])
     name = min(names, key=lambda c: (squash(c.name) != "name", c.rank), default=None)
     added = []
@@ -239,7 +246,8 @@ def _joined_columns(related: _Related, links: list[_Link], had: dict[str, Column
         if column is name and subject == "item":
             hint = Hint("item", _JOINED) if not is_named else None if column.role else hint
         elif column is name and subject in ("categories", "store"):
-            hint = hint if any(c.role == subject for c in others) else Hint(subject, -1)
+            is_labelled = any(c.role == subject and _holds_names(c) for c in others)
+            hint = hint if is_labelled else Hint(subject, -1)
         title = column.name
         if hint and hint.role == "categories" and title.startswith("Column ") and len(others) == 1:
             title = "Category"
@@ -257,8 +265,7 @@ def _joined_columns(related: _Related, links: list[_Link], had: dict[str, Column
 
 
 def _holds_names(column: Column) -> bool:
-    is_key = column.role == "code" or re.search(r"\b(id|code|key|no|ref)$", words_of(column.name))
-    return column.kind == "word" and not is_key
+    return column.kind == "word" and column.role != "code" and not names_a_key(column.name)
 
 
 def _hint(column: Column, subject: str, is_only: bool) -> Hint | None:
@@ -268,7 +275,7 @@ def _hint(column: Column, subject: str, is_only: bool) -> Hint | None:
     if hint and hint.role == "categories" and subject in ("customer", "store"):
         hint = Hint("segments")
     if hint and hint.role in _GIVES[subject] - {"item"}:
-        is_label = hint.role == "categories" and column.kind == "word"
+        is_label = hint.role in ("categories", "store") and column.kind == "word"
         return replace(hint, rank=hint.rank - 1 if is_label else hint.rank + _JOINED)
     if subject == "basket" and not hint and column.kind == "date":
         return Hint("date", 2 * _JOINED)

@@ -9,7 +9,7 @@ from arm_dash.errors import QuestionError
 from arm_dash.reading.cast import BETWEEN_COLUMNS, Cast
 from arm_dash.reading.columns import Column
 from arm_dash.reading.evidence import ENOUGH, FEW, HALF, MOST, NEARLY_ALL, SOME, Groups
-from arm_dash.reading.headings import squash, words_of
+from arm_dash.reading.headings import names_a_key, squash
 from arm_dash.reading.remarks import Doubt, Remarks, quoted
 
 __all__ = ["CLOCK", "determines", "find_item_and_basket"]
@@ -58,8 +58,8 @@ def find_item_and_basket(cast: Cast, remarks: Remarks) -> None:
         if name and product and _numbers_lines(product, baskets):
             product = None
         # Among known headings, numbers under an unknown one are as likely a weight or a price.
-        is_key = name and re.search(r"\b(id|code|key|no|nr|number|ref)\b", words_of(name.name))
-        if name and name.kind == "number" and not is_key and cast.roles["basket"][0].rank < 2:
+        is_bare = name and name.kind == "number" and not names_a_key(name.name)
+        if is_bare and cast.roles["basket"][0].rank < 2:
             name = None
         cast.settle("item", [name if not product or _is_name_for(name, product) else product])
         cast.settle("item", sorted(cast.named("categories"), key=lambda column: -column.distinct))

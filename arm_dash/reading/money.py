@@ -10,7 +10,7 @@ from arm_dash.arrays import Bools, Floats
 from arm_dash.reading.cast import Cast
 from arm_dash.reading.columns import Column
 from arm_dash.reading.evidence import ENOUGH, FEW, HALF, MOST, NEARLY_ALL, Groups, spread_rows
-from arm_dash.reading.headings import is_personal, squash
+from arm_dash.reading.headings import is_personal, names_a_key, squash
 from arm_dash.reading.options import NO_COLUMN, ReadOptions
 from arm_dash.reading.platforms import Platform
 from arm_dash.reading.remarks import Doubt, Remarks
@@ -200,7 +200,9 @@ def _note_what_was_passed_over(cast: Cast, remarks: Remarks) -> None:
     ):
         return
     others = [c for c in cast.unnamed() if c.kind == "number" and not is_personal(c.name)]
-    others = [c for c in others if not _OTHER_NUMBERS.search(squash(c.name))]
+    others = [
+        c for c in others if not (_OTHER_NUMBERS.search(squash(c.name)) or names_a_key(c.name))
+    ]
     role = "quantity" if amount else "amount"
     if likely := [
         c for c in others if (c.is_count if amount else c.share(_WRITTEN_AS_MONEY) > MOST)

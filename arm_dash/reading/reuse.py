@@ -256,7 +256,9 @@ def _by_place(case: _Case, separator: Separator, is_later: bool, was_split: bool
     differ = case.witness("customer")
     if differ is None and not is_later and (seconds % DAY).any():
         differ = case.witness("seconds")
-        if differ and not (is_file or (separator.is_named and case.in_a_row >= HALF)):
+        if differ and not (
+            is_file or (separator.is_named and (was_split or case.in_a_row >= HALF))
+        ):
             differ = None  # as when the bar and the kitchen ring up one table at their own times
     if differ is not None or (is_file and not is_later and case.witness("seconds")):
         return differ is not False

@@ -28,7 +28,9 @@ from arm_dash.reading.vocabulary import (
 
 __all__ = ["AFTER_THE_SALE", "find_roles", "stand_ins"]
 
-AFTER_THE_SALE = re.compile("ship|deliver|dispatch|despatch|sent|paid|fulfil|liefer|livr|entreg")
+AFTER_THE_SALE = re.compile(
+    "ship|deliver|dispatch|despatch|sent|paid|approv|fulfil|liefer|livr|entreg"
+)
 _NOT_OF_THE_SALE = re.compile("due|cancel|updat|modif|expir|since|sign|regist|join|launch|requir")
 _MOST_LABELS = 300  # in a segment
 _MOST_KINDS = 12  # of line, or of status in a column with an unknown heading
@@ -223,6 +225,8 @@ def _find_labels(cast: Cast, baskets: Groups, has_lines: bool) -> None:
 
     codes = [c for c in cast.named("code", "item") if c.role == "code" or c.is_code]
     codes = [c for c in codes if (c.repeats or not item.repeats) and (has_lines or c.table)]
+    # A line's number or id says nothing about its product.
+    codes = [c for c in codes if not products.agreement(c.codes) < HALF or determines(c, item)]
     cast.settle("code", sorted(codes, key=lambda column: bool(column.table)))
     named = cast.named("categories")
     found = set(filter(is_category, [] if "categories" in cast.roles else named + cast.unnamed()))

@@ -68,7 +68,10 @@ def sales_lines(
         else:
             others.append(table)
     for table in others:
-        if not table.sheet.title and not is_aside(table) and _merit(table) == 2:
+        may_be_related = (
+            table.sheet.title or is_aside(table) or (table.header_width and not first.item)
+        )
+        if not may_be_related and _merit(table) == 2:
             raise InputError(
                 f'"{table.name}" is laid out differently from "{main.name}", so the two cannot be '
                 "read together. Give it as a product table if it is one, or else leave it out."
@@ -92,7 +95,8 @@ def _merit(table: Table) -> int:
     """3 for lines by their headings, 2 for a row per basket, 0 for a list of distinct things."""
     products = table.with_role("item", "code")
     ids = [column for column in table.with_role("basket") if column.rank < 2]
-    if find_platform(table.names) or (ids and any(column.rank < 2 for column in products)):
+    groups = any(column.repeats or column.filled < MOST for column in ids)
+    if find_platform(table.names) or (groups and any(column.rank < 2 for column in products)):
         return 3
     layout = find_layout(table, ReadOptions())
     if layout == "lines" or (

@@ -273,7 +273,11 @@ def test_a_voided_order_leaves_the_customers_paid_order_of_that_day(first_line_o
 
 
 def test_any_column_chosen_beside_a_timestamp_groups_by_the_day():
-    text = "Who,Stamp,Item\nAl,2026-03-01 09:00:01,Tea\nAl,2026-03-01 17:30:09,Jam\nAl,2026-03-02 09:00:01,Rye"
+    text = """Who,Stamp,Item
+Al,2026-03-01 09:00:01,Tea
+Al,2026-03-01 17:30:09,Jam
+Al,2026-03-02 09:00:01,Rye
+"""
     assert read_text(text, basket=["Who", "Stamp"]).baskets.to_lists() == [["Jam", "Tea"], ["Rye"]]
 
 

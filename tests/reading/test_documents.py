@@ -45,10 +45,10 @@ def test_json_in_its_usual_shapes(text):
 
 def test_orders_with_records_of_their_lines():
     orders = [
-        {"id": 7, "name": "#7", "total": 9.5, "created_at": "2026-03-01T10:00:00Z", "customer": {"id": 3},
+        {"id": 7, "name": "#7", "total": 9.5, "created_at": "2026-03-01", "customer": {"id": 3},
          "line_items": [{"id": 1, "title": "Tea", "quantity": 2, "price": "3.00"},
                         {"id": 2, "title": "Jam", "quantity": 1, "price": "3.50"}]},
-        {"id": 8, "name": "#8", "total": 3, "created_at": "2026-03-02T10:00:00Z", "customer": None,
+        {"id": 8, "name": "#8", "total": 3, "created_at": "2026-03-02", "customer": None,
          "line_items": [{"id": 3, "title": "Tea", "quantity": 1, "price": "3.00"}]},
     ]  # fmt: skip
     baskets = read_text(json.dumps({"orders": orders})).baskets

@@ -23,6 +23,7 @@ def database(key="{}_id"):
     return {
         "order_items": pd.DataFrame({
             "id": range(1, len(LINES) + 1), "order_id": LINES["Order"],
+            "item_id": LINES.groupby("Order").cumcount() + 1,  # a line number, not a product
             "product_id": LINES["Product"].map(NAMES.index) + 1, "quantity": LINES["Qty"],
         }),
         "orders": pd.DataFrame({
@@ -33,7 +34,7 @@ def database(key="{}_id"):
             key.format("product"): range(1, len(NAMES) + 1), "name": NAMES, "price": sold["Price"],
             "quantity": 99, "category_id": [AISLES.get(name[-3:], 3) for name in NAMES],
         }),
-        "categories": pd.DataFrame({key.format("category"): AISLES.values(), "name": AISLES.keys()}),
+        "categories": pd.DataFrame({key.format("category"): [1, 2, 3], "name": list(AISLES)}),
         "customers": pd.DataFrame({
             key.format("customer"): range(1, len(BUYERS) + 1),
             "name": [f"Secret {buyer}" for buyer in BUYERS], "email": "secret@example.com",
@@ -122,7 +123,8 @@ def test_products_of_one_name_are_told_apart_by_size_or_else_by_code():
 
 
 def test_every_variant_in_shopifys_product_export_gets_its_type():
-    products = """Handle,Title,Body (HTML),Vendor,Type,Option1 Value,Variant SKU,Variant Price,Cost per item
+    products = """\
+Handle,Title,Body (HTML),Vendor,Type,Option1 Value,Variant SKU,Variant Price,Cost per item
 tee,Tee,<p>Soft</p>,Acme,Shirts,S,T-1,20.00,8.00
 tee,,,,,L,T-2,20.00,9.00
 tee,,,,,,,,

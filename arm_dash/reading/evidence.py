@@ -74,13 +74,14 @@ class Groups:
 
     @property
     def total(self) -> int:
-        return len(np.unique(self.codes))
+        return len(pc.unique(pa.array(self.codes)))
 
     def agreement(self, values: Codes) -> float:
         """The chance that a row and another of its group hold the same value. NaN if none has."""
         values = values[self.rows]
-        groups, values = combined([self.codes[values > 0]]), values[values > 0]
-        cells = combined([groups, values])
+        groups, values = self.codes[values > 0], values[values > 0]
+        groups = combined([groups]) if groups.max(initial=0) > _SAMPLE_ROWS * ENOUGH else groups
+        cells = combined([(groups.astype(np.int64) << 32) | values])
         others, alike = np.bincount(groups)[groups] - 1, np.bincount(cells)[cells] - 1
         return float((alike[others > 0] / others[others > 0]).mean()) if others.any() else np.nan
 

@@ -110,9 +110,12 @@ def objects_as_text(cells: Sequence[Any]) -> Coded:
         codes, values = pd.factorize(np.fromiter(cells, object, len(cells)), use_na_sentinel=False)
     except TypeError:  # lists and dicts cannot be hashed
         return objects_as_text([_written(cell) for cell in cells])
-    if set(map(type, values)) == {float}:
-        return Coded(codes.astype(np.int32), _values_as_text(pa.array(values, pa.float64())))
-    return Coded(codes.astype(np.int32), pa.array(map(_written, values), pa.string()))
+    # Most of a workbook's cells are floats, which Arrow writes far faster.
+    is_float = np.array([type(value) is float for value in values], bool)
+    texts = np.empty(len(values), object)
+    texts[is_float] = _values_as_text(pa.array(values[is_float], pa.float64())).to_pylist()
+    texts[~is_float] = [_written(value) for value in values[~is_float]]
+    return Coded(codes.astype(np.int32), pa.array(texts, pa.string()))
 
 
 def _written(value: Any) -> str:

@@ -126,12 +126,14 @@ def _separators(lines: Lines, decided: ReadOptions, keys: Codes, sales: Sales) -
     named += [c for c in free if c.role == "date" and not decided.date]  # such as a day's number
     named = [c for c in named if c.name not in decided.basket and not c.table and c.distinct > 1]
     found = [Separator(f'"{column.name}"', _spelt_alike(column)) for column in named]
+    if lines.item:
+        return found
     # Anything else is worth a look only if products, or stretches of rows, recur under one id.
     groups = Groups.whole(keys, int(keys.max()) + 1)
     stretches = len(changes(groups.codes, groups.rows - np.arange(len(groups.rows))))
     is_scattered = groups.total < MOST * stretches and stretches < MOST * len(groups.rows)
     is_repeating = groups.within(sales.product.codes).total < NEARLY_ALL * len(groups.rows)
-    if lines.item or not (is_scattered or is_repeating):
+    if not (is_scattered or is_repeating):
         return found
     others = [c for c in free if c.role in (None, "segments") and not (c.table or c in named)]
     others = [c for c in others if not (is_personal(c.name) or c.is_measure) and c.filled == 1]

@@ -170,7 +170,7 @@ def _is_numbered_header(row: Sequence[str], body: _Body) -> bool:
 
 def _vote(cell: str, column: Sequence[str], body: _Body) -> int:
     """1 if the cell stands out from the column below it, -1 if it belongs there, else 0."""
-    if all(map(is_flag, column)):
+    if all(map(is_flag, set(column))):
         return -1 if is_flag(cell) or re.fullmatch(r"\d", cell) else 1
     kind, usual = kind_of(cell), commonest_kind(column, MOST)
     if cell in column or kind == "date":

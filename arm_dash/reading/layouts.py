@@ -151,7 +151,10 @@ def _marks_a_product(table: Table, place: int) -> bool:
     cells, name, role = table.samples[place], table.names[place], table.columns[place].role
     if table.header_width and re.fullmatch(rf"Column {place + 1}|Unnamed: \d+|index", name):
         return False
-    if not (odd := Counter(cell for cell in cells if not is_flag(cell) and cell != name)):
+    odd = Counter(
+        {cell: n for cell, n in Counter(cells).items() if not is_flag(cell) and cell != name}
+    )
+    if not odd:
         return not (role == "basket" and _is_unique(table, place))
     if role not in (None, "item") or re.match(TOTAL_ROW, name, re.IGNORECASE):
         return False
@@ -170,7 +173,7 @@ def _one_hot_products(table: Table, places: range) -> list[int]:
 
     def is_about_the_basket(place: int) -> bool:
         cells, name = table.samples[place], table.names[place]
-        if all(is_flag(cell) or cell == name for cell in cells):
+        if all(is_flag(cell) or cell == name for cell in set(cells)):
             return bool(_ABOUT_THE_BASKET.fullmatch(words_of(name)))
         if _ABOUT_THE_BASKET.search(words_of(name)) and present(place) > HALF:
             return True

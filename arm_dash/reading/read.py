@@ -1,7 +1,6 @@
 """Reading from start to end: sheets, tables, lines, roles, baskets, cleaning and the account."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -56,18 +55,17 @@ def read_export(
     """
     options = (options or ReadOptions()).changed(**changes)
     tables = [table_of(sheet, options) for sheet in read_sheets(source, options)]
-    headings = tuple(max(tables, key=lambda table: table.height).names)
+    headings: tuple[str, ...] = ()
     try:
-        with suppress(InputError):  # it is raised again below, with choices that work
-            headings = tuple(main_table(tables, options).names)
         cleaned = _settled(tables, _product_tables(product_tables), options)
+        headings = tuple(cleaned.main.names)
         told, details = _describe(cleaned, tables, options)
         sold = cleaned.runs, cleaned.item_of_line, cleaned.sales
         del tables, cleaned  # a large file's baskets fit in memory only once the rest is let go
         pa.default_memory_pool().release_unused()
         baskets = Baskets(**build_entries(*sold), **details)
     except InputError as error:
-        error.columns = headings
+        error.columns = headings or _headings(tables, options)
         raise
     finally:
         kind_of.cache_clear()
@@ -82,6 +80,13 @@ def read_export(
         carrier_bags=tuple(baskets.items[code] for code in bags),
         **told,
     )
+
+
+def _headings(tables: Sequence[Table], options: ReadOptions) -> tuple[str, ...]:
+    try:
+        return tuple(main_table(tables, options).names)
+    except InputError:
+        return tuple(max(tables, key=lambda table: table.height).names)
 
 
 def _product_tables(given: Any) -> list[Table]:

@@ -61,10 +61,9 @@ def find_roles(
     columns = dict(cast.columns)
     for column in cast.all("basket", "customer", "store", "code"):
         columns[column.name] = column if column in cast.all("date", "item") else column.as_ids()
-    for role, option in ROLES.items():
-        names = [column.name for column in cast.all(role)]
-        decided = decided.changed(**{role: names if option.kind == "columns" else "".join(names)})
-    return replace(lines, columns=columns), decided
+    names = {role: [column.name for column in cast.all(role)] for role in ROLES}
+    singles = {role: "".join(names[role]) for role in ROLES if ROLES[role].kind == "column"}
+    return replace(lines, columns=columns), decided.changed(**names | singles)
 
 
 def stand_ins(customer: Column) -> Coded:

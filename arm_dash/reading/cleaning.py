@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from arm_dash.arrays import Ints
 from arm_dash.reading.columns import Column, Lookup
@@ -24,11 +25,11 @@ from arm_dash.reading.grouping import Grouping, id_columns
 from arm_dash.reading.headings import squash
 from arm_dash.reading.lines import Lines, Reason
 from arm_dash.reading.money import are_close
-from arm_dash.reading.numbers import matches
+from arm_dash.reading.numbers import as_mask, matches
 from arm_dash.reading.options import ReadOptions
 from arm_dash.reading.platforms import Platform
 from arm_dash.reading.products import Products
-from arm_dash.reading.remarks import Remarks, quoted
+from arm_dash.reading.questions import Remarks, quoted
 from arm_dash.reading.sales import Sales
 from arm_dash.reading.vocabulary import (
     ABSENT,
@@ -152,7 +153,7 @@ def _not_data(lines: Lines, decided: ReadOptions) -> Iterator[Ints]:
     """The lines whose id is a word such as Total, or the column's own heading."""
     for name in decided.basket or ():
         column = lines.columns[name]
-        worded = np.flatnonzero(~column.are_digits)
+        worded = np.flatnonzero(~as_mask(pc.ascii_is_decimal(column.values)))
         odd = np.zeros(len(column.values), bool)
         odd[worded] = matches(column.values.take(worded), f"{TOTAL_ROW}|^{re.escape(name)}$")
         yield _lines_with(Lookup(column.codes, odd))

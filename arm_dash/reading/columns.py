@@ -1,8 +1,9 @@
 """A column of text, dictionary-encoded by Arrow so that each value is handled once."""
 
+import re
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
-from functools import cached_property
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -10,7 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from arm_dash.arrays import Bools, Floats, Ints
+from arm_dash.arrays import Bools, Ints
+from arm_dash.reading.dates import is_date, is_time
 from arm_dash.reading.evidence import (
     FEW,
     HALF,
@@ -23,18 +25,62 @@ from arm_dash.reading.evidence import (
     spread_rows,
 )
 from arm_dash.reading.headings import Hint
-from arm_dash.reading.kinds import kind_of
-from arm_dash.reading.numbers import as_mask, decimal_evidence, matches, parse_numbers, plain_digits
+from arm_dash.reading.numbers import (
+    as_mask,
+    decimal_evidence,
+    is_number,
+    matches,
+    parse_numbers,
+    plain_digits,
+)
 from arm_dash.threads import in_threads
 
-__all__ = ["Coded", "Column", "Lookup", "Rows", "merge"]
+__all__ = ["Coded", "Column", "Lookup", "Rows", "commonest_kind", "kind_of", "merge"]
 
-Rows: TypeAlias = slice | Codes
-
+_TELLING_CHARACTERS = 100
+_DIGIT = re.compile(r"\d")
+_EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.\w+")
+_WORDED = re.compile(r"^\d+ [A-Z][a-z]+$")
+_WORDS_AMONG_DIGITS = re.compile(r" .*[^\W\d]{3}|[^\W\d]{3}.* |[^\0-˿\W]{2}")
 _ONE_HASH_TABLE = 1_000_000  # more values than this are encoded in lots, to bound the memory
 _LOTS = 16
 _EXAMPLES = 100
 _LARGEST_USUAL_COUNT = 50
+
+
+@lru_cache(maxsize=20_000)  # emptied after each reading, since it holds the user's cells
+def kind_of(cell: str) -> str:
+    """One of "number", "date", "time", "email", "code" and "word".
+
+    >>> [kind_of(cell) for cell in ("2,49 €", "3 May 2026", "C536379", "7 Up")]
+    ['number', 'date', 'code', 'word']
+    """
+    cell = cell[:_TELLING_CHARACTERS]
+    if cell.isdecimal():
+        return "number"
+    if "@" in cell and _EMAIL.fullmatch(cell):
+        return "email"
+    if not _DIGIT.search(cell) or _WORDED.match(cell):
+        return "word"
+    if is_date(cell):
+        return "date"
+    if is_time(cell):
+        return "time"
+    if is_number(cell):
+        return "number"
+    return "word" if _WORDS_AMONG_DIGITS.search(cell) else "code"
+
+
+def commonest_kind(cells: Iterable[str], share: float = HALF) -> str | None:
+    """The kind of at least `share` of the cells, if there is one."""
+    counts: Counter[str] = Counter()
+    for cell, times in Counter(cells).items():
+        counts[kind_of(cell)] += times
+    kind, count = counts.most_common(1)[0] if counts else (None, 0)
+    return kind if count >= share * counts.total() else None
+
+
+Rows: TypeAlias = slice | Codes
 
 
 class Coded(NamedTuple):
@@ -52,25 +98,23 @@ class Coded(NamedTuple):
         if codes.null_count:
             codes = codes.cast(pa.int32()).fill_null(len(values))
             values = pa.concat_arrays([values, pa.array([""])])
-        return cls(codes.to_numpy(), values).narrowed()
+        # In Arrow's memory, which unlike NumPy's goes back to the system once it is let go.
+        kind = pa.from_numpy_dtype(_code_type(len(values)))
+        return cls(codes.cast(kind, safe=False).to_numpy(), values)
 
     @classmethod
     def blank(cls, rows: int) -> "Coded":
         return cls(np.zeros(rows, np.uint8), pa.array([""]))
 
     def take(self, rows: Rows | Bools) -> "Coded":
-        """Some of the rows, with the first value and those that they use."""
+        """Some of the rows, with the values that they use and an empty first one."""
         codes, used = self.codes[rows], np.zeros(len(self.values), bool)
-        used[codes] = used[:1] = True
+        used[:1] = self.values[:1].to_pylist() == [""]
+        used[codes] = True
         if used.all():
             return Coded(codes, self.values)
-        renumbered = _narrow(np.cumsum(used, dtype=np.int32) - 1, np.count_nonzero(used))
+        renumbered = (np.cumsum(used, dtype=np.int32) - 1).astype(_code_type(int(used.sum())))
         return Coded(renumbered[codes], self.values.filter(used))
-
-    def narrowed(self) -> "Coded":
-        """In Arrow's memory, which unlike NumPy's goes back to the system once it is let go."""
-        kind = pa.from_numpy_dtype(_narrow(self.codes[:0], len(self.values)).dtype)
-        return Coded(pa.array(self.codes).cast(kind, safe=False).to_numpy(), self.values)
 
     def cells(self, rows: Rows = slice(None)) -> list[str]:
         cells: list[str] = self.values.take(self.codes[rows]).to_pylist()
@@ -170,6 +214,10 @@ class Column:
         return self.hint.rank if self.hint else np.inf
 
     @property
+    def is_surely_named(self) -> bool:
+        return bool(self.hint and self.hint.is_sure)
+
+    @property
     def distinct(self) -> int:
         return len(self.values) - 1
 
@@ -182,10 +230,6 @@ class Column:
     def filled(self) -> float:
         """The share of cells that are not empty."""
         return int(np.count_nonzero(self.codes)) / max(len(self.codes), 1)
-
-    @property
-    def are_digits(self) -> Bools:
-        return as_mask(pc.ascii_is_decimal(self.values))
 
     @property
     def repeats(self) -> float:
@@ -226,10 +270,6 @@ class Column:
         return Lookup(self.codes, parse_numbers(self.values, mark))
 
     @cached_property
-    def _example_numbers(self) -> Floats:
-        return parse_numbers(pa.array(self.examples, pa.string()))
-
-    @cached_property
     def is_measure(self) -> bool:
         """Whether these are prices or weights. Ids that went through a float end in a bare .0."""
         return self.kind == "number" and self.share(r"^-?\d+(\.0)?$") < MOST
@@ -243,7 +283,7 @@ class Column:
         """Mostly small, positive and whole, with 1 among the commoner values."""
         if self.kind != "number":
             return False
-        numbers = self._example_numbers
+        numbers = parse_numbers(pa.array(self.examples))
         usual = np.mean((numbers > 0) & (numbers <= _LARGEST_USUAL_COUNT) & (numbers % 1 == 0))
         ones, zeros = np.mean(np.abs(numbers) == 1), np.mean(numbers == 0)
         return bool(usual > HALF and zeros < SOME and ones > max(2 * FEW, 1 / (self.distinct + 2)))
@@ -261,7 +301,7 @@ def merge(pieces: list[Coded], placeholders: Collection[str] = ()) -> Coded:
     del texts
     _release(total)
     lookup, values = _distinct(values)
-    lookup = _narrow(lookup, len(values))[1:]
+    lookup = lookup[1:].astype(_code_type(len(values)))
     _release(total)
     codes, start = np.empty(total, lookup.dtype), 0
     while parts:
@@ -319,5 +359,5 @@ def _distinct(values: pa.Array) -> tuple[Codes, pa.Array]:
     return renumbered[codes], values.filter(is_first)
 
 
-def _narrow(codes: Codes, total: int | np.intp) -> Codes:
-    return codes.astype(np.uint8 if total <= 2**8 else np.uint16 if total <= 2**16 else np.int32)
+def _code_type(total: int) -> type[np.integer[Any]]:
+    return np.uint8 if total <= 2**8 else np.uint16 if total <= 2**16 else np.int32

@@ -160,11 +160,10 @@ def _arrow_as_text(cells: pa.Array) -> Coded:
         return objects_as_text(cells.to_pylist())
     if pa.types.is_string_view(cells.type):
         cells = cells.cast(pa.string())
-    if not pa.types.is_dictionary(cells.type):
-        cells = pc.dictionary_encode(cells)
-    codes = cells.indices.cast(pa.int32()).fill_null(-1).to_numpy() + 1
-    text = pa.concat_arrays([pa.array([""]), _values_as_text(cells.dictionary).fill_null("")])
-    return Coded(codes, text).take(slice(None)).narrowed()
+    coded = cells if pa.types.is_dictionary(cells.type) else pc.dictionary_encode(cells)
+    text = _values_as_text(coded.dictionary)
+    found = Coded.of(pa.DictionaryArray.from_arrays(coded.indices, text, safe=False))
+    return found.take(slice(None)) if coded is cells else found  # categories may be unused
 
 
 def _values_as_text(values: pa.Array) -> pa.Array:

@@ -23,7 +23,7 @@ from arm_dash.reading.moments import DAY, Moments
 from arm_dash.reading.numbers import check_not_rounded
 from arm_dash.reading.options import ReadOptions
 from arm_dash.reading.products import labels_from
-from arm_dash.reading.remarks import Remarks
+from arm_dash.reading.questions import Remarks
 from arm_dash.reading.reuse import STRETCH, Separator, split_reused
 from arm_dash.reading.roles import stand_ins
 from arm_dash.reading.sales import Sales

@@ -8,9 +8,9 @@ from functools import cached_property
 from itertools import pairwise
 from statistics import median_high
 
+from arm_dash.reading.columns import commonest_kind, kind_of
 from arm_dash.reading.evidence import ENOUGH, FEW, HALF, MOST, NEARLY_ALL
 from arm_dash.reading.headings import hint_for
-from arm_dash.reading.kinds import commonest_kind, kind_of
 from arm_dash.reading.options import ReadOptions
 from arm_dash.reading.vocabulary import is_flag
 

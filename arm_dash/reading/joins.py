@@ -6,16 +6,15 @@ from dataclasses import dataclass, replace
 from pathlib import PurePath
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from arm_dash.arrays import Ints
 from arm_dash.errors import InputError
-from arm_dash.reading.columns import Coded, Column
+from arm_dash.reading.columns import Coded, Column, merge
 from arm_dash.reading.evidence import FEW, HALF, MOST, SOME, Codes, first_known
 from arm_dash.reading.headings import Hint, hint_for, is_personal, names_a_key, squash, words_of
 from arm_dash.reading.lines import Lines
-from arm_dash.reading.remarks import Remarks, counted, quoted
+from arm_dash.reading.questions import Remarks, counted, quoted
 from arm_dash.reading.sales_tables import is_aside
 from arm_dash.reading.tables import Table
 from arm_dash.reading.vocabulary import name_key, tidy_name
@@ -140,7 +139,7 @@ def _about(related: _Related) -> str | None:
         return "item"
     words = words_of(PurePath(related.name).stem).replace("ies", "y").split()
     named = [_subject(hint.role) for hint in map(hint_for, words[::-1]) if hint and hint.is_sure]
-    roles = {column.role for column in related.columns if column.rank < 2}
+    roles = {column.role for column in related.columns if column.is_surely_named}
     named += ["item"] * bool(roles & {"item", "code", "price", "cost"})
     return next(filter(None, named), None)
 
@@ -160,7 +159,7 @@ def _links(columns: dict[str, Column], subjects: dict[str, str], related: _Relat
         is_bare = squash(theirs.name) in ("id", "key", "no", "nr", "code")
         role = about if is_bare else _subject(theirs.role)
         for ours in columns.values():
-            own = _subject(ours.role) if ours.rank < 2 or ours.table else None
+            own = _subject(ours.role) if ours.is_surely_named or ours.table else None
             is_namesake = squash(ours.name).startswith(stem) and bool(stem) if is_bare else False
             is_namesake |= squash(ours.name) == squash(theirs.name) and not is_bare
             subject = own or role or about or subjects.get(ours.name)
@@ -292,10 +291,9 @@ def _hint(column: Column, subject: str, is_only: bool) -> Hint | None:
 
 
 def _overlaid(top: Coded, below: Coded) -> Coded:
-    encoded = pc.dictionary_encode(pa.concat_arrays([top.values, below.values]))
-    codes = encoded.indices.to_numpy()
-    merged = np.where(top.codes > 0, codes[top.codes], codes[len(top.values) :][below.codes])
-    return Coded(merged, encoded.dictionary)
+    both = merge([top, below])
+    upper, lower = np.split(both.codes, 2)
+    return Coded(np.where(upper > 0, upper, lower), both.values)
 
 
 def _leads_on(added: Sequence[Column], waiting: Sequence[_Related]) -> bool:

@@ -1,21 +1,24 @@
-"""Finding the two columns that a table of lines cannot do without: the basket and the product."""
+"""The roles settled so far, and the two that lines cannot do without: basket and product."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from difflib import get_close_matches
 
 import numpy as np
 
 from arm_dash.errors import QuestionError
-from arm_dash.reading.cast import BETWEEN_COLUMNS, Cast
 from arm_dash.reading.columns import Column
 from arm_dash.reading.evidence import ENOUGH, FEW, HALF, MOST, NEARLY_ALL, SOME, Groups
 from arm_dash.reading.headings import names_a_key, squash
-from arm_dash.reading.remarks import Doubt, Remarks, quoted
+from arm_dash.reading.options import ROLES, ReadOptions
+from arm_dash.reading.platforms import Platform
+from arm_dash.reading.questions import Doubt, Remarks, quoted
 
-__all__ = ["CLOCK", "determines", "find_item_and_basket"]
+__all__ = ["BETWEEN_COLUMNS", "CLOCK", "Cast", "determines", "find_columns", "find_item_and_basket"]
 
+BETWEEN_COLUMNS = " + "  # so that one answer to a question can name several
 CLOCK = r"[1-9]\d?:\d|:\d?[1-9]|^\d{10}|^\d{5}[.,]\d*[1-9]"  # a time of day other than midnight
-
 _NO_BASKET = (
     "No column identifies a basket. This looks like a summary by product. Export the line items "
     "with their receipt or order numbers instead, or choose the basket column. For a survey or "
@@ -28,19 +31,98 @@ _NOT_A_PRODUCT = re.compile(
 _HEAD_ROWS = 10_000
 
 
+@dataclass(eq=False)
+class Cast:
+    """A role that is present with no columns is settled as absent."""
+
+    columns: Mapping[str, Column]
+    roles: dict[str, list[Column]] = field(default_factory=dict)
+
+    @classmethod
+    def given(
+        cls, columns: Mapping[str, Column], options: ReadOptions, platform: Platform | None
+    ) -> "Cast":
+        """The user's choices, then the platform's."""
+        cast = cls(columns)
+        for role in ROLES:
+            if getattr(options, role) is not None:
+                names = options.columns(role)
+                found = (one for name in names for one in find_columns(name, list(columns), role))
+                cast.roles[role] = [columns[name] for name in found]
+        taken = cast.all("item", "basket")
+        known = {squash(c.name): c for c in reversed(list(columns.values())) if c not in taken}
+        for role, listed in platform.roles.items() if platform else ():
+            if role != "discount" or options.amount is None or not listed:
+                cast.settle(role, map(known.get, listed.split()))
+            if not listed:
+                cast.roles.setdefault(role, [])
+        return cast
+
+    def one(self, role: str) -> Column | None:
+        return next(iter(self.roles.get(role, ())), None)
+
+    def all(self, *roles: str) -> list[Column]:
+        return [column for role in roles for column in self.roles.get(role, ())]
+
+    def named(self, *roles: str | None) -> list[Column]:
+        """The free, filled columns whose headings suggest a role: best first, never by position."""
+        taken = set(self.all(*self.roles))
+        found = [c for c in self.columns.values() if c.role in roles and c not in taken]
+        return sorted((c for c in found if c.distinct), key=lambda c: (c.rank, c.name))
+
+    def unnamed(self) -> list[Column]:
+        """The sales' own free columns whose headings suggest nothing."""
+        taken = set(self.all(*self.roles))
+        found = [c for c in self.columns.values() if not (c.role or c.table or c in taken)]
+        return [column for column in found if column.kind not in (None, "email")]
+
+    def settle(self, role: str, found: Iterable[Column | None]) -> None:
+        """Give an open role to the first column found, or to all if it takes several."""
+        if role not in self.roles and (chosen := [column for column in found if column]):
+            self.roles[role] = chosen if ROLES[role].kind == "columns" else chosen[:1]
+
+    def baskets(self, ids: Column | None = None) -> Groups:
+        """Some baskets, near enough for judging the other columns."""
+        first, *rest = [ids] if ids else self.roles["basket"]
+        if first.filled < MOST and not first.repeats:  # it stands on each order's first row
+            heads = first.codes[: ENOUGH * len(first.groups.rows)] > 0
+            return Groups(np.arange(len(heads)), np.cumsum(heads))
+        rest += [column for column in self.all("store", "date") if column.filled == 1]
+        parted = first.groups.within(*(column.codes for column in rest))
+        # Lines that each have a time of their own must not be parted by it.
+        is_shattered = parted.total == len(parted.rows) and len(self.all("basket")) < 2
+        return first.groups if is_shattered else parted
+
+
+def find_columns(wanted: str, names: list[str], option: str) -> list[str]:
+    """The columns that a user named, forgiving letter case and stray spaces."""
+    if not wanted or wanted in names:
+        return [wanted] * bool(wanted)
+    folded = {name.casefold(): name for name in reversed(names)}
+    key = " ".join(wanted.split()).casefold()
+    for parts in ([key], key.split(BETWEEN_COLUMNS) if ROLES[option].kind == "columns" else [key]):
+        if all(part in folded for part in parts):
+            return [folded[part] for part in parts]
+    advice = f"The columns are: {', '.join(names[:40])}."
+    if close := [folded[name] for name in get_close_matches(key, folded, 1)]:
+        advice = f'Did you mean "{close[0]}"?'
+    choices = dict.fromkeys([*close, *names])
+    raise QuestionError(f'There is no column "{wanted}". {advice}', option, choices)
+
+
 def determines(one: Column, other: Column, share: float = NEARLY_ALL) -> bool:
     """Whether rows that agree in one column agree in the other."""
     return one.groups.agreement(other.codes) >= share
 
 
 def find_item_and_basket(cast: Cast, remarks: Remarks) -> None:
-    names = [c for c in cast.named("item") if c.kind == "word" and (c.rank < 2 or c.table)]
+    names = [c for c in cast.named("item") if c.kind == "word" and (c.is_surely_named or c.table)]
     # Of a title and a description, the more detailed names the product.
     names.sort(key=lambda c: (c.distinct < 2, c.filled < FEW, max(round(c.rank), 0), -c.distinct))
     is_open = "item" not in cast.roles
     cast.settle("item", names)
     # Failing a name, a code stands for the product while the basket is looked for.
-    codes = [c for c in cast.named("item", "code") if c.rank < 2 and not c.table]
+    codes = [c for c in cast.named("item", "code") if c.is_surely_named and not c.table]
     product = cast.one("item") or max(
         codes, key=lambda c: (c.repeats > 0, c.distinct), default=None
     )
@@ -59,7 +141,7 @@ def find_item_and_basket(cast: Cast, remarks: Remarks) -> None:
             product = None
         # Among known headings, numbers under an unknown one are as likely a weight or a price.
         is_bare = name and name.kind == "number" and not names_a_key(name.name)
-        if is_bare and cast.roles["basket"][0].rank < 2:
+        if is_bare and cast.roles["basket"][0].is_surely_named:
             name = None
         cast.settle("item", [name if not product or _is_name_for(name, product) else product])
         cast.settle("item", sorted(cast.named("categories"), key=lambda column: -column.distinct))
@@ -69,7 +151,7 @@ def find_item_and_basket(cast: Cast, remarks: Remarks) -> None:
 
 
 def _bare_names(cast: Cast) -> list[Column]:
-    return [column for column in cast.named("item") if column.rank >= 2]
+    return [column for column in cast.named("item") if not column.is_surely_named]
 
 
 def _basket(cast: Cast, product: Column | None, remarks: Remarks) -> Sequence[Column | None]:
@@ -87,7 +169,7 @@ def _basket(cast: Cast, product: Column | None, remarks: Remarks) -> Sequence[Co
     if found and (_is_sequence(found) or not (customer and date)):
         return [found]
     # A named id that never repeats may only number the lines.
-    ids = [column for column in ids if column.rank < 2]
+    ids = [column for column in ids if column.is_surely_named]
     if date and (customer or time or date.share(CLOCK) > HALF):
         key = _customers_day(cast, remarks) if customer else [cast.one("store"), date, time]
         groups = _grouped(key)

@@ -5,10 +5,10 @@ from collections import Counter
 from itertools import groupby
 
 from arm_dash.errors import QuestionError
+from arm_dash.reading.columns import commonest_kind, kind_of
 from arm_dash.reading.evidence import ENOUGH, FEW, HALF, MOST, NEARLY_ALL, SOME
 from arm_dash.reading.header import holds_counts
 from arm_dash.reading.headings import hint_for, is_personal, words_of
-from arm_dash.reading.kinds import commonest_kind, kind_of
 from arm_dash.reading.list_cells import find_list_cell
 from arm_dash.reading.options import LAYOUTS, ReadOptions
 from arm_dash.reading.platforms import find_platform
@@ -187,7 +187,7 @@ def _one_hot_products(table: Table, places: range) -> list[int]:
 def _is_one_hot(table: Table) -> bool:
     places = table.used[:_ENOUGH_COLUMNS]
     named = [at for at in places if table.columns[at].role in ("item", "code")]
-    if any(table.columns[at].rank < 2 and not _marks_a_product(table, at) for at in named):
+    if any(table.columns[at].is_surely_named and not _marks_a_product(table, at) for at in named):
         return False
     products = [place for place in places if _marks_a_product(table, place)]
     others = [table.columns[place] for place in sorted(set(places) - set(products))]

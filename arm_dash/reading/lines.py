@@ -13,12 +13,13 @@ from arm_dash.arrays import Bools, Ints
 from arm_dash.errors import InputError, QuestionError
 from arm_dash.reading.columns import Coded, Column, merge
 from arm_dash.reading.evidence import MOST
+from arm_dash.reading.header import column_names
 from arm_dash.reading.headings import Hint
 from arm_dash.reading.layouts import check_lists, is_labelled, product_places
 from arm_dash.reading.list_cells import find_list_cell, split_column
 from arm_dash.reading.numbers import LETTER, as_mask, decimal_evidence, matches, parse_numbers
 from arm_dash.reading.options import ReadOptions
-from arm_dash.reading.remarks import Remarks, quoted
+from arm_dash.reading.questions import Remarks, quoted
 from arm_dash.reading.tables import Table
 from arm_dash.reading.vocabulary import ABSENT, PRESENT, ROW_LABEL, TOTALS
 
@@ -93,9 +94,7 @@ def lines_of(table: Table, layout: str, options: ReadOptions, remarks: Remarks) 
             others := [n for n, c in list(columns.items())[1:] if not c.role]
         ):
             remarks.note(f"Not counted as products: {quoted(others, 10)}.")
-        item = next(
-            name for n in range(len(columns) + 1) if (name := "Products" + " " * n) not in columns
-        )
+        item = column_names([*columns, "Products"], 0)[-1]
     sizes = np.bincount(rows, minlength=table.height)
     is_junk = (reasons == Reason.NOT_DATA) & options.cleans("totals")
     reasons[(sizes > 0) & ~is_junk] = Reason.USED

@@ -10,13 +10,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from arm_dash.arrays import Ints
-from arm_dash.reading.columns import Coded, Column, merge
+from arm_dash.reading.columns import Coded, Column, commonest_kind, merge
 from arm_dash.reading.evidence import ENOUGH, FEW, HALF, MOST, NEARLY_ALL, SOME, ranges
 from arm_dash.reading.headings import is_personal
-from arm_dash.reading.kinds import commonest_kind
 from arm_dash.reading.numbers import matches
 from arm_dash.reading.options import ReadOptions
-from arm_dash.reading.remarks import Remarks, counted
+from arm_dash.reading.questions import Remarks, counted
 from arm_dash.reading.sheets import LIST_MARK
 from arm_dash.reading.tables import Table, placeholders
 
@@ -36,8 +35,9 @@ _CUT_OFF = r"(\.\.\.|…)$"
 def find_list_cell(table: Table, options: ReadOptions) -> tuple[str, str] | None:
     """The column whose cells list products, and the text between them."""
     named = [table.names.index(options.item)] if options.item in table.names else []
+    sure = [place for place in table.used if table.columns[place].is_surely_named]
     for role in ("item", "code"):
-        named = named or [at for at in table.used if _is_surely(table.columns[at], role)]
+        named = named or [place for place in sure if table.columns[place].role == role]
     places = named or [place for place in table.used if _may_hold_lists(table, place)]
     is_forced = options.layout == "cell" or bool(options.item_separator)
     ids = table.with_role("basket") or [one for one in table.columns[:1] if not one.role]
@@ -130,10 +130,6 @@ def _unquoted(name: str) -> str:
         return str(ast.literal_eval(name)).encode("utf-16", "surrogatepass").decode("utf-16")
     except (SyntaxError, ValueError):
         return name[1:-1]
-
-
-def _is_surely(column: Column, role: str) -> bool:
-    return bool(column.hint and column.role == role and column.hint.is_sure)
 
 
 def _is_id(column: Column) -> bool:

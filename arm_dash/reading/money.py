@@ -7,13 +7,13 @@ from itertools import permutations
 import numpy as np
 
 from arm_dash.arrays import Bools, Floats
-from arm_dash.reading.cast import Cast
 from arm_dash.reading.columns import Column
 from arm_dash.reading.evidence import ENOUGH, FEW, HALF, MOST, NEARLY_ALL, Groups, spread_rows
 from arm_dash.reading.headings import is_personal, names_a_key, squash
+from arm_dash.reading.keys import Cast
 from arm_dash.reading.options import NO_COLUMN, ReadOptions
 from arm_dash.reading.platforms import Platform
-from arm_dash.reading.remarks import Doubt, Remarks
+from arm_dash.reading.questions import Doubt, Remarks
 from arm_dash.reading.vocabulary import is_flag
 
 __all__ = ["are_close", "find_money"]
@@ -114,13 +114,22 @@ def _counts_called_amounts(totals: Sequence[Column], prices: Sequence[Column]) -
 
 def _choose_amount(cast: Cast, rivals: list[Column], remarks: Remarks) -> None:
     """What the customer paid for the line, before tax and after discounts."""
-    own = [c for c in rivals if not c.table and (c.rank < 2 or c.distinct > ENOUGH or c.is_measure)]
+    own = [
+        c
+        for c in rivals
+        if not c.table and (c.is_surely_named or c.distinct > ENOUGH or c.is_measure)
+    ]
     if not (own or rivals) or not (rivals := own or [c for c in rivals if c.table]):
         return
 
     def standing(column: Column) -> tuple[bool, int, bool, int]:
         basis = {"net": 0, "": 1, "gross": 2}[column.hint.basis if column.hint else ""]
-        return column.rank >= 2, basis, column.role == "price", max(round(column.rank - 0.1), 0)
+        return (
+            not column.is_surely_named,
+            basis,
+            column.role == "price",
+            max(round(column.rank - 0.1), 0),
+        )
 
     best, *others = sorted(rivals, key=standing)
     for other in others:
@@ -167,28 +176,23 @@ def _find_discount(
         return None
     if options.discount_per or (platform and "discount" in platform.roles):
         return options.discount_per or "line"
-    sizes, heading = np.abs(_sample(discount)), discount.name.casefold()
-    sizes = sizes[sizes > 0]
-    if discount.share("%") or re.search("%|pct|percent|rate", heading):
-        return "percent" if discount.share("%") or (sizes >= 1).any() else "fraction"
-    as_money = "unit" if _response(cast, discount) == "unit" and "unit" in heading else "line"
-    if (
-        re.search("am(oun)?t|value|total", heading)
-        or discount.share("[^-\\d.,]")
-        or (sizes > 100).any()
-    ):
-        return as_money
-    share = "fraction" if (sizes < 1).all() else "percent" if (sizes % 1 == 0).all() else None
-    if share is None or _response(cast, discount) == "line":
-        return as_money
-    exceeds = (np.abs(_sample(discount)) > np.abs(_line_amounts(cast, amount))).mean() > FEW
-    if share == "percent" and not exceeds:
-        message = f'"{discount.name}" may be money or a share of the price. Choose what it holds.'
-        assumed = f'"{discount.name}" was read as a percentage.'
-        remarks.doubts.append(Doubt(message, "discount_per", [share, as_money], assumed))
-    else:
+    sizes, heading = np.abs(np.nan_to_num(_sample(discount))), discount.name.casefold()
+    is_share = discount.share("%") or re.search("%|pct|percent|rate", heading)
+    is_money = re.search("am(oun)?t|value|total", heading) or discount.share(r"[^-\d.,]")
+    if is_share:
+        return "percent" if discount.share("%") or sizes.max() >= 1 else "fraction"
+    if is_money or _response(cast, discount) == "line":
+        return "line"
+    if sizes.max() < 1:
         remarks.note(f'"{discount.name}" was read as a share of the price, not as money.')
-    return share
+        return "fraction"
+    if sizes.max() > 100 or (sizes % 1).any():
+        return "line"
+    message = f'"{discount.name}" may be money or a percentage. Choose what it holds.'
+    assumed = f'"{discount.name}" was read as a percentage.'
+    if np.mean(sizes > np.abs(_line_amounts(cast, amount))) <= FEW:  # else it cannot be money
+        remarks.doubts.append(Doubt(message, "discount_per", ["percent", "line"], assumed))
+    return "percent"
 
 
 def _note_what_was_passed_over(cast: Cast, remarks: Remarks) -> None:

@@ -19,7 +19,7 @@ from arm_dash.reading.evidence import FEW, HALF, SOME, combined, first_known, pa
 from arm_dash.reading.lines import Lines
 from arm_dash.reading.numbers import check_not_rounded, matches
 from arm_dash.reading.options import ReadOptions
-from arm_dash.reading.remarks import Remarks
+from arm_dash.reading.questions import Remarks, quoted
 from arm_dash.reading.tables import placeholders
 from arm_dash.reading.vocabulary import RULE, is_charge, name_key, tidy_name
 
@@ -68,6 +68,8 @@ def find_products(
     for product, counts in spellings.items():
         ranked = sorted(counts, key=lambda name: (-counts[name], name.isupper(), name))
         names[product], others[product] = ranked[0], ranked[1:]
+    if twins := [name for name in names if name.endswith(".") and name_key(name[:-1]) in numbers]:
+        remarks.note(f"Kept apart from the same name with no full stop: {quoted(twins)}.")
     added, removed = (
         {tidy_name(name).casefold() for name in listed}
         for listed in (decided.charges, decided.not_charges)

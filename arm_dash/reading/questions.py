@@ -1,17 +1,52 @@
-"""A doubt becomes a question only if the answer matters. Each choice is tried beforehand."""
+"""Notes and doubts. A doubt becomes a question only if its answer matters."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, field
 from itertools import islice
 
 from arm_dash.errors import InputError, QuestionError
 from arm_dash.reading.evidence import FEW
 from arm_dash.reading.options import NO_COLUMN, OPTIONS, UNUSED, ReadOptions
-from arm_dash.reading.remarks import Doubt, counted
 
-__all__ = ["Outcome", "answerable", "settle_doubts"]
+__all__ = ["Doubt", "Outcome", "Remarks", "answerable", "counted", "quoted", "settle_doubts"]
 
 _MOST_CHOICES = 12
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """The first choice was assumed. It is asked if another would change much, and else noted."""
+
+    message: str
+    option: str
+    choices: Sequence[str]
+    assumed: str  # the note
+    without: str | None = None  # a further answer, which does without the column
+
+
+@dataclass(eq=False)
+class Remarks:
+    notes: list[str] = field(default_factory=list)
+    joins: list[str] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)
+
+    def note(self, sentence: str) -> None:
+        self.notes.append(sentence)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def quoted(names: Sequence[str], most: int = 3) -> str:
+    """Names in quotation marks, as a phrase.
+
+    >>> quoted(["a", "b", "c"], 2)
+    '"a", "b" and 1 more'
+    """
+    parts = [f'"{name}"' for name in names[:most]]
+    parts += [f"{len(names) - most:,} more"] if len(names) > most else []
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
 
 
 @dataclass(frozen=True)

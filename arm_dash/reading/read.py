@@ -8,19 +8,16 @@ import pyarrow as pa
 
 from arm_dash.baskets import Baskets
 from arm_dash.errors import InputError, QuestionError
-from arm_dash.reading import wording
 from arm_dash.reading.account import build_account, show_rows
-from arm_dash.reading.details import basket_details, private_columns, product_details
-from arm_dash.reading.entries import build_entries
+from arm_dash.reading.columns import kind_of
+from arm_dash.reading.entries import basket_details, build_entries, private_columns, product_details
 from arm_dash.reading.evidence import SPAN_LINES
 from arm_dash.reading.headings import hint_for
-from arm_dash.reading.kinds import kind_of
 from arm_dash.reading.lines import Reason
 from arm_dash.reading.numbers import matches
 from arm_dash.reading.options import NO_COLUMN, ReadOptions
-from arm_dash.reading.questions import Outcome, answerable, settle_doubts
-from arm_dash.reading.remarks import counted, quoted
-from arm_dash.reading.report import Reading
+from arm_dash.reading.questions import Outcome, answerable, counted, quoted, settle_doubts
+from arm_dash.reading.report import Reading, main_roles, one_line, role_labels, sentence
 from arm_dash.reading.sales_tables import main_table
 from arm_dash.reading.sources import read_sheets
 from arm_dash.reading.steps import Cleaned, clean
@@ -61,7 +58,7 @@ def read_export(
         headings = tuple(cleaned.main.names)
         told, details = _describe(cleaned, tables, options)
         sold = cleaned.runs, cleaned.item_of_line, cleaned.sales
-        del tables, cleaned  # a large file's baskets fit in memory only once the rest is let go
+        del tables[:], cleaned  # a large file's baskets fit only once the rest is let go
         pa.default_memory_pool().release_unused()
         baskets = Baskets(**build_entries(*sold), **details)
     except InputError as error:
@@ -76,7 +73,7 @@ def read_export(
     return Reading(
         baskets=baskets,
         options=options,
-        one_line=wording.one_line(baskets, told["account"]),
+        one_line=one_line(baskets, told["account"]),
         carrier_bags=tuple(baskets.items[code] for code in bags),
         **told,
     )
@@ -86,7 +83,7 @@ def _headings(tables: Sequence[Table], options: ReadOptions) -> tuple[str, ...]:
     try:
         return tuple(main_table(tables, options).names)
     except InputError:
-        return tuple(max(tables, key=lambda table: table.height).names)
+        return tuple(max(tables, key=lambda table: table.height).names) if tables else ()
 
 
 def _product_tables(given: Any) -> list[Table]:
@@ -145,7 +142,7 @@ def _describe(
     notes += [f"Sheets not used: {quoted(unused_sheets, 10)}."] * bool(unused_sheets)
     decided = _with_format(cleaned, main, [t for t in used if t in tables])
     columns = tuple(dict.fromkeys([*main.names, *(n for n in lines.columns if n != lines.item)]))
-    roles = wording.role_labels(decided, columns)
+    roles = role_labels(decided, columns)
     spare = [n for n, c in lines.columns.items() if n not in {*roles, *cleaned.keys, lines.item}]
     told = {
         "decided": decided,
@@ -154,11 +151,11 @@ def _describe(
         "platform": platform,
         "columns": columns,
         "roles": roles,
-        "main_roles": wording.main_roles(decided, bool(cleaned.sales.price)),
+        "main_roles": main_roles(decided, bool(cleaned.sales.price)),
         "unused_columns": tuple(spare),
         "preview": preview,
         "account": account,
-        "sentence": wording.sentence(lines.tables, decided, platform),
+        "sentence": sentence(lines.tables, decided, platform),
         "notes": tuple(dict.fromkeys(notes)),
         "joins": tuple(cleaned.remarks.joins),
         "sheets": main.sheet.siblings,

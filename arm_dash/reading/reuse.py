@@ -24,7 +24,7 @@ from arm_dash.reading.headings import squash
 from arm_dash.reading.lines import Lines
 from arm_dash.reading.moments import DAY, Moments
 from arm_dash.reading.options import ReadOptions
-from arm_dash.reading.remarks import Doubt, Remarks, counted
+from arm_dash.reading.questions import Doubt, Remarks, counted
 from arm_dash.reading.roles import AFTER_THE_SALE, stand_ins
 from arm_dash.reading.sales import Sales
 
@@ -252,6 +252,7 @@ def _by_time(
 
 
 def _by_place(case: _Case, separator: Separator, is_later: bool, was_split: bool) -> bool | None:
+    """Whether each store, till or file numbers its own receipts. None if that is in doubt."""
     is_file, seconds = separator.option == "shared_ids", case.runs["seconds"]
     differ = case.witness("customer")
     if differ is None and not is_later and (seconds % DAY).any():

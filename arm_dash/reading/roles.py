@@ -5,16 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from arm_dash.reading.cast import Cast
 from arm_dash.reading.columns import Coded, Column
 from arm_dash.reading.evidence import FEW, HALF, MOST, NEARLY_ALL, SOME, Groups
 from arm_dash.reading.headings import is_personal, squash
-from arm_dash.reading.keys import CLOCK, determines, find_item_and_basket
+from arm_dash.reading.keys import CLOCK, Cast, determines, find_item_and_basket
 from arm_dash.reading.lines import Lines
 from arm_dash.reading.money import find_money
 from arm_dash.reading.options import NO_COLUMN, ROLES, UNUSED, ReadOptions
 from arm_dash.reading.platforms import Platform
-from arm_dash.reading.remarks import Doubt, Remarks
+from arm_dash.reading.questions import Doubt, Remarks
 from arm_dash.reading.vocabulary import (
     ANONYMOUS,
     CANCELLED,
@@ -154,8 +153,8 @@ def _fill_down(cast: Cast, remarks: Remarks) -> None:
 
 def _find_row_ids(cast: Cast, lines: Lines) -> None:
     """With a row per basket, the basket column need only label the rows."""
-    height = sum(table.height for table in lines.tables[:1])
-    named = [c for c in cast.named("basket") if c.rank < 2 or c.distinct > MOST * height]
+    height = lines.tables[0].height
+    named = [c for c in cast.named("basket") if c.is_surely_named or c.distinct > MOST * height]
     unnamed = [c for c in cast.unnamed() if c in list(lines.columns.values())[:2]]
     unnamed = [
         c for c in unnamed if c.is_code and c.distinct >= height - 1 and not is_personal(c.name)

@@ -11,7 +11,7 @@ from arm_dash.reading.layouts import find_layout
 from arm_dash.reading.lines import Lines, lines_of, stacked
 from arm_dash.reading.options import ReadOptions
 from arm_dash.reading.platforms import find_platform
-from arm_dash.reading.remarks import Remarks, quoted
+from arm_dash.reading.questions import Remarks, quoted
 from arm_dash.reading.tables import Table
 
 __all__ = ["is_aside", "main_table", "sales_lines"]
@@ -94,9 +94,11 @@ def _is_wanted(table: Table, options: ReadOptions) -> bool:
 def _merit(table: Table) -> int:
     """3 for lines by their headings, 2 for a row per basket, 0 for a list of distinct things."""
     products = table.with_role("item", "code")
-    ids = [column for column in table.with_role("basket") if column.rank < 2]
+    ids = [column for column in table.with_role("basket") if column.is_surely_named]
     groups = any(column.repeats or column.filled < MOST for column in ids)
-    if find_platform(table.names) or (groups and any(column.rank < 2 for column in products)):
+    if find_platform(table.names) or (
+        groups and any(column.is_surely_named for column in products)
+    ):
         return 3
     layout = find_layout(table, ReadOptions())
     if layout == "lines" or (

@@ -38,7 +38,7 @@ class Grid:
         height = len(range(self.height)[start:stop])
         lengths = None if self.lengths is None else self.lengths[start:stop]
         columns = self.columns[: None if lengths is None else lengths.max(initial=1)]
-        return Grid(height, [_used(column, start, stop) for column in columns], lengths)
+        return Grid(height, [column.take(slice(start, stop)) for column in columns], lengths)
 
     def rows(self) -> list[list[str]]:
         return [list(row) for row in zip(*(one.cells() for one in self.columns), strict=True)]
@@ -84,7 +84,7 @@ class Ragged:
 
     def between(self, start: int, stop: int) -> "Ragged":
         offsets = self.offsets[start : stop + 1]
-        return Ragged(offsets - offsets[0], _used(self.flat, offsets[0], offsets[-1]))
+        return Ragged(offsets - offsets[0], self.flat.take(slice(offsets[0], offsets[-1])))
 
     def rows(self) -> list[list[str]]:
         cells = self.flat.cells()
@@ -150,12 +150,3 @@ def _packed(blocks: list[Block]) -> list[Block]:
             [Coded(one.to_numpy(), other) for one, other in zip(codes, values, strict=True)]
         )
     return [replace(grid, columns=own) for grid, *own in zip(grids, *columns, strict=True)]
-
-
-def _used(column: Coded, start: int, stop: int) -> Coded:
-    codes, used = column.codes[start:stop], np.zeros(len(column.values), bool)
-    used[codes] = True
-    kept = np.flatnonzero(used)
-    renumbered = np.empty(len(used), codes.dtype)
-    renumbered[kept] = np.arange(len(kept))
-    return Coded(renumbered[codes], column.values.take(kept))

@@ -9,23 +9,23 @@ from arm_dash.arrays import Ints
 from arm_dash.progress import report
 from arm_dash.reading import cleaning
 from arm_dash.reading.account import build_account
-from arm_dash.reading.cast import find_columns
 from arm_dash.reading.columns import Lookup
 from arm_dash.reading.entries import Runs, runs_in_use
 from arm_dash.reading.grouping import Grouping, group_lines, id_columns
 from arm_dash.reading.joins import join_tables
+from arm_dash.reading.keys import find_columns
 from arm_dash.reading.lines import Lines, Reason
 from arm_dash.reading.moments import Moments, find_moments
 from arm_dash.reading.options import ReadOptions
 from arm_dash.reading.platforms import Platform, find_platform
 from arm_dash.reading.products import Products, find_products
-from arm_dash.reading.remarks import Remarks
+from arm_dash.reading.questions import Remarks
+from arm_dash.reading.report import nothing_left
 from arm_dash.reading.returns import settle_negative_lines
 from arm_dash.reading.roles import find_roles
 from arm_dash.reading.sales import Sales, find_sales, with_order_discounts
 from arm_dash.reading.sales_tables import main_table, sales_lines
 from arm_dash.reading.tables import Table
-from arm_dash.reading.wording import nothing_left
 
 __all__ = ["Cleaned", "clean"]
 

@@ -9,10 +9,9 @@ from functools import cached_property, partial
 import numpy as np
 
 from arm_dash.arrays import Bools, Ints
-from arm_dash.reading.columns import Coded, Column, merge
+from arm_dash.reading.columns import Coded, Column, commonest_kind, merge
 from arm_dash.reading.header import Top, column_names, find_top, numbered_columns
 from arm_dash.reading.headings import Hint, hint_for
-from arm_dash.reading.kinds import commonest_kind
 from arm_dash.reading.options import ReadOptions
 from arm_dash.reading.sheets import Block, Grid, Ragged, Sheet
 from arm_dash.reading.vocabulary import PLACEHOLDERS, RULE

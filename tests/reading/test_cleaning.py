@@ -296,3 +296,29 @@ def test_a_shopify_discount_on_postage_leaves_the_goods_alone():
 """
     assert read_text(text).baskets.amounts.tolist() == [10, 7.5, 7.5]
     assert read_text(text, discount="").baskets.amounts.tolist() == [10, 10, 10]
+
+
+@pytest.mark.parametrize(
+    ("heading", "written", "paid"),
+    [("Discount %", "10", 18), ("Discount", "10%", 18), ("Discount", "0.1", 18),
+     ("Discount", "50", 10), ("Discount", "2.50", 17.5), ("Discount Amount", "-3", 17),
+     ("Discount Applied", "1", 20)],
+)  # fmt: skip
+def test_a_discount_comes_off_a_unit_price(heading, written, paid):
+    text = f"Order,Item,Qty,Price,{heading}\n1,Tea,2,10.00,{written}\n1,Jam,1,3.00,0"
+    assert read_text(text).baskets.amounts.tolist() == [3, paid]
+
+
+def test_a_discount_that_may_be_money_or_a_percentage_is_a_question():
+    with pytest.raises(QuestionError) as asked:
+        read_text("Order,Item,Qty,Price,Discount\n1,Tea,2,10.00,5\n1,Jam,1,3.00,0")
+    assert asked.value.outcomes == {
+        "percent": "1 basket, revenue 22.00",
+        "line": "1 basket, revenue 18.00",
+    }
+
+
+def test_a_name_that_only_lowers_receipts_is_a_charge():
+    text = "Order,Item,Amount\n1,Tea,5.00\n1,Meal deal,-1.00\n2,Tea,5.00\n2,Jam,3.00"
+    baskets = read_text(text).baskets
+    assert (baskets.charges, baskets.summary()["revenue"]) == ({"Meal deal"}, 12)

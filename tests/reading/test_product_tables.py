@@ -61,3 +61,10 @@ def test_the_sales_own_amounts_come_first():
 def test_a_table_of_other_products_is_refused():
     with pytest.raises(InputError, match="names or codes of the products"):
         read_text(SALES, product_tables=named_file("Product,Aisle\nNails,Tools\nGlue,Tools"))
+
+
+def test_a_tables_categories_overrule_the_sales_own_where_it_has_them():
+    table = named_file("Item,Category\nTea,Hot drinks")
+    text = "Order,Item,Category\n1,Tea,Drinks\n1,Jam,Pantry\n2,Tea,Drinks"
+    categories = read_text(text, product_tables=table).baskets.categories
+    assert list(categories["Category"]) == ["Pantry", "Hot drinks"]

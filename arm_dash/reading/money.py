@@ -42,6 +42,7 @@ def find_money(
 
     def per_line(*roles: str | None) -> list[Column]:
         found = [c for c in cast.named(*roles) if c.kind == "number" and (has_lines or c.table)]
+        found = [column for column in found if column.role == "discount" or not column.share("%")]
         return [c for c in found if c.table or not _is_per_basket(c, baskets, item)]
 
     if has_lines:
@@ -114,12 +115,13 @@ def _counts_called_amounts(totals: Sequence[Column], prices: Sequence[Column]) -
 
 def _choose_amount(cast: Cast, rivals: list[Column], remarks: Remarks) -> None:
     """What the customer paid for the line, before tax and after discounts."""
+    # A bare "Rate" with a few whole values is a tax's.
     own = [
         c
         for c in rivals
         if not c.table and (c.is_surely_named or c.distinct > ENOUGH or c.is_measure)
     ]
-    if not (own or rivals) or not (rivals := own or [c for c in rivals if c.table]):
+    if not (rivals := own or [c for c in rivals if c.table]):
         return
 
     def standing(column: Column) -> tuple[bool, int, bool, int]:
@@ -128,7 +130,7 @@ def _choose_amount(cast: Cast, rivals: list[Column], remarks: Remarks) -> None:
             not column.is_surely_named,
             basis,
             column.role == "price",
-            max(round(column.rank - 0.1), 0),
+            int(column.rank),
         )
 
     best, *others = sorted(rivals, key=standing)

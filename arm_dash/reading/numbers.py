@@ -32,7 +32,7 @@ _CODE = (
 )
 _SIGN_OF = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}
 _BEFORE = rf"(?:[A-Z]{{0,2}}{_SIGN}|{_CODE}|R[spM]?\.?|[Kk]r\.?|Fr\.?)"
-_AFTER = rf"(?:{LETTER}{{1,5}}\.?|{_SIGN})"
+_AFTER = rf"(?:{LETTER}{{1,5}}\.?|{_SIGN}|%)"
 _WRITTEN = (
     rf"^'?(?P<before>[-+(]?\s*{_BEFORE}?\s*[-+(]?)\s*"
     r"(?P<digits>\d+(?:[.,' ]\d+)*[.,]?|[.,]\d+)(?P<exponent>[eE][-+]?\d{1,2})?(?:[.,]-+)?"

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pyarrow.compute as pc
 
 from arm_dash.arrays import Bools, Floats, Ints
 from arm_dash.errors import InputError, QuestionError
@@ -204,7 +203,7 @@ def _unsettled_mark(lines: Lines, name: str, decided: ReadOptions, remarks: Rema
 
 
 def _numbers(column: Column, mark: str, is_data: Lookup, remarks: Remarks) -> Lookup:
-    values = pc.utf8_rtrim(column.values, " %") if column.role == "discount" else column.values
+    values = column.values
     numbers = parse_numbers(values, mark)
     if np.isnan(numbers[1:]).any():  # files from two countries may each have their own mark
         other = parse_numbers(values, "comma" if mark == "point" else "point")

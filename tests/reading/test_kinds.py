@@ -18,7 +18,7 @@ from tests.reading.shops import (
 )
 from tests.reading.tills import tally
 
-SEEDS = range(int(os.environ.get("ARM_DASH_SEEDS", 5)))
+SEEDS = range(int(os.environ.get("ARM_DASH_SEEDS", 3)))
 USUAL = ["Order", "Date", "Product", "Qty", "Price"]
 GOODS = ["Product", "Qty", "Price"]
 

@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 
 from arm_dash.errors import InputError
-from arm_dash.reading.cells.labels import is_charge
 from arm_dash.reading.options import QuestionError
 from arm_dash.reading.read import read_baskets
+from arm_dash.reading.vocabulary import is_charge
 from tests.reading.tills import left_out, read_text, tally
 
 CREDITS = """Invoice,Product,Qty,Price,Date,Customer
@@ -40,7 +40,7 @@ def test_a_cleaning_step_can_be_switched_off():
 def test_returns_and_credits_agree_with_a_plain_loop(seed):
     draw = random.Random(seed)
     rows = [
-        (receipt, draw.choice("ABC") + "x", draw.choice([1, 1, 2, 2, -1, -2]), 2.5, receipt % 3)
+        (receipt, draw.choice("ABC") + "x", draw.choice([1, 1, 2, 2, -1, -2]), 2.5, 1 + receipt % 3)
         for receipt in range(40)
         for _ in range(draw.randint(1, 3))
     ]
@@ -91,7 +91,7 @@ def test_a_return_is_known_however_it_is_written(header, sale, undone):
     [
         ("Status", "partially_refunded", "wc-cancelled"),
         ("Estado", "Pagado", "Anulado"),
-        ("F3", "OK", "VOID"),
+        ("Order Status", "Refund rejected", "Cancelled by customer"),
         ("Voided", "0", "1"),
         ("Is Cancelled", "", "Y"),
         ("Storniert", "nein", "ja"),
@@ -190,17 +190,6 @@ def test_charges_stay_in_baskets_and_can_be_changed():
 
 
 @pytest.mark.parametrize(
-    ("second", "baskets"),
-    [("2026-03-02 01:00", 1), ("2026-03-02 05:00", 2), ("2026-03-01 07:00", 1), ("", 1)],
-)
-def test_an_id_is_another_basket_only_on_another_day_after_six_hours(second, baskets):
-    assert (
-        len(read_text(f"Order,Item,Date\n1,Tea,2026-03-01 23:00\n1,Jam,{second}").baskets)
-        == baskets
-    )
-
-
-@pytest.mark.parametrize(
     ("written", "value"),
     [("1,234.50", 1234.5), ("1.234,50 €", 1234.5), ("1\xa0234,5", 1234.5),
      ("CHF 1'234.50", 1234.5), ("₹1,23,450.00", 123450), ("1.5E+2", 150),
@@ -245,17 +234,91 @@ def test_an_unsettled_date_order_gives_no_dates_until_it_is_chosen():
 
 
 def test_a_date_order_that_changes_the_baskets_is_a_question():
+    text = """Order,Item,Qty,Price,Date,Customer
+1,Tea,1,2.00,03/04/2026,7
+2,Jam,1,3.00,01/01/2026,8
+3,Tea,-1,2.00,04/03/2026,7
+"""
     with pytest.raises(QuestionError) as asked:
-        read_text("Order,Item,Date\n1,Tea,03/04/2026 23:50\n1,Jam,04/04/2026 00:10")
+        read_text(text)
+    found = {order: len(read_text(text, date_order=order).baskets) for order in asked.value.choices}
+    assert found == {"day-first": 2, "month-first": 1, "unused": 1}
 
-    assert asked.value.choices == ("day-first", "month-first")
 
-
-def test_a_column_with_both_date_orders_is_refused():
-    with pytest.raises(InputError, match="some with the month"):
-        read_text("Order,Item,Date\n1,Tea,13/04/2026\n1,Jam,13/04/2026\n2,Jam,04/14/2026")
+@pytest.mark.parametrize(("order", "day"), [("day-first", "03-02"), ("month-first", "02-03")])
+def test_either_order_works_on_a_column_that_has_both(order, day):
+    text = "Order,Item,Date\n1,Tea,13/04/2026\n1,Jam,13/04/2026\n2,Jam,04/14/2026\n3,Tea,02/03/2026"
+    assert read_text(text).baskets.dates is None
+    dates = read_text(text, date_order=order).baskets.dates.astype("datetime64[D]")
+    assert list(map(str, dates)) == ["2026-04-13", "2026-04-14", f"2026-{day}"]
 
 
 def test_nothing_left_names_the_reason():
     with pytest.raises(InputError, match="cancelled, voided or refunded: 2"):
         read_text("Order,Item,Status\n1,Tea,Cancelled\n1,Jam,Cancelled")
+
+
+@pytest.mark.parametrize("first_line_only", [True, False])
+def test_a_voided_order_leaves_the_customers_paid_order_of_that_day(first_line_only):
+    void, paid = ("", "") if first_line_only else ("voided", "paid")
+    text = f"""Name,Email,Financial Status,Created at,Lineitem quantity,Lineitem name
+#1,a@example.com,voided,2026-03-01 09:00:00,1,Tea
+#1,a@example.com,{void},2026-03-01 09:00:00,1,Rye
+#2,a@example.com,paid,2026-03-01 11:00:00,1,Jam
+#2,a@example.com,{paid},2026-03-01 11:00:00,1,Soap
+#3,a@example.com,paid,2026-03-01 15:00:00,1,Rice
+"""
+    baskets = read_text(text, basket=["Email", "Created at"]).baskets
+    assert baskets.to_lists() == [["Jam", "Rice", "Soap"]]
+
+
+def test_any_column_chosen_beside_a_timestamp_groups_by_the_day():
+    text = """Who,Stamp,Item
+Al,2026-03-01 09:00:01,Tea
+Al,2026-03-01 17:30:09,Jam
+Al,2026-03-02 09:00:01,Rye
+"""
+    assert read_text(text, basket=["Who", "Stamp"]).baskets.to_lists() == [["Jam", "Tea"], ["Rye"]]
+
+
+def test_stand_in_customers_are_unknown():
+    names = ["Walk-in", "GUEST", "0", "Cash Customer", "N/A", "Ann Guest", "10"]
+    rows = [f"{order},{item},{name}" for order, name in enumerate(names) for item in ("Tea", "Jam")]
+    customers = read_text("\n".join(["Order,Item,Customer", *rows])).baskets.customers
+    assert (customers == -1).tolist() == [True] * 5 + [False] * 2
+
+
+def test_a_shopify_discount_on_postage_leaves_the_goods_alone():
+    text = """Name,Subtotal,Discount Amount,Lineitem quantity,Lineitem name,Lineitem price
+#1,10.00,4.00,2,Tea,5.00
+#2,15.00,5.00,2,Tea,5.00
+#2,,,1,Jam,10.00
+"""
+    assert read_text(text).baskets.amounts.tolist() == [10, 7.5, 7.5]
+    assert read_text(text, discount="").baskets.amounts.tolist() == [10, 10, 10]
+
+
+@pytest.mark.parametrize(
+    ("heading", "written", "paid"),
+    [("Discount %", "10", 18), ("Discount", "10%", 18), ("Discount", "0.1", 18),
+     ("Discount", "50", 10), ("Discount", "2.50", 17.5), ("Discount Amount", "-3", 17),
+     ("Discount Applied", "1", 20)],
+)  # fmt: skip
+def test_a_discount_comes_off_a_unit_price(heading, written, paid):
+    text = f"Order,Item,Qty,Price,{heading}\n1,Tea,2,10.00,{written}\n1,Jam,1,3.00,0"
+    assert read_text(text).baskets.amounts.tolist() == [3, paid]
+
+
+def test_a_discount_that_may_be_money_or_a_percentage_is_a_question():
+    with pytest.raises(QuestionError) as asked:
+        read_text("Order,Item,Qty,Price,Discount\n1,Tea,2,10.00,5\n1,Jam,1,3.00,0")
+    assert asked.value.outcomes == {
+        "percent": "1 basket, revenue 22.00",
+        "line": "1 basket, revenue 18.00",
+    }
+
+
+def test_a_name_that_only_lowers_receipts_is_a_charge():
+    text = "Order,Item,Amount\n1,Tea,5.00\n1,Meal deal,-1.00\n2,Tea,5.00\n2,Jam,3.00"
+    baskets = read_text(text).baskets
+    assert (baskets.charges, baskets.summary()["revenue"]) == ({"Meal deal"}, 12)

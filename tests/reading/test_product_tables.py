@@ -25,7 +25,9 @@ def test_products_are_matched_by_name_or_code_and_the_rest_are_named(table):
     assert baskets.profits.tolist() == [3, 1, 3, 0]
     assert baskets.categories["Aisle"].tolist()[:2] == ["Drinks", "Pantry"]
     assert pd.isna(baskets.categories["Aisle"][2])
-    assert '"list.csv" lists 2 of the 3 products, but not "Soap".' in reading.notes
+    [join] = reading.joins
+    assert join in reading.notes
+    assert join.endswith(('2 of 3 values found, but not "Soap".', 'but not "9".'))
 
 
 @pytest.mark.parametrize("header", ["", "Tuote,Ryhma\n"])
@@ -59,3 +61,10 @@ def test_the_sales_own_amounts_come_first():
 def test_a_table_of_other_products_is_refused():
     with pytest.raises(InputError, match="names or codes of the products"):
         read_text(SALES, product_tables=named_file("Product,Aisle\nNails,Tools\nGlue,Tools"))
+
+
+def test_a_tables_categories_overrule_the_sales_own_where_it_has_them():
+    table = named_file("Item,Category\nTea,Hot drinks")
+    text = "Order,Item,Category\n1,Tea,Drinks\n1,Jam,Pantry\n2,Tea,Drinks"
+    categories = read_text(text, product_tables=table).baskets.categories
+    assert list(categories["Category"]) == ["Pantry", "Hot drinks"]

@@ -60,6 +60,7 @@ def at_level(baskets: Baskets, labels: pd.Categorical) -> Baskets:
         offsets=held.indptr.astype(np.int64),
         codes=held.indices.astype(np.int32),
         items=tuple(names),
+        product_codes=None,
         charges=frozenset(names) - (set(named[~is_charge]) - {NO_CATEGORY}),
         amounts=None if baskets.amounts is None else merged(baskets.amounts).data,
         profits=None if baskets.profits is None else merged(baskets.profits).data,

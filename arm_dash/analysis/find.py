@@ -101,7 +101,9 @@ def table_of(baskets: Baskets, rules: Sequence[Rule], settings: Settings) -> Rul
         raise InputError(f"A rule can have at most {MAX_GIVEN_LENGTH} products. Shorten it.")
     named = {name for rule in rules for name in rule.antecedents + rule.consequents}
     if unsold := sorted(name for name in named if baskets.find(name) is None):
-        baskets = replace(baskets, items=(*baskets.items, *unsold), categories={})
+        baskets = replace(
+            baskets, items=(*baskets.items, *unsold), categories={}, product_codes=None
+        )
     sides = [(baskets.codes_of(r.antecedents), baskets.codes_of(r.consequents)) for r in rules]
     for rule, (antecedent, consequent) in zip(rules, sides, strict=True):
         if len({*antecedent, *consequent}) < len(antecedent) + len(consequent):

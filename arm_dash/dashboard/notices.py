@@ -12,8 +12,7 @@ from arm_dash.dashboard.session import Loading, session
 from arm_dash.dashboard.sources import SHOP, Request
 from arm_dash.dashboard.text import as_label, say
 from arm_dash.dashboard.view import View
-from arm_dash.errors import TooManyRulesError
-from arm_dash.reading.options import OPTIONS, QuestionError
+from arm_dash.errors import InputError, QuestionError, TooManyRulesError
 from arm_dash.settings import COLUMNS, THRESHOLDS, Settings, describe_settings, in_group
 
 __all__ = ["show_heading", "show_notice"]
@@ -78,9 +77,12 @@ def show_notice() -> None:
         return
     with place.container(border=True):
         files = [file.name for file in notice.loading.request.files] if notice.loading else []
-        lead = f"{listed(files, most=3)} could not be read. " if files else ""
+        state = (
+            "needs an answer" if isinstance(notice.error, QuestionError) else "could not be read"
+        )
+        lead = f"{listed(files, most=3)} {state}. " if files else ""
         say(lead + notice.text, "notice problem" if notice.error else "notice")
-        if notice.loading:
+        if notice.loading and notice.error:
             _second_try(notice.loading, notice.error)
         with st.container(horizontal=True, vertical_alignment="center"):
             if notice.settings and isinstance(notice.error, TooManyRulesError):
@@ -92,19 +94,22 @@ def show_notice() -> None:
                 st.caption("The page below shows the last data and settings that worked.")
 
 
-def _second_try(loading: Loading, error: Exception | None) -> None:
+def _second_try(loading: Loading, error: InputError) -> None:
     def retry(request: Request) -> None:
         session().loading, session().notice = Loading(request, loading.work), None
 
+    request = loading.request
     if isinstance(error, QuestionError):
         with st.container(horizontal=True):
-            for answer in error.choices:
-                options = loading.request.options.changed(**{error.option: answer})
-                label = (OPTIONS[error.option].choices or {}).get(answer, answer)
+            for number, (answer, outcome) in enumerate(error.outcomes.items()):
                 st.button(
-                    as_label(label),
+                    f"**{as_label(error.labels[answer])}**: {as_label(outcome)}",
+                    key=f"answer-{id(error)}-{number}",  # a second click answers no other question
                     on_click=retry,
-                    args=[replace(loading.request, options=options)],
+                    args=[
+                        replace(request, options=request.options.changed(**{error.option: answer}))
+                    ],
+                    wrap=True,
                 )
     with st.expander("Say how to read this file", type="compact"):
-        show_reading_form("refused", loading.request, None, retry)
+        show_reading_form("refused", request, retry, columns=error.columns)

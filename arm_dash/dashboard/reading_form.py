@@ -26,12 +26,18 @@ _SPELT_OUT = {"\t": "tab", " ": "space"}
 
 
 def show_reading_form(
-    key: str, request: Request, reading: Reading | None, submit: Callable[[Request], None]
+    key: str,
+    request: Request,
+    submit: Callable[[Request], None],
+    reading: Reading | None = None,
+    columns: tuple[str, ...] = (),
 ) -> None:
     """Controls that show what was decided. Only those that are changed become options.
 
-    Without a `reading`, the file was refused: nothing is decided, and column names are typed.
+    Without a `reading`, the file was refused and nothing is decided. If its `columns` are not
+    known either, their names are typed.
     """
+    columns = reading.columns if reading else columns
     decided = reading.decided if reading else request.options
     key = f"{key}-{id(reading or request)}"  # new controls for each reading
     shown = {name: _shown(name, getattr(decided, name)) for name in OPTIONS}
@@ -46,21 +52,21 @@ def show_reading_form(
         try:
             submit(replace(request, options=request.options.changed(**changes)))
         except InputError as error:
-            current = session()
+            error.columns, current = columns, session()
             refused = current.notice.loading if current.notice else None
             current.notice = Notice(str(error), error, refused)
 
     with st.form(key, border=False):
-        columns, layout, cleaning = st.tabs(["Columns", "Format", "Cleaning"])
-        for tab, names in ((columns, ROLES), (layout, FORMAT_OPTIONS)):
+        roles, layout, cleaning = st.tabs(["Columns", "Format", "Cleaning"])
+        for tab, names in ((roles, ROLES), (layout, FORMAT_OPTIONS)):
             with tab, st.grid(4):
                 for name in names:
-                    _control(name, f"{key}-{name}", shown[name], reading)
+                    _control(name, f"{key}-{name}", shown[name], reading, columns)
         with cleaning, st.grid(2):
             for step, label in CLEANING_STEPS.items():
                 st.checkbox(label, decided.cleans(step), key=f"{key}-{step}-on")
             for name in ("charges", "not_charges"):
-                _control(name, f"{key}-{name}", shown[name], reading)
+                _control(name, f"{key}-{name}", shown[name], reading, columns)
         with st.container(horizontal=True):
             st.form_submit_button("Read again", on_click=read_again, type="primary")
             st.form_submit_button(
@@ -87,18 +93,20 @@ def _meant(name: str, value: Any) -> Any:
     return None if value == "" else value
 
 
-def _control(name: str, key: str, value: Any, reading: Reading | None) -> None:
+def _control(
+    name: str, key: str, value: Any, reading: Reading | None, columns: tuple[str, ...]
+) -> None:
     option = OPTIONS[name]
     label, common = option.label, dict[str, Any](key=key, help=option.help)
-    columns = reading.columns if reading else ()
+    no_column = "None" if reading else "Automatic" if columns else "Type a name"
     st.session_state.setdefault(key, value)  # a widget with a default could not be emptied
     if option.kind in ("columns", "texts"):
-        choices = columns if option.kind == "columns" or not reading else reading.baskets.items
+        choices = columns if option.kind == "columns" else reading.baskets.items if reading else ()
         st.multiselect(
             label,
             list(dict.fromkeys([*choices, *value])),
-            placeholder="None" if reading else "Type a name",
-            accept_new_options=not reading,
+            placeholder=no_column if choices else "Type a name",
+            accept_new_options=not choices,
             select_all=False,
             **common,
         )
@@ -120,7 +128,7 @@ def _control(name: str, key: str, value: Any, reading: Reading | None) -> None:
             list(labels),
             index=None,
             format_func=lambda choice: labels.get(choice, choice),
-            placeholder=("None" if reading else "Type a name") if is_column else "Automatic",
-            accept_new_options=is_column and not reading,
+            placeholder=no_column if is_column else "Automatic",
+            accept_new_options=is_column and not columns,
             **common,
         )

@@ -15,12 +15,36 @@ from arm_dash.dashboard.session import session
 from arm_dash.dashboard.sources import Request, Upload
 from arm_dash.dashboard.text import say, say_basket, say_table
 from arm_dash.dashboard.view import View
-from arm_dash.dashboard.widgets import is_open, upload_box
+from arm_dash.dashboard.widgets import choice, is_open, upload_box
 from arm_dash.reading.report import Reading
 
-__all__ = ["show_additions", "show_reading"]
+__all__ = ["show_additions", "show_reading", "show_roles"]
 
 _SAMPLE_BASKETS = 5
+
+
+def show_roles(view: View) -> None:
+    """For the front page: the columns that matter most, the way to change them, and the notes."""
+    reading, choices = view.reading, session().work.choices
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="roles"):
+        say(reading.main_roles, "muted")
+        is_changing = choice("changing roles", False)
+        st.button(
+            ":primary[Close]" if is_changing else ":primary[Change]",
+            on_click=partial(choices.__setitem__, "changing roles", not is_changing),
+            type="tertiary",
+            size="small",
+        )
+        if reading.notes:
+            with st.popover(
+                f"{counted(len(reading.notes), 'note')} on the reading",
+                type="tertiary",
+                size="small",
+            ):
+                for note in reading.notes:
+                    say(note)
+    if is_changing:
+        show_reading_form("roles", view.request, session().reread, reading)
 
 
 def show_reading(view: View) -> None:
@@ -32,7 +56,7 @@ def show_reading(view: View) -> None:
     _preview(reading)
     with is_open("Change how it is read") as is_expanded:
         if is_expanded:
-            show_reading_form("reading", view.request, reading, session().reread)
+            show_reading_form("reading", view.request, session().reread, reading)
     _account(reading)
     left, right = st.columns([3, 2], gap="large")
     with left:
@@ -58,8 +82,8 @@ def show_additions(view: View) -> None:
     with right:
         st.subheader("More sales", anchor=False)
         st.caption(
-            "Further exports with the same columns, such as another month or store, read "
-            "together with what is loaded."
+            "Further exports, such as another month or store, or related tables of orders or "
+            "customers. They are read together with what is loaded."
         )
         _files(request, "files", "More sales files", fewest=1)
 
@@ -92,8 +116,8 @@ def _preview(reading: Reading) -> None:
             for name in map(str, reading.preview)
         ],
     )
-    if unused := [name for name in reading.columns if name not in roles]:
-        say(f"No role, so dropped on reading: {listed(unused, most=20)}.", "muted")
+    if reading.unused_columns:
+        say(f"Columns not used: {listed(reading.unused_columns, most=20)}.", "muted")
 
 
 def _plain_table(frame: pd.DataFrame, headings: list[str]) -> None:

@@ -37,7 +37,8 @@ def show_file_panel() -> None:
         "sales",
         _receive,
         help="CSV, TSV, Excel, Parquet, JSON, gz or zip, just as your till or shop exports it. "
-        "Files dropped together are read as one. Drop a saved settings file here too.",
+        "Files dropped together are read as one, and related tables are joined. "
+        "Drop a saved settings file here too.",
     )
     with st.container(horizontal=True):
         st.menu_button(

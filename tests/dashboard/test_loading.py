@@ -52,8 +52,15 @@ def test_a_question_about_a_file_is_answered_on_the_page(page):
         ("may.csv", "Order,Item\n1,tea\n1,jam\n2,tea\n"),
         ("june.csv", "Order,Item\n1,gin\n1,ice\n2,gin\n"),
     )
-    page.click(OPTIONS["shared_ids"].choices["separate"])
+    page.click("4 baskets")
     assert sorted(baskets_on(page)) == [["gin"], ["gin", "ice"], ["jam", "tea"], ["tea"]]
+
+
+def test_a_list_files_product_columns_are_not_called_unused(page):
+    page.upload(("lists.csv", "Item1,Item2,Item3\ntea,jam,bun\ntea,jam,\ngin,ice,\n"))
+    page.go_to("data")
+    assert baskets_on(page)[0] == ["bun", "jam", "tea"]
+    assert "not used" not in page.text and "dropped" not in page.text
 
 
 def test_every_reading_decision_has_a_control(page):

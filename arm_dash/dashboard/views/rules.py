@@ -20,6 +20,7 @@ from arm_dash.charts.scatter import POINTS, rule_scatter
 from arm_dash.dashboard.downloads import csv_button, show_command
 from arm_dash.dashboard.notices import show_heading
 from arm_dash.dashboard.pinning import rule_line
+from arm_dash.dashboard.reading_panel import show_roles
 from arm_dash.dashboard.session import session
 from arm_dash.dashboard.tables import main_columns, rule_table, rules_of, sort_box, sort_rules
 from arm_dash.dashboard.text import say, say_finding
@@ -40,7 +41,8 @@ def narrow(view: View) -> View:
 
 
 def show(view: View) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
+    top = st.container(gap="xxsmall")
+    with top.container(horizontal=True, vertical_alignment="center"):
         show_heading(_headline(view), view)
         csv_button(
             "rules.csv",
@@ -49,6 +51,9 @@ def show(view: View) -> None:
             help=f"All {counted(len(view.rows), 'rule')} that pass the sidebar's settings.",
             disabled=not len(view.rows),
         )
+    if not view.request.example:
+        with top:
+            show_roles(view)
     if not len(view.rows):
         _advice(view)
         return

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from arm_dash.export.json import to_json
     from arm_dash.export.pinned import pinned_rules
     from arm_dash.export.report import to_report
-    from arm_dash.export.saved import Pin, SavedWork, dump_work, load_work
+    from arm_dash.export.saved import Groups, Pin, SavedWork, dump_work, load_work
     from arm_dash.export.workbook import to_workbook
     from arm_dash.progress import on_progress
     from arm_dash.reading.options import ReadOptions
@@ -55,7 +55,7 @@ _MODULES = {
     "export.json": ["to_json"],
     "export.pinned": ["pinned_rules"],
     "export.report": ["to_report"],
-    "export.saved": ["Pin", "SavedWork", "dump_work", "load_work"],
+    "export.saved": ["Groups", "Pin", "SavedWork", "dump_work", "load_work"],
     "export.workbook": ["to_workbook"],
     "progress": ["on_progress"],
     "reading.options": ["ReadOptions"],
@@ -65,6 +65,7 @@ _MODULES = {
 
 __all__ = [
     "Baskets",
+    "Groups",
     "InputError",
     "Pin",
     "QuestionError",

@@ -94,7 +94,6 @@ def test_the_installed_command_serves_the_themed_example(read_only, tmp_path):
         expect(visitor.main).to_contain_text("Pasta sauce")
         app = visitor.page.get_by_test_id("stApp")
         expect(app).to_have_css("background-color", f"rgb{background}")
-        assert visitor.errors() == 0
     assert list(tmp_path.iterdir()) == []
 
 

@@ -10,10 +10,10 @@ from arm_dash.analysis.find import mine_table
 from arm_dash.analysis.rule_table import RuleTable
 from arm_dash.analysis.search import FEWEST_RULES
 from arm_dash.analysis.selection import filters_of, passing
-from arm_dash.analysis.sentences import counted, listed, percent, ratio
 from arm_dash.arrays import Bools
 from arm_dash.errors import TooManyRulesError
 from arm_dash.settings import DECLARED, Settings
+from arm_dash.wording import counted, listed, percent, ratio
 
 __all__ = ["Advice", "why_no_rules"]
 

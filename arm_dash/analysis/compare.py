@@ -12,13 +12,13 @@ from arm_dash.analysis.find import mine_table, prepare, table_of
 from arm_dash.analysis.rule_table import with_settings
 from arm_dash.analysis.scope import in_period, in_segment, segment_name
 from arm_dash.analysis.selection import select_rules
-from arm_dash.analysis.sentences import counted, listed, percent, ratio
 from arm_dash.arrays import Bools
 from arm_dash.baskets import Baskets
 from arm_dash.errors import InputError
 from arm_dash.measures.significance import ALPHA
 from arm_dash.mining.rules import Rules
 from arm_dash.settings import Rule, Settings
+from arm_dash.wording import counted, listed, percent, ratio
 
 __all__ = ["Comparison", "compare", "compare_rules", "describe_difference", "pooled_baskets"]
 

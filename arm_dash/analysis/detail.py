@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from arm_dash.analysis.find import prepare, table_of
-from arm_dash.analysis.sentences import describe_rule, listed, percent, ratio
+from arm_dash.analysis.sentences import describe_rule
 from arm_dash.arrays import Bools
 from arm_dash.baskets import Baskets
 from arm_dash.settings import Rule, Settings
+from arm_dash.wording import listed, percent, ratio
 
 __all__ = ["RuleDetail", "holders", "rule_detail"]
 

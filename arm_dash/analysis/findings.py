@@ -11,9 +11,9 @@ import pandas as pd
 
 from arm_dash.analysis.rule_table import RuleTable
 from arm_dash.analysis.selection import select_rules
-from arm_dash.analysis.sentences import counted, percent
 from arm_dash.arrays import Ints
 from arm_dash.settings import EVIDENCE_LEVELS, Rule, Settings
+from arm_dash.wording import counted, percent
 
 __all__ = [
     "Finding",

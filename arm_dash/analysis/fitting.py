@@ -8,10 +8,10 @@ from typing import Any
 from arm_dash.analysis.find import table_of
 from arm_dash.analysis.scope import apply_scope
 from arm_dash.analysis.selection import filters_of
-from arm_dash.analysis.sentences import listed
 from arm_dash.baskets import Baskets
 from arm_dash.errors import InputError
 from arm_dash.settings import DECLARED, PRODUCT_LISTS, SCOPE, Settings, in_group
+from arm_dash.wording import quoted
 
 __all__ = ["Fit", "Misfit", "fit_settings", "share_of"]
 
@@ -52,7 +52,7 @@ def fit_settings(baskets: Baskets, settings: Settings) -> Fit:
         products = getattr(settings, name)
         if absent := tuple(product for product in products if scoped.find(product) is None):
             kind = kept.level or "product"
-            reason = f"This data has no {kind} called {listed([f'“{one}”' for one in absent])}."
+            reason = f"This data has no {kind} called {quoted(absent)}."
             misfits.append(Misfit({name: absent}, reason))
             changes[name] = tuple(product for product in products if product not in absent)
     return Fit(changes, tuple(misfits))

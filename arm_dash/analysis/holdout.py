@@ -11,13 +11,13 @@ from arm_dash.analysis.find import mine_table, prepare
 from arm_dash.analysis.rule_table import RuleTable
 from arm_dash.analysis.scope import strata_of
 from arm_dash.analysis.selection import select_rules
-from arm_dash.analysis.sentences import counted
 from arm_dash.arrays import Bools
 from arm_dash.baskets import Baskets
 from arm_dash.errors import InputError
 from arm_dash.measures.significance import holm
 from arm_dash.measures.verdicts import weigh_evidence
 from arm_dash.settings import Settings
+from arm_dash.wording import counted
 
 __all__ = ["VERDICTS", "Holdout", "check_holdout"]
 

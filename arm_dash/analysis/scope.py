@@ -19,7 +19,6 @@ __all__ = [
     "category_labels",
     "days_of",
     "eligible",
-    "fit_settings",
     "in_period",
     "in_segment",
     "segment_name",
@@ -48,17 +47,6 @@ def eligible(baskets: Baskets, settings: Settings) -> Bools:
     """The items that may be in a result: sold, not excluded, and no charge unless those count."""
     left_out = [*settings.exclude, *(() if settings.include_charges else baskets.charges)]
     return ~baskets.flag(left_out) & (baskets.item_counts > 0)
-
-
-def fit_settings(baskets: Baskets, settings: Settings) -> Settings:
-    """Saved settings for newer data, in which an excluded product may no longer be sold."""
-    scoped = apply_scope(baskets, settings)
-    lists = ("exclude", "exclude_antecedents", "exclude_consequents")
-    still_sold = {
-        side: [name for name in getattr(settings, side) if scoped.find(name) is not None]
-        for side in lists
-    }
-    return settings.changed(**still_sold)
 
 
 def segment_name(baskets: Baskets, column: str) -> str:

@@ -1,11 +1,12 @@
-"""Rules and numbers in the analyst's words. Names stay raw: whoever shows them escapes them."""
+"""A rule in the analyst's words. Names stay raw: whoever shows them escapes them."""
 
-import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from numbers import Real
 from typing import Any
 
-__all__ = ["counted", "describe_rule", "listed", "money", "percent", "ratio"]
+from arm_dash.wording import counted, listed, percent, ratio
+
+__all__ = ["describe_rule"]
 
 _CAUSES = {
     "store": ("The store", "stores"),
@@ -14,47 +15,6 @@ _CAUSES = {
     "week": ("A short season or a promotion", "weeks"),
 }
 _WHOLLY_EXPLAINED = 1.2  # the adjusted lift that is left
-
-
-def counted(number: float, noun: str) -> str:
-    """
-    >>> counted(1, "basket"), counted(1200, "basket")
-    ('1 basket', '1,200 baskets')
-    """
-    return f"{number:,.0f} {noun}{'' if round(number) == 1 else 's'}"
-
-
-def listed(names: Sequence[str], most: int = 4) -> str:
-    """
-    >>> listed(["a", "b", "c"]), listed(["a", "b", "c", "d", "e"])
-    ('a, b and c', 'a, b, c and 2 more')
-    """
-    names = [*names[: most - 1], f"{len(names) - most + 1} more"] if len(names) > most else names
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
-
-
-def percent(share: float) -> str:
-    """
-    >>> percent(0.422), percent(0.0312), percent(0.00042), percent(0.998), percent(1)
-    ('42%', '3.1%', '0.042%', '99.8%', '100%')
-    """
-    if 0.995 <= share < 1:
-        return f"{math.floor(share * 1000) / 10}%"
-    decimals = max(0, -1 - math.floor(math.log10(share))) if share > 0 else 0
-    return f"{share:.{decimals}%}"
-
-
-def ratio(value: float) -> str:
-    """
-    >>> ratio(1.25), ratio(3.0404), ratio(18.996), ratio(2), ratio(1234.5)
-    ('1.25', '3.04', '19', '2', '1,234')
-    """
-    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
-
-
-def money(amount: float) -> str:
-    """In the file's own currency, which it seldom names."""
-    return f"{amount:,.0f}" if abs(amount) >= 1000 else f"{amount:,.2f}"
 
 
 def describe_rule(row: Mapping[str, Any] | Any) -> str:

@@ -7,11 +7,11 @@ import numpy as np
 
 from arm_dash.analysis.detail import holders
 from arm_dash.analysis.find import prepare
-from arm_dash.analysis.sentences import counted, listed, money, percent
 from arm_dash.baskets import Baskets
 from arm_dash.errors import InputError
 from arm_dash.measures.money import money_of, spend_by_basket
 from arm_dash.settings import Rule, Settings
+from arm_dash.wording import counted, listed, money, percent
 
 __all__ = ["WhatIf", "what_if"]
 

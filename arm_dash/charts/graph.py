@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from arm_dash.analysis.sentences import counted
 from arm_dash.arrays import Floats
 from arm_dash.charts.graph_layout import place_boxes
 from arm_dash.charts.labels import label, rule_hovers, text_width, wrap
@@ -21,6 +20,7 @@ from arm_dash.charts.style import (
     legend_key,
     lift_colours,
 )
+from arm_dash.wording import counted
 
 __all__ = ["rule_graph"]
 

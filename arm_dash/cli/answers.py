@@ -13,7 +13,6 @@ from arm_dash.analysis.holdout import check_holdout
 from arm_dash.analysis.matrix import lift_matrix
 from arm_dash.analysis.partners import find_partners
 from arm_dash.analysis.selection import select_rules
-from arm_dash.analysis.sentences import counted, listed
 from arm_dash.analysis.trend import rule_trend
 from arm_dash.analysis.what_if import what_if
 from arm_dash.cli.messages import suggest
@@ -23,6 +22,7 @@ from arm_dash.export.arranging import arranged
 from arm_dash.export.flags import flag_name
 from arm_dash.export.pinned import pinned_rules
 from arm_dash.settings import Settings
+from arm_dash.wording import counted, listed
 
 __all__ = ["ANSWERS"]
 

@@ -6,13 +6,13 @@ import pandas as pd
 
 from arm_dash.analysis.detail import rule_detail
 from arm_dash.analysis.overview import basket_sizes, top_products
-from arm_dash.analysis.sentences import counted, percent
 from arm_dash.cli.question import Answer, Question
 from arm_dash.cli.table import aligned
 from arm_dash.export.cells import listed
 from arm_dash.export.columns import measures_of, readable_rows
 from arm_dash.export.command_line import flags_for, given_options
 from arm_dash.export.described import reading_lines
+from arm_dash.wording import counted, percent
 
 __all__ = ["DETAILS"]
 

@@ -7,7 +7,8 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from arm_dash.analysis.scope import fit_settings
+from arm_dash.analysis.fitting import fit_settings
+from arm_dash.baskets import Baskets
 from arm_dash.cli.answers import ANSWERS
 from arm_dash.cli.details import DETAILS
 from arm_dash.cli.output import chosen_format
@@ -20,12 +21,12 @@ from arm_dash.export.flags import settings_for
 from arm_dash.export.json import json_pieces
 from arm_dash.export.saved import SavedWork
 from arm_dash.reading.read import read_export
+from arm_dash.settings import Settings, describe_settings
 
 __all__ = ["run_job"]
 
 _ROWS_ON_A_SCREEN = 30
 _WIDTH_IN_A_FILE = 400
-_EXCLUSIONS = ("exclude", "exclude_antecedents", "exclude_consequents")
 
 
 def run_job(arguments: Namespace, work: SavedWork) -> Iterable[bytes]:
@@ -36,11 +37,7 @@ def run_job(arguments: Namespace, work: SavedWork) -> Iterable[bytes]:
             say(line)
     settings = settings_for(arguments.command, work.settings)
     if arguments.settings:
-        # A saved exclusion may name a product that is no longer sold. A typed one is a slip.
-        fitted = fit_settings(reading.baskets, settings).differences()
-        settings = settings.changed(
-            **{name: fitted.get(name, ()) for name in _EXCLUSIONS if name not in arguments}
-        )
+        settings = _fitted(reading.baskets, settings, arguments)
     question = Question(arguments, reading, settings, work.pins)
     answer = (ANSWERS | DETAILS)[arguments.command](question)
     if "settings" in answer.frame.attrs:
@@ -49,6 +46,16 @@ def run_job(arguments: Namespace, work: SavedWork) -> Iterable[bytes]:
     for remark in answer.remarks:
         say(remark)
     return _formatted(question, answer)
+
+
+def _fitted(baskets: Baskets, settings: Settings, arguments: Namespace) -> Settings:
+    """A saved filter that this data cannot take is left out. A typed one is a slip, and fails."""
+    fit = fit_settings(baskets, settings)
+    for misfit in fit.misfits:
+        if not any(name in arguments for name in misfit.parts):
+            say(f"Not applied: {describe_settings(misfit.parts)}. {misfit.reason}")
+            settings = settings.changed(**{name: fit.changes[name] for name in misfit.parts})
+    return settings
 
 
 def _formatted(question: Question, answer: Answer) -> Iterable[bytes]:

@@ -8,7 +8,6 @@ import streamlit as st
 from arm_dash.analysis.compare import describe_difference
 from arm_dash.analysis.detail import RuleDetail, rule_detail
 from arm_dash.analysis.drill import product_pairs
-from arm_dash.analysis.sentences import counted, listed, percent, ratio
 from arm_dash.analysis.trend import rule_trend
 from arm_dash.analysis.what_if import what_if
 from arm_dash.charts.lines import size_lines, trend_lines
@@ -23,6 +22,7 @@ from arm_dash.export.flags import SETTINGS_USED
 from arm_dash.export.pinned import compare_pin
 from arm_dash.export.saved import Groups, Pin
 from arm_dash.measures.catalogue import CATALOGUE
+from arm_dash.wording import counted, listed, percent, ratio
 
 __all__ = ["show_detail"]
 

@@ -6,7 +6,6 @@ from typing import Any
 
 import streamlit as st
 
-from arm_dash.analysis.sentences import counted, listed
 from arm_dash.dashboard.reading_form import show_reading_form
 from arm_dash.dashboard.session import Loading, session
 from arm_dash.dashboard.sources import SHOP, Request
@@ -14,6 +13,7 @@ from arm_dash.dashboard.text import as_label, say
 from arm_dash.dashboard.view import View
 from arm_dash.errors import InputError, QuestionError, TooManyRulesError
 from arm_dash.settings import COLUMNS, THRESHOLDS, Settings, describe_settings, in_group
+from arm_dash.wording import counted, listed
 
 __all__ = ["show_heading", "show_notice"]
 

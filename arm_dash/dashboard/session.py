@@ -11,7 +11,6 @@ from typing import Any, cast
 
 from arm_dash.analysis.fitting import fit_settings, share_of
 from arm_dash.analysis.scope import apply_scope
-from arm_dash.analysis.sentences import counted
 from arm_dash.dashboard.internals import sent
 from arm_dash.dashboard.sources import SHOP, Request, example
 from arm_dash.dashboard.view import View, make_view
@@ -21,6 +20,7 @@ from arm_dash.export.saved import Pin, SavedWork
 from arm_dash.reading.options import ReadOptions
 from arm_dash.reading.report import Reading
 from arm_dash.settings import Settings
+from arm_dash.wording import counted
 
 __all__ = ["Loading", "Notice", "Session", "Work", "session"]
 

@@ -9,12 +9,12 @@ import streamlit as st
 
 from arm_dash.analysis.exploring import lift_stops, support_stops
 from arm_dash.analysis.fitting import share_of
-from arm_dash.analysis.sentences import counted
 from arm_dash.dashboard.session import session
 from arm_dash.dashboard.view import View
 from arm_dash.dashboard.widgets import bound
 from arm_dash.measures.catalogue import CATALOGUE
 from arm_dash.settings import THRESHOLDS
+from arm_dash.wording import counted
 
 __all__ = ["show_sliders"]
 

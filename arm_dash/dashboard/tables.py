@@ -8,7 +8,6 @@ import pandas as pd
 import pyarrow as pa
 import streamlit as st
 
-from arm_dash.analysis.sentences import counted
 from arm_dash.charts.labels import text_width
 from arm_dash.dashboard.internals import sent
 from arm_dash.dashboard.session import session
@@ -17,6 +16,7 @@ from arm_dash.dashboard.widgets import setting
 from arm_dash.export.saved import Groups, Pin
 from arm_dash.measures.catalogue import CATALOGUE, FURTHER, SIDES, Measure
 from arm_dash.settings import EVIDENCE_LEVELS, Rule
+from arm_dash.wording import counted
 
 __all__ = [
     "column_of", "main_columns", "measure_column", "plain_table", "rule_table", "rules_of",

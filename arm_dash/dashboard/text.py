@@ -13,8 +13,8 @@ from typing import Literal
 import streamlit as st
 
 from arm_dash.analysis.findings import Finding
-from arm_dash.analysis.sentences import listed
 from arm_dash.errors import InputError
+from arm_dash.wording import listed
 
 __all__ = ["as_label", "explaining", "say", "say_basket", "say_finding", "say_table"]
 

@@ -1,16 +1,14 @@
 """The settings and the reading as labelled lines, so that a result says how it was made."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
 
-from arm_dash.analysis.sentences import counted
 from arm_dash.baskets import Baskets
-from arm_dash.export.flags import SETTING_FLAGS
 from arm_dash.measures.catalogue import CATALOGUE
 from arm_dash.reading.report import Reading
-from arm_dash.settings import Settings
+from arm_dash.settings import DECLARED, Settings, in_words
+from arm_dash.wording import counted
 
 __all__ = ["reading_lines", "scope_line", "setting_lines"]
 
@@ -20,7 +18,7 @@ _MINING = ("min_confidence", "min_lift", "max_length", "max_consequent")
 def scope_line(baskets: Baskets, settings: Settings) -> str:
     """The stores, segments, dates and level of baskets that are already in scope."""
     level = settings.level and f"by {settings.level}"
-    parts = [_in_words("where", settings.where), _dates(baskets.summary()), level]
+    parts = [in_words("where", settings.where), _dates(baskets.summary()), level]
     return " · ".join(filter(None, parts))
 
 
@@ -40,27 +38,17 @@ def setting_lines(frame: pd.DataFrame, settings: Settings) -> list[tuple[str, st
             share = settings.min_support or needed / basket_total
             lines.append(("Minimum support", f"{share * 100:.3g}% ({counted(needed, 'basket')})"))
             shown -= {"min_support", "min_count"}
+    values = vars(settings) | {
+        "measures": tuple(map(_label, settings.measures)),
+        "sort_by": settings.sort_by and _label(settings.sort_by),
+    }
     return lines + [
-        (flag.label, _in_words(name, getattr(settings, name)))
-        for name, flag in SETTING_FLAGS.items()
-        if name in shown
+        (DECLARED[name].label, in_words(name, values[name])) for name in values if name in shown
     ]
 
 
-def _in_words(name: str, value: Any) -> str:
-    if value is None:
-        return "no limit" if name.startswith("max_") else "none"
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, Mapping):
-        return "; ".join(f"{column}: {', '.join(kept)}" for column, kept in value.items())
-    if isinstance(value, tuple):
-        return "; ".join(_in_words(name, one) for one in value)
-    if name in ("min_support", "min_confidence"):
-        return f"{value * 100:.10g}%"
-    if name in ("measures", "sort_by") and value in CATALOGUE:
-        return CATALOGUE[value].label
-    return f"{value:.10g}" if isinstance(value, float) else str(value)
+def _label(measure: str) -> str:
+    return CATALOGUE[measure].label if measure in CATALOGUE else measure
 
 
 def reading_lines(reading: Reading) -> list[tuple[str, str]]:

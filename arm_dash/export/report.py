@@ -16,7 +16,6 @@ from arm_dash.analysis.find import MAX_GIVEN_LENGTH, mine_table, table_of
 from arm_dash.analysis.findings import headline_of, is_shortlisted, rows_tested, summarise
 from arm_dash.analysis.scope import apply_scope
 from arm_dash.analysis.selection import select_rules
-from arm_dash.analysis.sentences import counted, listed, money
 from arm_dash.baskets import Baskets
 from arm_dash.charts.graph import rule_graph
 from arm_dash.charts.scatter import rule_scatter
@@ -28,6 +27,7 @@ from arm_dash.export.saved import Pin
 from arm_dash.measures.catalogue import CATALOGUE
 from arm_dash.reading.report import Reading
 from arm_dash.settings import Rule, Settings
+from arm_dash.wording import counted, listed, money
 
 __all__ = ["to_report"]
 

@@ -29,7 +29,7 @@ from arm_dash.reading.numbers import as_mask, matches
 from arm_dash.reading.options import ReadOptions
 from arm_dash.reading.platforms import Platform
 from arm_dash.reading.products import Products
-from arm_dash.reading.questions import Remarks, quoted
+from arm_dash.reading.questions import Remarks
 from arm_dash.reading.sales import Sales
 from arm_dash.reading.vocabulary import (
     ABSENT,
@@ -39,6 +39,7 @@ from arm_dash.reading.vocabulary import (
     TOTAL_ROW,
     TOTALS,
 )
+from arm_dash.wording import quoted
 
 __all__ = ["first_reasons", "lines_in", "marked", "overlaps", "stock_notes"]
 

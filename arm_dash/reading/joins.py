@@ -14,10 +14,11 @@ from arm_dash.reading.columns import Coded, Column, merge
 from arm_dash.reading.evidence import FEW, HALF, MOST, SOME, Codes, first_known
 from arm_dash.reading.headings import Hint, hint_for, is_personal, names_a_key, squash, words_of
 from arm_dash.reading.lines import Lines
-from arm_dash.reading.questions import Remarks, counted, quoted
+from arm_dash.reading.questions import Remarks
 from arm_dash.reading.sales_tables import is_aside
 from arm_dash.reading.tables import Table
 from arm_dash.reading.vocabulary import name_key, tidy_name
+from arm_dash.wording import counted, quoted
 
 __all__ = ["join_tables"]
 

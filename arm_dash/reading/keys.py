@@ -13,7 +13,8 @@ from arm_dash.reading.evidence import ENOUGH, FEW, HALF, MOST, NEARLY_ALL, SOME,
 from arm_dash.reading.headings import names_a_key, squash
 from arm_dash.reading.options import ROLES, ReadOptions
 from arm_dash.reading.platforms import Platform
-from arm_dash.reading.questions import Doubt, Remarks, quoted
+from arm_dash.reading.questions import Doubt, Remarks
+from arm_dash.wording import quoted
 
 __all__ = ["BETWEEN_COLUMNS", "CLOCK", "Cast", "determines", "find_columns", "find_item_and_basket"]
 

@@ -19,9 +19,10 @@ from arm_dash.reading.layouts import check_lists, is_labelled, product_places
 from arm_dash.reading.list_cells import find_list_cell, split_column
 from arm_dash.reading.numbers import LETTER, as_mask, decimal_evidence, matches, parse_numbers
 from arm_dash.reading.options import ReadOptions
-from arm_dash.reading.questions import Remarks, quoted
+from arm_dash.reading.questions import Remarks
 from arm_dash.reading.tables import Table
 from arm_dash.reading.vocabulary import ABSENT, PRESENT, ROW_LABEL, TOTALS
+from arm_dash.wording import quoted
 
 __all__ = ["Lines", "Reason", "lines_of", "stacked"]
 

@@ -15,9 +15,10 @@ from arm_dash.reading.evidence import ENOUGH, FEW, HALF, MOST, NEARLY_ALL, SOME,
 from arm_dash.reading.headings import is_personal
 from arm_dash.reading.numbers import matches
 from arm_dash.reading.options import ReadOptions
-from arm_dash.reading.questions import Remarks, counted
+from arm_dash.reading.questions import Remarks
 from arm_dash.reading.sheets import LIST_MARK
 from arm_dash.reading.tables import Table, placeholders
+from arm_dash.wording import counted
 
 __all__ = ["find_list_cell", "split_column"]
 

@@ -14,7 +14,8 @@ from arm_dash.reading.lines import Lines
 from arm_dash.reading.numbers import as_mask
 from arm_dash.reading.options import UNUSED, ReadOptions
 from arm_dash.reading.platforms import Platform
-from arm_dash.reading.questions import Doubt, Remarks, counted
+from arm_dash.reading.questions import Doubt, Remarks
+from arm_dash.wording import counted
 
 __all__ = ["DAY", "Moments", "find_moments"]
 

@@ -19,9 +19,10 @@ from arm_dash.reading.evidence import FEW, HALF, SOME, combined, first_known, pa
 from arm_dash.reading.lines import Lines
 from arm_dash.reading.numbers import check_not_rounded, matches
 from arm_dash.reading.options import ReadOptions
-from arm_dash.reading.questions import Remarks, quoted
+from arm_dash.reading.questions import Remarks
 from arm_dash.reading.tables import placeholders
 from arm_dash.reading.vocabulary import RULE, is_charge, name_key, tidy_name
+from arm_dash.wording import quoted
 
 __all__ = ["Products", "commonest_labels", "find_products", "labels_from"]
 

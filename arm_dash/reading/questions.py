@@ -7,8 +7,9 @@ from itertools import islice
 from arm_dash.errors import InputError, QuestionError
 from arm_dash.reading.evidence import FEW
 from arm_dash.reading.options import NO_COLUMN, OPTIONS, UNUSED, ReadOptions
+from arm_dash.wording import counted
 
-__all__ = ["Doubt", "Outcome", "Remarks", "answerable", "counted", "quoted", "settle_doubts"]
+__all__ = ["Doubt", "Outcome", "Remarks", "answerable", "settle_doubts"]
 
 _MOST_CHOICES = 12
 
@@ -32,21 +33,6 @@ class Remarks:
 
     def note(self, sentence: str) -> None:
         self.notes.append(sentence)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
-def quoted(names: Sequence[str], most: int = 3) -> str:
-    """Names in quotation marks, as a phrase.
-
-    >>> quoted(["a", "b", "c"], 2)
-    '"a", "b" and 1 more'
-    """
-    parts = [f'"{name}"' for name in names[:most]]
-    parts += [f"{len(names) - most:,} more"] if len(names) > most else []
-    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from arm_dash.reading.headings import hint_for
 from arm_dash.reading.lines import Reason
 from arm_dash.reading.numbers import matches
 from arm_dash.reading.options import NO_COLUMN, ReadOptions
-from arm_dash.reading.questions import Outcome, answerable, counted, quoted, settle_doubts
+from arm_dash.reading.questions import Outcome, answerable, settle_doubts
 from arm_dash.reading.report import Reading, main_roles, one_line, role_labels, sentence
 from arm_dash.reading.sales_tables import main_table
 from arm_dash.reading.sources import read_sheets
@@ -24,6 +24,7 @@ from arm_dash.reading.steps import Cleaned, clean
 from arm_dash.reading.tables import Table, table_of
 from arm_dash.reading.vocabulary import CARRIER_BAG
 from arm_dash.threads import spans
+from arm_dash.wording import counted, quoted
 
 __all__ = ["read_baskets", "read_export"]
 

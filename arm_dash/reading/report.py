@@ -8,8 +8,8 @@ import pandas as pd
 from arm_dash.baskets import Baskets
 from arm_dash.errors import InputError
 from arm_dash.reading.options import LAYOUTS, ROLES, ReadOptions
-from arm_dash.reading.questions import counted, quoted
 from arm_dash.reading.tables import Table
+from arm_dash.wording import counted, quoted
 
 __all__ = [
     "Account",

@@ -24,9 +24,10 @@ from arm_dash.reading.headings import squash
 from arm_dash.reading.lines import Lines
 from arm_dash.reading.moments import DAY, Moments
 from arm_dash.reading.options import ReadOptions
-from arm_dash.reading.questions import Doubt, Remarks, counted
+from arm_dash.reading.questions import Doubt, Remarks
 from arm_dash.reading.roles import AFTER_THE_SALE, stand_ins
 from arm_dash.reading.sales import Sales
+from arm_dash.wording import counted
 
 __all__ = ["STRETCH", "Separator", "split_reused"]
 

@@ -20,8 +20,9 @@ from arm_dash.reading.numbers import (
 from arm_dash.reading.options import UNUSED, ReadOptions
 from arm_dash.reading.platforms import Platform
 from arm_dash.reading.products import Products
-from arm_dash.reading.questions import Doubt, Remarks, counted, quoted
+from arm_dash.reading.questions import Doubt, Remarks
 from arm_dash.reading.vocabulary import DISCOUNT_LINE, RETURN
+from arm_dash.wording import counted, quoted
 
 __all__ = ["Sales", "find_sales", "with_order_discounts"]
 

@@ -11,8 +11,9 @@ from arm_dash.reading.layouts import find_layout
 from arm_dash.reading.lines import Lines, lines_of, stacked
 from arm_dash.reading.options import ReadOptions
 from arm_dash.reading.platforms import find_platform
-from arm_dash.reading.questions import Remarks, quoted
+from arm_dash.reading.questions import Remarks
 from arm_dash.reading.tables import Table
+from arm_dash.wording import quoted
 
 __all__ = ["is_aside", "main_table", "sales_lines"]
 

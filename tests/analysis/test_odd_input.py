@@ -11,7 +11,7 @@ from arm_dash import InputError, Rule, Settings
 from arm_dash.analysis.advice import why_no_rules
 from arm_dash.analysis.exploring import explore, lift_stops, starting_settings, support_stops
 from arm_dash.analysis.findings import summarise
-from arm_dash.analysis.scope import fit_settings
+from arm_dash.analysis.fitting import fit_settings
 from arm_dash.analysis.selection import select_rules
 from tests import oracle
 
@@ -123,7 +123,7 @@ def test_overlapping_groups_are_not_compared():
 
 
 def test_saved_work_outlives_a_product():
-    assert fit_settings(PLAIN, Settings(exclude=("gone", "a"))).exclude == ("a",)
+    assert fit_settings(PLAIN, Settings(exclude=("gone", "a"))).changes == {"exclude": ("a",)}
     counted = arm_dash.count_rules(PLAIN, [Rule("gone", "a"), RULE])
     assert oracle.as_counts(counted) == {
         (("gone",), ("a",)): (0, 2, 0),

@@ -9,11 +9,13 @@ from dataclasses import fields
 import pytest
 
 import arm_dash as library
+from arm_dash.cli import main
 from arm_dash.cli.parser import COMMANDS, parse
 from arm_dash.cli.work import requested_work
 from arm_dash.export.command_line import command_for
 from arm_dash.export.csv import to_csv
 from arm_dash.export.flags import READING_FLAGS, SETTING_FLAGS
+from arm_dash.export.saved import SavedWork, dump_work
 from arm_dash.reading.options import ReadOptions
 from arm_dash.settings import Rule, Settings
 from tests.sample_files import CASES, INVOICES, SHOP, VERSION_1_SETTINGS
@@ -223,3 +225,17 @@ def test_the_shown_command_writes_the_same_bytes_as_the_library(
     expected = answer(library.read_baskets(SHOP), settings)
     assert len(expected)
     assert arm_dash(*shlex.split(shown)[1:]).output == to_csv(expected)
+
+
+def test_a_saved_filter_that_does_not_suit_is_left_out_but_a_typed_one_is_an_error(
+    tmp_path, capsys
+):
+    saved = tmp_path / "saved.json"
+    stale = Settings(min_lift=5, date_to="2020-01-31", require=("Gone",))
+    saved.write_bytes(dump_work(SavedWork(settings=stale)))
+    assert main(["rules", str(SHOP), "--min-lift", "5", "-o", str(tmp_path / "plain.csv")]) == 0
+    words = ["rules", str(SHOP), "--settings", str(saved), "-o", str(tmp_path / "saved.csv")]
+    assert main(words) == 0
+    assert (tmp_path / "saved.csv").read_bytes() == (tmp_path / "plain.csv").read_bytes()
+    assert capsys.readouterr().err.count("Not applied") == 2
+    assert main([*words, "--require", "Gone"]) == 2

@@ -13,7 +13,6 @@ import streamlit as st
 from arm_dash.analysis.compare import Comparison, compare, pooled_baskets
 from arm_dash.analysis.exploring import explore, starting_settings
 from arm_dash.analysis.scope import segment_name
-from arm_dash.analysis.sentences import counted
 from arm_dash.charts.comparison import comparison_dots
 from arm_dash.dashboard.downloads import csv_button, show_command
 from arm_dash.dashboard.notices import show_heading
@@ -26,6 +25,7 @@ from arm_dash.errors import InputError
 from arm_dash.export.arranging import arranged
 from arm_dash.export.columns import measures_of
 from arm_dash.export.saved import Groups
+from arm_dash.wording import counted
 
 __all__ = ["narrow", "show"]
 

@@ -6,7 +6,6 @@ import streamlit as st
 
 from arm_dash.analysis.find import find_itemsets
 from arm_dash.analysis.overview import basket_sizes, top_products
-from arm_dash.analysis.sentences import counted
 from arm_dash.charts.bars import product_bars, size_bars
 from arm_dash.dashboard.downloads import csv_button, show_command
 from arm_dash.dashboard.notices import show_heading
@@ -16,6 +15,7 @@ from arm_dash.dashboard.view import View
 from arm_dash.dashboard.widgets import choice, draw, tabs
 from arm_dash.export.columns import measures_of
 from arm_dash.export.flags import SETTINGS_USED
+from arm_dash.wording import counted
 
 __all__ = ["narrow", "show"]
 

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from arm_dash.analysis.partners import MAX_CART, find_partners
-from arm_dash.analysis.sentences import describe_rule, listed
+from arm_dash.analysis.sentences import describe_rule
 from arm_dash.charts.bars import partner_bars
 from arm_dash.dashboard.downloads import csv_button, show_command
 from arm_dash.dashboard.notices import show_heading
@@ -13,6 +13,7 @@ from arm_dash.dashboard.text import say
 from arm_dash.dashboard.view import View
 from arm_dash.dashboard.widgets import choice, draw, remembered
 from arm_dash.export.flags import SETTINGS_USED
+from arm_dash.wording import listed
 
 __all__ = ["narrow", "show"]
 

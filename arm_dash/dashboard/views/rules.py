@@ -13,7 +13,6 @@ from arm_dash.analysis.findings import (
     rows_tested,
     summarise,
 )
-from arm_dash.analysis.sentences import counted
 from arm_dash.arrays import Ints
 from arm_dash.charts.graph import rule_graph
 from arm_dash.charts.scatter import POINTS, rule_scatter
@@ -29,6 +28,7 @@ from arm_dash.dashboard.widgets import choice, draw, remembered, setting
 from arm_dash.export.saved import Pin
 from arm_dash.measures.catalogue import CATALOGUE, FURTHER
 from arm_dash.settings import Rule
+from arm_dash.wording import counted
 
 __all__ = ["narrow", "show"]
 

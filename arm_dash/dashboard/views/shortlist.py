@@ -6,7 +6,6 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from arm_dash.analysis.sentences import counted, money, ratio
 from arm_dash.dashboard.downloads import csv_button, download_button, show_command
 from arm_dash.dashboard.notices import show_heading
 from arm_dash.dashboard.pinning import note_box, rule_line
@@ -21,6 +20,7 @@ from arm_dash.export.report import to_report
 from arm_dash.export.saved import Pin, dump_work
 from arm_dash.export.workbook import MAX_ROWS, to_workbook
 from arm_dash.measures.catalogue import CATALOGUE
+from arm_dash.wording import counted, money, ratio
 
 __all__ = ["narrow", "show"]
 

@@ -126,7 +126,7 @@ def rules_mined():
 
 
 def main():
-    with tempfile.TemporaryDirectory() as folder, chromium() as browser:
+    with tempfile.TemporaryDirectory() as folder, chromium(webgl=True) as browser:
         script, port = Path(folder) / "bare.py", free_port()
         script.write_text(BARE)
         command = ["-m", "streamlit", "run", script, "--server.port", port]

@@ -17,9 +17,26 @@ def server(tmp_path_factory):
         yield server
 
 
+def assert_unharmed(visitor, server):
+    """Whatever a visitor does, there is no crash and no request to another host."""
+    assert visitor.page.get_by_test_id("stException").count() == 0
+    assert visitor.hosts == {server.url.removeprefix("http://")}
+
+
+@pytest.fixture(scope="module")
+def regular(browser):
+    return Visitor(browser)
+
+
+@pytest.fixture
+def visitor(regular, server):
+    yield regular.start_afresh(server.url)
+    assert_unharmed(regular, server)
+
+
 @pytest.fixture
 def visit(browser, server):
-    """Makes new visitors. Whatever they do, there is no crash and no request to another host."""
+    """Makes further visitors, each in a browser profile of their own."""
     visitors = []
 
     def arrive(**options):
@@ -27,16 +44,9 @@ def visit(browser, server):
         return visitors[-1].open(server.url)
 
     yield arrive
-    crashes = sum(each.page.get_by_test_id("stException").count() for each in visitors)
     for each in visitors:
-        each.leave()
-    assert crashes == 0
-    assert all(each.hosts == {server.url.removeprefix("http://")} for each in visitors)
-
-
-@pytest.fixture
-def visitor(visit):
-    return visit()
+        assert_unharmed(each, server)
+        each.page.close()
 
 
 @pytest.fixture(scope="session")

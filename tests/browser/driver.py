@@ -38,8 +38,11 @@ _PLACE_OF_MARK = """([key, rule]) => {
     ?.getBoundingClientRect();
   return box?.width && [box.x + box.width / 2, box.y + box.height / 2];
 }"""
+_HAS_UNFOLDED = """() => [...document.querySelectorAll("details")]
+  .every((expander) => !expander.getAnimations().length && !expander.style.height)"""
 _FAULTS = "[data-testid=stException], .notice.problem, .notice.lack"
 _NO_EMULATED_GPU = ["--disable-gpu-compositing", "--disable-gpu-rasterization"]  # far quicker
+_NO_WEBGL = ["--disable-gpu", "--disable-software-rasterizer"]  # quicker still
 _RUN_ENDINGS = (ForwardMsg.FINISHED_SUCCESSFULLY, ForwardMsg.FINISHED_FRAGMENT_RUN_SUCCESSFULLY)
 
 
@@ -93,12 +96,12 @@ def dashboard(*arguments, **options):
 
 
 @contextmanager
-def chromium():
+def chromium(webgl=False):
     """The Chromium on PATH, or else Playwright's own."""
     found = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
-            executable_path=next(found, None), args=_NO_EMULATED_GPU
+            executable_path=next(found, None), args=_NO_EMULATED_GPU if webgl else _NO_WEBGL
         )
         yield browser
         browser.close()
@@ -111,7 +114,7 @@ class Visitor:
     """
 
     def __init__(self, browser, size=(1366, 768), tab_of=None, **context):
-        viewport = {"width": size[0], "height": size[1]}
+        self._viewport = viewport = {"width": size[0], "height": size[1]}
         context = (
             tab_of.page.context if tab_of else browser.new_context(viewport=viewport, **context)
         )
@@ -174,6 +177,16 @@ class Visitor:
         self.settle()
         return self
 
+    def start_afresh(self, url):
+        """As a new visitor would, but a browser that has seen the page loads it twice as fast."""
+        for other in set(self.page.context.pages) - {self.page}:
+            other.close()
+        self.page.goto(f"{url}/_stcore/health")
+        self.page.evaluate("localStorage.clear(), sessionStorage.clear()")
+        self.page.set_viewport_size(self._viewport)
+        self.expects_refusal = False
+        return self.open(url)
+
     def reload(self):
         self.page.reload()
         self.settle()
@@ -228,11 +241,18 @@ class Visitor:
             self.box(label).fill(str(text))
             self.box(label).press("Enter")
 
-    def choose(self, label, option, reruns=True):
+    def open_list(self, label):
+        """A scroll closes a select box's list, and so does an expander that is still opening."""
         box = self.page.get_by_role("combobox", name=label).first
-        box.evaluate("(box) => box.scrollIntoView({ block: 'center' })")  # a scroll closes it
+        box.wait_for()
+        self.page.wait_for_function(_HAS_UNFOLDED)
+        box.evaluate("(box) => box.scrollIntoView({ block: 'center' })")
         self.settle()
         box.click()
+        return box
+
+    def choose(self, label, option, reruns=True):
+        box = self.open_list(label)
         box.fill(option)
         with self.rerun() if reruns else nullcontext():
             self.page.get_by_role("option", name=option, exact=True).click()

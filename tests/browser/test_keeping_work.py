@@ -37,7 +37,8 @@ def test_a_reload_keeps_everything_for_that_browser_alone(visitor, visit, server
     visitor.go_to("Rules")
     expect(visitor.box("Exact lift")).to_have_value("2.2")
 
-    stranger = visit().open(f"{server.url}/shortlist")
+    stranger = visit()
+    stranger.go_to("Shortlist")
     expect(stranger.heading).to_have_text("Your shortlist: 0 pinned rules")
     expect(stranger.main).to_contain_text("Synthetic example")
 

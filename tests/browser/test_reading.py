@@ -47,5 +47,5 @@ def test_after_a_refusal_the_form_lists_the_files_columns(visitor):
     visitor.expects_refusal = True
     visitor.upload(path)
     visitor.page.locator("summary").filter(has_text="Say how to read").click()
-    visitor.page.get_by_role("combobox", name="Product").first.click()
+    visitor.open_list("Product")
     expect(visitor.page.get_by_role("option")).to_have_text(pd.read_csv(path).columns.tolist())

@@ -44,8 +44,8 @@ def has_session(first_session: Callable[[], Session]) -> bool:
     own_token = str(hello.get("token") or "")
     if earlier := _sessions.get(own_token or str(hello.get("lastTab"))):
         current = earlier.copy()
-        if own_token:
-            drop_if_disconnected(own_token.partition(":")[0])
+        if own_token and drop_if_disconnected(own_token.partition(":")[0]):
+            _sessions[own_token] = current  # in case it reloads again before it has the new token
     else:
         current = first_session()
         _recover(current, hello.get("saved"))
@@ -71,7 +71,7 @@ def _recover(current: Session, saved: str | None) -> None:
 def update_browser() -> None:
     """Hand the browser its token, a copy of the settings and pins, and any files to save."""
     current = session()
-    data: dict[str, Any] = {"token": _token(), "notice": current.notice and id(current.notice)}
+    data: dict[str, Any] = {"token": _token(), "notice": current.notice and current.notice.number}
     if current.own.view or current.own.next_options:
         with suppress(InputError):  # too large, which the Shortlist page says on saving
             data["saved"] = dump_work(current.own.saved()).decode()

@@ -66,11 +66,13 @@ def publish(content: bytes, secret: str) -> str:
     return files.add(content, "application/octet-stream", secret, secret)
 
 
-def drop_if_disconnected(connection: str) -> None:
-    """Let the next sweep free a session that a reload has replaced."""
+def drop_if_disconnected(connection: str) -> bool:
+    """Let the next sweep free a session that a reload has replaced. Says whether it will."""
     server = runtime.get_instance()
-    if not server.is_active_session(connection):
-        server._get_async_objs().eventloop.call_soon_threadsafe(server.close_session, connection)
+    if server.is_active_session(connection):
+        return False
+    server._get_async_objs().eventloop.call_soon_threadsafe(server.close_session, connection)
+    return True
 
 
 @cache

@@ -83,7 +83,7 @@ def show_notice() -> None:
         lead = f"{listed(files, most=3)} {state}. " if files else ""
         say(lead + notice.text, "notice problem" if notice.error else "notice")
         if notice.loading and notice.error:
-            _second_try(notice.loading, notice.error)
+            _second_try(notice.loading, notice.error, notice.number)
         with st.container(horizontal=True, vertical_alignment="center"):
             if notice.settings and isinstance(notice.error, TooManyRulesError):
                 for remedy in notice.error.remedies:
@@ -94,7 +94,7 @@ def show_notice() -> None:
                 st.caption("The page below shows the last data and settings that worked.")
 
 
-def _second_try(loading: Loading, error: InputError) -> None:
+def _second_try(loading: Loading, error: InputError, asked: int) -> None:
     def retry(request: Request) -> None:
         session().loading, session().notice = Loading(request, loading.work), None
 
@@ -104,7 +104,7 @@ def _second_try(loading: Loading, error: InputError) -> None:
             for number, (answer, outcome) in enumerate(error.outcomes.items()):
                 st.button(
                     f"**{as_label(error.labels[answer])}**: {as_label(outcome)}",
-                    key=f"answer-{id(error)}-{number}",  # a second click answers no other question
+                    key=f"answer-{asked}-{number}",  # a second click answers no other question
                     on_click=retry,
                     args=[
                         replace(request, options=request.options.changed(**{error.option: answer}))

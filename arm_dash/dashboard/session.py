@@ -7,6 +7,7 @@ So it changes nothing until that work is done, and the next run simply takes it 
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from itertools import count
 from typing import Any, cast
 
 from arm_dash.analysis.fitting import fit_settings, share_of
@@ -86,6 +87,7 @@ class Notice:
     error: InputError | None = None
     loading: Loading | None = None  # the files that were refused
     settings: Settings | None = None  # the settings that were
+    number: int = field(default_factory=count(1).__next__)  # so that the browser knows a new one
 
 
 @dataclass(eq=False)
@@ -96,9 +98,7 @@ class Session:
     notice: Notice | None = None
     opened: Pin | None = None  # the rule in the drawer
     wanted_files: list[str] = field(default_factory=list)  # by name: clicked, and not yet built
-    parcels: dict[str, tuple[str, bytes]] = field(
-        default_factory=dict
-    )  # not yet fetched, by secret
+    parcels: dict[str, tuple[str, bytes]] = field(default_factory=dict)  # built, by their secret
     versions: Counter[str] = field(default_factory=Counter)  # of widgets: see `widgets.bound`
 
     @property

@@ -24,13 +24,15 @@ BROKEN_WORDS = """() => {
 
 def test_a_refusal_comes_into_sight_and_stays_until_it_is_dismissed(visitor, tmp_path):
     (tmp_path / "empty.csv").write_bytes(b"")
-    visitor.place_of("graph")
-    expect(visitor.heading).not_to_be_in_viewport()
-    visitor.expects_refusal = True
-    visitor.upload(tmp_path / "empty.csv")
     alert = visitor.main.get_by_role("alert")
-    expect(alert).to_contain_text("empty.csv could not be read")
-    expect(alert).to_be_in_viewport(ratio=1)
+    visitor.expects_refusal = True
+    for _ in range(2):
+        visitor.place_of("graph")
+        expect(visitor.heading).not_to_be_in_viewport()
+        visitor.upload(tmp_path / "empty.csv")
+        expect(alert).to_contain_text("empty.csv could not be read")
+        expect(alert).to_be_in_viewport(ratio=1)
+    expect(visitor.button("Download CSV")).to_be_disabled()
     visitor.type("Exact lift", 2)
     expect(alert).to_be_in_viewport()
     visitor.click("Dismiss")

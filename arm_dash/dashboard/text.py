@@ -51,7 +51,7 @@ def say_finding(finding: Finding) -> None:
 
 def as_label(text: str) -> str:
     """Text for a button's label. Markdown leaves only a code span alone."""
-    if re.fullmatch(r"""(?:[^\W_]|[ ,"'()/%]|(?<=\w)-(?=\w)|(?<=\d)\.(?=\d))+""", text):
+    if re.fullmatch(r"""(?:[^\W_]|[ ,"'()/%+]|(?<=\w)-(?=\w)|(?<=\d)\.(?=\d))+""", text):
         return text
     fence = "`" * (1 + max(map(len, re.findall("`*", text))))
     return f"{fence} {' '.join(text.split())} {fence}"

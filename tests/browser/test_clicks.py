@@ -72,6 +72,19 @@ def test_a_cell_of_the_table_works_every_time_and_its_star_pins_that_rule(visito
     expect(visitor.main.locator(".strong")).to_have_text([names[3]])
 
 
+def test_a_click_just_after_typing_never_opens_the_rule_that_took_the_rows_place(visitor):
+    first = names_of(visitor.rules())[0]
+    visitor.table.hover(position={"x": 100, "y": 50})
+    visitor.box("Exact lift").fill("9")
+    with visitor.rerun():
+        visitor.page.mouse.down()
+        visitor.page.mouse.up()
+    expect(visitor.command).to_contain_text("--min-lift 9")
+    visitor.page.wait_for_timeout(300)  # the table reports a click after a pause
+    visitor.settle()
+    assert visitor.drawer.locator(".heading").all_text_contents() in ([], [first])
+
+
 def test_a_box_narrows_the_table_and_stays_until_it_is_cleared(visitor):
     everything = visitor.rules()
     outline = visitor.chart("scatter").locator(".shapelayer path, .selectionlayer path")

@@ -1,5 +1,6 @@
 """The front page: the answer, the scatter, the table and the graph."""
 
+import time
 from functools import partial
 
 import streamlit as st
@@ -33,6 +34,7 @@ from arm_dash.wording import counted
 __all__ = ["narrow", "show"]
 
 _LEADS = 3
+_SECONDS_TO_PAINT = 0.07
 _MOST_PINNED_AT_ONCE = 50
 
 
@@ -61,7 +63,9 @@ def show(view: View) -> None:
     box = choice("box")
     rows = view.rows[box.holds(*view.positions)] if box else view.rows
     findings, scatter = st.columns([11, 10], gap="medium")
-    _table(view, rows)  # the quickest part is sent first
+    _table(view, rows)
+    # A browser paints nothing while it has charts to draw, so a new table gets a head start.
+    view.kept("pause", (), partial(time.sleep, _SECONDS_TO_PAINT))
     with findings:
         _findings(view, view.kept(summarise, (), partial(summarise, view.table, view.rows)))
     with scatter:

@@ -238,7 +238,7 @@ def _cancelled(column: Column, orders: Codes | None) -> Ints:
     else:
         cancels = column.matching(CANCELLED).values & ~column.matching(NOT_CANCELLED).values
     rows = _lines_with(Lookup(column.codes, cancels))
-    if orders is None or not len(rows) or column.filled == 1:
+    if orders is None or not len(rows) or column.filled == 1 or not orders.any():
         return rows
     filled = count_codes(orders[column.codes > 0], int(orders.max()) + 1)[1:]
     is_about_orders = np.mean(filled > 0) > HALF or re.search(

@@ -126,3 +126,13 @@ def test_choosing_a_store_keeps_the_filters_that_were_set(page):
     page.change(where={"Store": ["Station"]})
     settings = page.work.view.settings
     assert (settings.exclude, settings.fold_mirrors) == (("Gin",), True)
+
+
+def test_a_minimum_of_customers_drops_a_standing_order(page):
+    page.go_to("rules", **{"Evidence and repeats": True})
+    standing_order = "antecedents == @flour and consequents == @sugar"
+    names = {"flour": [("Flour",)], "sugar": [("Sugar",)]}
+    assert len(page.rules.query(standing_order, local_dict=names)) == 1
+    page.set("number_input", "Minimum customers", 20)
+    assert page.rules.query(standing_order, local_dict=names).empty
+    assert page.app.dataframe[0].value["customers"].min() >= 20

@@ -322,3 +322,10 @@ def test_a_name_that_only_lowers_receipts_is_a_charge():
     text = "Order,Item,Amount\n1,Tea,5.00\n1,Meal deal,-1.00\n2,Tea,5.00\n2,Jam,3.00"
     baskets = read_text(text).baskets
     assert (baskets.charges, baskets.summary()["revenue"]) == ({"Meal deal"}, 12)
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_a_status_where_no_line_has_an_order_gets_a_plain_refusal():
+    text = "Order,Item,Status\n,tea,Cancelled\n,jam,\n,bun,Paid\n"
+    with pytest.raises(InputError):
+        read_text(text, basket="Order", item="Item", status="Status")

@@ -1,8 +1,6 @@
 """The dashboard, which also writes how much it holds of the file secret.csv, for test_server.py."""
 
 import gc
-import threading
-import time
 from pathlib import Path
 
 from streamlit import runtime
@@ -11,6 +9,8 @@ from arm_dash.baskets import Baskets
 from arm_dash.dashboard import internals
 from arm_dash.dashboard.app import show_dashboard
 from arm_dash.dashboard.sources import Upload
+
+RECORD = Path("held.txt")
 
 
 def held():
@@ -23,20 +23,15 @@ def held():
     return uploads + baskets + sum(b"Secret tea" in file.content for file in [*downloads.values()])
 
 
-def watch():
-    while True:
-        Path("held.txt").write_text(str(held()))
-        time.sleep(0.5)
-
-
-def fail_once(server, known, sweep=internals._sweep):
-    """The next sweep trips over a session that is not one."""
-    internals._sweep = sweep
-    sweep(server, known | {"broken": None})
+def sweep_and_count(server, known, sweep=internals._sweep):
+    """Counting from another thread would hold every object while the sweep collects garbage."""
+    is_first = not RECORD.read_text()
+    RECORD.write_text(str(held()))
+    sweep(server, known | {"not a session": None} if is_first else known)  # the first one fails
 
 
 if __name__ == "__main__":
-    if not any(thread.name == "watch" for thread in threading.enumerate()):
-        internals._sweep = fail_once
-        threading.Thread(target=watch, name="watch", daemon=True).start()
+    if not RECORD.exists():
+        RECORD.touch()
+        internals._sweep = sweep_and_count
     show_dashboard()

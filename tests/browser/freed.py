@@ -1,37 +1,37 @@
-"""The dashboard, which also writes how much it holds of the file secret.csv, for test_server.py."""
+"""The dashboard, which also writes how much it holds of an upload, for test_server.py."""
 
-import gc
+import weakref
 from pathlib import Path
 
+import streamlit as st
 from streamlit import runtime
 
-from arm_dash.baskets import Baskets
 from arm_dash.dashboard import internals
 from arm_dash.dashboard.app import show_dashboard
-from arm_dash.dashboard.sources import Upload
 
 RECORD = Path("held.txt")
 
 
-def held():
-    things = gc.get_objects()
-    uploads = sum(type(one) is Upload and one.name == "secret.csv" for one in things)
-    baskets = sum(
-        type(one) is Baskets and "Secret tea" in vars(one).get("items", ()) for one in things
-    )
-    downloads = runtime.get_instance().media_file_mgr._storage._files_by_id
-    return uploads + baskets + sum(b"Secret tea" in file.content for file in [*downloads.values()])
-
-
 def sweep_and_count(server, known, sweep=internals._sweep):
-    """Counting from another thread would hold every object while the sweep collects garbage."""
+    files = runtime.get_instance().media_file_mgr._storage._files_by_id.values()
+    held = sum(b"Secret tea" in file.content for file in list(files))
+    held += sum(thing() is not None for thing in list(internals._sweep.watched))
     is_first = not RECORD.read_text()
-    RECORD.write_text(str(held()))
+    RECORD.write_text(str(held))
     sweep(server, known | {"not a session": None} if is_first else known)  # the first one fails
+
+
+def watch():
+    """By weak references, since listing every object would disturb the server's threads."""
+    if "session" in st.session_state and (view := st.session_state["session"].own.view):
+        things = (*view.request.files, view.baskets, view.table)
+        internals._sweep.watched += map(weakref.ref, things)
 
 
 if __name__ == "__main__":
     if not RECORD.exists():
         RECORD.touch()
+        sweep_and_count.watched = []
         internals._sweep = sweep_and_count
     show_dashboard()
+    watch()

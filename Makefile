@@ -5,7 +5,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 BENCHMARKS ?= $(basename $(notdir $(shell grep -l __main__ benchmarks/*.py)))
 
-.PHONY: run test bench browser requirements
+.PHONY: run test bench browser requirements stub
 
 run: .venv/.run
 	$(BIN)/arm-dash serve $(ARGS)
@@ -24,6 +24,10 @@ bench: .venv/.bench browser
 
 browser: .venv/.test
 	@sh .ci/install-browser $(BIN)/python
+
+# Write the library's names for type checkers again, after adding one.
+stub: .venv/.run
+	$(BIN)/python -c 'import arm_dash; print(arm_dash._stub(), end="")' > arm_dash/_public.pyi
 
 # Pin again after changing pyproject.toml. To move to newer releases: make requirements ARGS=--upgrade
 COMPILE := $(BIN)/uv pip compile pyproject.toml --quiet --universal --python-version 3.11 \

@@ -3,13 +3,22 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-__all__ = ["InputError", "QuestionError", "TooManyRulesError"]
-
 
 class InputError(ValueError):
     """A problem with a file or a setting. The message names the cause and the next step."""
 
     columns: tuple[str, ...] = ()  # the file's headings, if reading came that far
+
+
+class OptionError(InputError):
+    """A value that an option cannot take. Each interface has its own name for the `option`."""
+
+    def __init__(self, option: str, problem: str) -> None:
+        super().__init__(option, problem)
+        self.option, self.problem = option, problem
+
+    def __str__(self) -> str:
+        return f"{self.option} {self.problem}"
 
 
 class QuestionError(InputError):

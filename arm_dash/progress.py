@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-__all__ = ["Listener", "on_progress", "report"]
-
 Listener = Callable[[str, float], None]
 
 _listener: ContextVar[Listener | None] = ContextVar("progress listener", default=None)

@@ -3,8 +3,6 @@
 import math
 from collections.abc import Sequence
 
-__all__ = ["counted", "listed", "money", "percent", "quoted", "ratio"]
-
 
 def counted(number: float, noun: str) -> str:
     """

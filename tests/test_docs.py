@@ -15,7 +15,9 @@ import pytest
 import arm_dash
 from arm_dash.cli import main
 from arm_dash.cli.parser import COMMANDS, parse
-from arm_dash.export.flags import READING_FLAGS, SETTING_FLAGS, flag_name
+from arm_dash.export.command_line import flag_name
+from arm_dash.reading.options import OPTIONS
+from arm_dash.settings import DECLARED
 from tests.sample_files import ROOT, SHOP, VERSION_1_SETTINGS
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -79,6 +81,6 @@ def test_links_lead_somewhere(page):
 
 def test_the_references_leave_nothing_out():
     command, library = text_of(ROOT / "docs/command.md"), text_of(ROOT / "docs/library.md")
-    names = [*COMMANDS, *map(flag_name, [*SETTING_FLAGS, *READING_FLAGS])]
+    names = [*COMMANDS, *map(flag_name, [*DECLARED, *OPTIONS])]
     assert [name for name in names if not re.search(rf"`{name}[` ]", command)] == []
     assert [name for name in arm_dash.__all__ if not re.search(rf"\b{name}\b", library)] == []

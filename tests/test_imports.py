@@ -69,4 +69,4 @@ def test_help_imports_nothing_heavy(argv):
 def test_finding_rules_imports_nothing_that_only_charts_or_other_engines_need():
     argv = ["rules", str(PACKAGE.parent / "data" / "five_invoices.csv")]
     loaded = loaded_by(f"from arm_dash.cli import main; assert main({argv}) == 0")
-    assert not loaded & {"streamlit", "plotly", "networkx", "mlxtend", "xlsxwriter"}
+    assert not loaded & {"streamlit", "plotly", "networkx", "mlxtend", "xlsxwriter", "rich"}

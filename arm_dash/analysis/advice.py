@@ -15,8 +15,6 @@ from arm_dash.errors import TooManyRulesError
 from arm_dash.settings import DECLARED, Settings
 from arm_dash.wording import counted, listed, percent, ratio
 
-__all__ = ["Advice", "why_no_rules"]
-
 _RULES_TO_OFFER = 20
 _SEARCH_BUDGET = 200_000
 

@@ -1,6 +1,7 @@
 """Which links really differ between two stores, segments or periods."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,13 +15,11 @@ from arm_dash.analysis.scope import in_period, in_segment, segment_name
 from arm_dash.analysis.selection import select_rules
 from arm_dash.arrays import Bools
 from arm_dash.baskets import Baskets
-from arm_dash.errors import InputError
+from arm_dash.errors import InputError, OptionError
 from arm_dash.measures.significance import ALPHA
 from arm_dash.mining.rules import Rules
 from arm_dash.settings import Rule, Settings
 from arm_dash.wording import counted, listed, percent, ratio
-
-__all__ = ["Comparison", "compare", "compare_rules", "describe_difference", "pooled_baskets"]
 
 Group = str | Sequence[Any]
 
@@ -30,10 +29,14 @@ class Comparison:
     sentence: str
     labels: tuple[str, str]
     basket_totals: tuple[int, int]
-    rules: (
-        pd.DataFrame
-    )  # by gap: those that differ, the near misses, and last those with `products`
+    rules: pd.DataFrame  # by gap: those that differ, near misses, and last those with `products`
     products: pd.DataFrame  # those that simply sell more on one side, or only there, by gap
+
+    @property
+    def notes(self) -> tuple[str]:
+        """Which group is which, and its size."""
+        sides = zip(("First", "Second"), self.labels, self.basket_totals, strict=True)
+        return (" ".join(f"{side}: {name}, {counted(n, 'basket')}." for side, name, n in sides),)
 
 
 def compare(
@@ -168,9 +171,7 @@ def _unrestricted(baskets: Baskets, column: str, settings: Settings) -> Settings
 def _group(baskets: Baskets, column: str, group: Group) -> tuple[str, Bools]:
     values = [group] if isinstance(group, str) else list(group)
     if _is_dates(baskets, column):
-        if len(values) != 2:
-            raise InputError("A period is its first and last day, such as 2026-01-01, 2026-03-31.")
-        period = Settings(date_from=values[0], date_to=values[1])
+        period = _period(values)
         label = f"{period.date_from or 'the start'} to {period.date_to or 'the end'}"
         members = in_period(baskets, period.date_from, period.date_to)
     elif values:
@@ -183,6 +184,18 @@ def _group(baskets: Baskets, column: str, group: Group) -> tuple[str, Bools]:
             f"There is no basket in {label}. Choose another group, or widen the slice."
         )
     return label, members
+
+
+def _period(values: list[Any]) -> Settings:
+    """From two days, or from one text with two dots between them. Either may be left open."""
+    days = str(values[0]).split("..") if len(values) == 1 else values
+    with suppress(OptionError):
+        if len(days) == 2:
+            return Settings(date_from=days[0] or None, date_to=days[1] or None)
+    raise InputError(
+        f'"{" ".join(map(str, values))}" is not a period. Give each side its first and last day, '
+        "such as 2026-01-01..2026-03-31."
+    )
 
 
 def _sentence(contrast: Contrast, rules: pd.DataFrame, products: pd.DataFrame) -> str:

@@ -19,8 +19,6 @@ from arm_dash.measures.significance import MARGIN, holm, holm_bar
 from arm_dash.mining.rules import Rules, given_rules
 from arm_dash.settings import Settings
 
-__all__ = ["GROUPS", "Contrast", "Gaps"]
-
 GROUPS = ("first", "second")
 
 

@@ -14,8 +14,6 @@ from arm_dash.baskets import Baskets
 from arm_dash.settings import Rule, Settings
 from arm_dash.wording import listed, percent, ratio
 
-__all__ = ["RuleDetail", "holders", "rule_detail"]
-
 _EXAMPLES = 20
 _SIZE_GROUPS = 6
 _SIMPLER_UP_TO = 3  # products in the antecedent, besides rules that drop just one

@@ -9,10 +9,8 @@ from arm_dash.analysis.find import mine_table, prepare
 from arm_dash.analysis.scope import apply_scope, category_labels
 from arm_dash.analysis.selection import select_rules
 from arm_dash.baskets import Baskets
-from arm_dash.errors import InputError
+from arm_dash.errors import OptionError
 from arm_dash.settings import Rule, Settings
-
-__all__ = ["product_pairs"]
 
 _PAIR_BUDGET = 200_000
 
@@ -27,7 +25,9 @@ def product_pairs(
     """
     categories, settings = prepare(baskets, settings, changes)
     if settings.level is None:
-        raise InputError("Drilling down starts from a category rule. Choose a category level.")
+        raise OptionError(
+            "level", "must name a category column, as the rule is between categories."
+        )
     products = apply_scope(baskets, settings.changed(level=None))
     labels, names = category_labels(products, settings.level), np.array(products.items, object)
     bought, also_bought = (

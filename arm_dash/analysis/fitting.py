@@ -10,10 +10,9 @@ from arm_dash.analysis.scope import apply_scope
 from arm_dash.analysis.selection import filters_of
 from arm_dash.baskets import Baskets
 from arm_dash.errors import InputError
-from arm_dash.settings import DECLARED, PRODUCT_LISTS, SCOPE, Settings, in_group
+from arm_dash.questions import ON_SCOPE
+from arm_dash.settings import DECLARED, PRODUCT_LISTS, Settings
 from arm_dash.wording import quoted
-
-__all__ = ["Fit", "Misfit", "fit_settings", "share_of"]
 
 _NAME_A_COLUMN = ("category", "stratum", "measure")
 
@@ -38,7 +37,7 @@ def fit_settings(baskets: Baskets, settings: Settings) -> Fit:
     for part in _parts(settings):
         trial = _with(kept, part)
         try:
-            if part.keys() <= set(in_group(SCOPE)):
+            if part.keys() <= set(ON_SCOPE):
                 scoped = apply_scope(baskets, trial)
             else:
                 table = table_of(scoped, [], trial)

@@ -16,12 +16,9 @@ from arm_dash.baskets import Baskets
 from arm_dash.errors import InputError
 from arm_dash.measures.significance import holm
 from arm_dash.measures.verdicts import weigh_evidence
+from arm_dash.questions import VERDICTS
 from arm_dash.settings import Settings
 from arm_dash.wording import counted
-
-__all__ = ["VERDICTS", "Holdout", "check_holdout"]
-
-VERDICTS = ("held", "not confirmed", "too few to tell")
 
 _EARLIER_PERCENT = 70
 _ENOUGH_BASKETS = 20

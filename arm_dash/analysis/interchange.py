@@ -8,8 +8,6 @@ import pandas as pd
 from arm_dash.errors import InputError
 from arm_dash.measures.catalogue import CATALOGUE
 
-__all__ = ["to_mlxtend"]
-
 _MEASURES = (
     "support", "confidence", "lift", "representativity", "leverage", "conviction",
     "zhangs_metric", "jaccard", "certainty", "kulczynski",

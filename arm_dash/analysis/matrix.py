@@ -11,11 +11,10 @@ from arm_dash.analysis.rule_table import RuleTable
 from arm_dash.analysis.scope import eligible
 from arm_dash.arrays import Floats, Ints
 from arm_dash.baskets import Baskets
-from arm_dash.errors import InputError
+from arm_dash.errors import OptionError
 from arm_dash.mining.rules import given_rules
+from arm_dash.questions import QUESTIONS
 from arm_dash.settings import Settings
-
-__all__ = ["MAX_SIZE", "lift_matrix"]
 
 MAX_SIZE = 200
 
@@ -29,10 +28,9 @@ def lift_matrix(
 ) -> pd.DataFrame:
     """A square table for the `size` commonest products or categories, NaN on its diagonal."""
     baskets, settings = prepare(baskets, settings, changes)
+    size, measure = QUESTIONS["matrix"].checked(size=size, measure=measure)
     if not 2 <= size <= MAX_SIZE:
-        raise InputError(f"The matrix takes from 2 to {MAX_SIZE} products, not {size}.")
-    if measure not in ("lift", "adjusted_lift"):
-        raise InputError(f'The matrix shows "lift" or "adjusted_lift", not {measure!r}.')
+        raise OptionError("size", f"must be from 2 to {MAX_SIZE} products, not {size}.")
     counts = baskets.item_counts * eligible(baskets, settings)
     top = np.argsort(-counts, kind="stable")[: min(size, np.count_nonzero(counts))].tolist()
     rules = given_rules(baskets, [([one], [other]) for one, other in combinations(top, 2)])

@@ -5,8 +5,6 @@ import pandas as pd
 
 from arm_dash.baskets import Baskets
 
-__all__ = ["basket_sizes", "top_products"]
-
 
 def top_products(baskets: Baskets, limit: int = 20) -> pd.DataFrame:
     """The products in most baskets, charges aside, with their revenue where there are amounts."""

@@ -13,9 +13,8 @@ from arm_dash.analysis.selection import select_rules
 from arm_dash.baskets import Baskets
 from arm_dash.errors import InputError
 from arm_dash.mining.rules import given_rules
+from arm_dash.questions import QUESTIONS
 from arm_dash.settings import Settings
-
-__all__ = ["MAX_CART", "find_partners"]
 
 MAX_CART = 6
 
@@ -33,11 +32,10 @@ def find_partners(
     lift thresholds do not apply, so this works for the slowest seller.
     """
     baskets, settings = prepare(baskets, settings, changes)
-    cart = sorted(set(baskets.codes_of([products] if isinstance(products, str) else products)))
+    products, direction = QUESTIONS["product"].checked(products=products, direction=direction)
+    cart = sorted(set(baskets.codes_of(products)))
     if not 1 <= len(cart) <= MAX_CART:
         raise InputError(f"Pick from 1 to {MAX_CART} products, not {len(cart)}.")
-    if direction not in ("with", "leads_to"):
-        raise InputError(f'The direction must be "with" or "leads_to", not {direction!r}.')
     is_partner = np.zeros(len(baskets.items), np.bool_)
     is_partner[baskets.codes[np.repeat(baskets.holding(cart), baskets.sizes)]] = True
     is_partner[cart] = False

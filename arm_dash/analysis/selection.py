@@ -8,8 +8,6 @@ from arm_dash.arrays import Bools, Ints
 from arm_dash.measures.relations import better_mirrors, redundant, sides_share_category
 from arm_dash.settings import EVIDENCE_LEVELS, Settings
 
-__all__ = ["filters_of", "passing", "select_rules"]
-
 
 def select_rules(table: RuleTable, settings: Settings) -> Ints:
     """The rows that the settings keep, in the order that they ask for."""

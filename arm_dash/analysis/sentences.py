@@ -6,8 +6,6 @@ from typing import Any
 
 from arm_dash.wording import counted, listed, percent, ratio
 
-__all__ = ["describe_rule"]
-
 _CAUSES = {
     "store": ("The store", "stores"),
     "month": ("The season", "months"),

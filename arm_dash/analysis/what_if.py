@@ -1,19 +1,19 @@
 """What it would be worth if more of a rule's near misses took the second product."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from arm_dash.analysis.detail import holders
 from arm_dash.analysis.find import prepare
 from arm_dash.baskets import Baskets
 from arm_dash.errors import InputError
 from arm_dash.measures.money import money_of, spend_by_basket
+from arm_dash.questions import QUESTIONS
 from arm_dash.settings import Rule, Settings
 from arm_dash.wording import counted, listed, money, percent
-
-__all__ = ["WhatIf", "what_if"]
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,7 @@ class WhatIf:
     revenue: float
     profit: float | None
     sentence: str
+    figures: pd.DataFrame = field(compare=False, repr=False)  # the same as one row
 
 
 def what_if(
@@ -38,8 +39,7 @@ def what_if(
     The median, because a few wholesale orders can put the mean at many times a usual purchase.
     """
     baskets, settings = prepare(baskets, settings, changes)
-    if not 0 <= conversion <= 1:
-        raise InputError(f"The conversion must be a share from 0 to 1, not {conversion!r}.")
+    [conversion] = QUESTIONS["what-if"].checked(conversion=conversion)
     if baskets.amounts is None:
         raise InputError(
             "The what-if needs a price or amount column, and the data has none. "
@@ -63,6 +63,7 @@ def what_if(
         f"{' and '.join(f'{money(gain)} in {kind}' for kind, gain in gains.items())}. "
         "The share is an assumption, not a forecast."
     )
-    return WhatIf(
-        missed, conversion, medians["revenue"], gains["revenue"], gains.get("profit"), sentence
-    )
+    given = {"missed_baskets": missed, "conversion": conversion, "median_spend": medians["revenue"]}
+    figures = pd.DataFrame([given | {f"{kind}_gain": gain for kind, gain in gains.items()}])
+    spend, revenue, profit = medians["revenue"], gains["revenue"], gains.get("profit")
+    return WhatIf(missed, conversion, spend, revenue, profit, sentence, figures)

@@ -9,8 +9,6 @@ import plotly.graph_objects as go
 from arm_dash.charts.labels import label, name_axis, rule_hovers
 from arm_dash.charts.style import ACCENT, CONTRAST, EVIDENCE_LABELS, figure
 
-__all__ = ["partner_bars", "product_bars", "size_bars"]
-
 _ROW_HEIGHT = 30
 _EVIDENCE_COLOURS = {
     "strong": ACCENT,

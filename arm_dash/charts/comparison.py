@@ -6,8 +6,6 @@ import plotly.graph_objects as go
 from arm_dash.charts.labels import label, name_axis
 from arm_dash.charts.style import ACCENT, CONTRAST, MUTED, figure
 
-__all__ = ["comparison_dots"]
-
 
 def comparison_dots(rules: pd.DataFrame, groups: tuple[str, str]) -> go.Figure:
     """Each rule's confidence in both groups. A solid line marks a real difference."""

@@ -22,8 +22,6 @@ from arm_dash.charts.style import (
 )
 from arm_dash.wording import counted
 
-__all__ = ["rule_graph"]
-
 _LABEL_WIDTH, _LABEL_LINES, _FONT_SIZE, _LINE_HEIGHT, _PADDING = 132, 3, 11, 14.3, 5
 _JUNCTION = (4.0, 4.0)
 _MARGIN = {"l": 0, "r": 60, "t": 52, "b": 4, "autoexpand": False}

@@ -7,8 +7,6 @@ import plotly.graph_objects as go
 from arm_dash.charts.labels import label, name_axis
 from arm_dash.charts.style import figure, round_steps
 
-__all__ = ["lift_heat_map"]
-
 _SCALE = [
     [0, "rgba(232,147,12,0.75)"],
     [0.5, "rgba(150,165,200,0.04)"],

@@ -7,8 +7,6 @@ from unicodedata import east_asian_width
 
 import pandas as pd
 
-__all__ = ["label", "name_axis", "rule_hovers", "text_width", "wrap"]
-
 _HOVER_WIDTH = 340
 # Besides HTML's own signs: $ can start TeX, and Streamlit swaps "#000001" for a theme colour.
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "$": "&#36;", "#": "&#35;"})

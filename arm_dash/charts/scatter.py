@@ -19,8 +19,6 @@ from arm_dash.charts.style import (
     round_steps,
 )
 
-__all__ = ["POINTS", "Box", "rule_scatter"]
-
 POINTS = 300  # drawing dominates the time from a slider to the chart
 
 _MARKERS = {

@@ -8,19 +8,6 @@ import plotly.graph_objects as go
 
 from arm_dash.arrays import Floats
 
-__all__ = [
-    "ACCENT",
-    "CONTRAST",
-    "EVIDENCE_LABELS",
-    "LEGEND",
-    "MUTED",
-    "chart_title",
-    "figure",
-    "legend_key",
-    "lift_colours",
-    "round_steps",
-]
-
 ACCENT = "#3f74d6"
 CONTRAST = "#e8930c"
 MUTED = "#8b95a5"

@@ -1,20 +1,18 @@
-"""The `arm-dash` command. Nothing heavy is imported until the arguments have been understood."""
+"""The `arm-dash` command: `main`. Nothing heavy is imported until the arguments are understood.
+
+`parser` reads the arguments, `commands` answers them, and `output` says where the answer goes.
+"""
 
 import os
 import sys
-from argparse import Namespace
 from collections.abc import Iterable, Sequence
 
-from arm_dash.cli.messages import explain_error
 from arm_dash.cli.output import check_destinations, save, write_result
-from arm_dash.cli.parser import parse
-from arm_dash.cli.running import run_interruptibly
-from arm_dash.cli.terminal import clear_progress, say
-from arm_dash.cli.work import requested_work
-from arm_dash.errors import InputError
-from arm_dash.export.saved import SavedWork, dump_work
-
-__all__ = ["main"]
+from arm_dash.cli.parser import Job, parse
+from arm_dash.cli.terminal import clear_progress, run_interruptibly, say
+from arm_dash.errors import InputError, OptionError, QuestionError, TooManyRulesError
+from arm_dash.export.command_line import flag_name, flags_for, offered
+from arm_dash.export.settings_file import dump_work
 
 USER_ERROR, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 
@@ -22,11 +20,10 @@ USER_ERROR, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command and return its exit code."""
     try:
-        arguments = parse(sys.argv[1:] if argv is None else argv)
-        work = requested_work(arguments)
-        return (_serve if arguments.command == "serve" else _analyse)(arguments, work)
+        job = parse(sys.argv[1:] if argv is None else argv)
+        return _serve(job) if job.command == "serve" else _analyse(job)
     except InputError as error:
-        say(f"arm-dash: {explain_error(error)}")
+        say(f"arm-dash: {_with_flags(error)}")
     except MemoryError:
         say("arm-dash: Out of memory. Raise --min-count, lower --max-length or use fewer lines.")
     # A normal exit would wait for worker threads, or complain again about the pipe.
@@ -38,28 +35,32 @@ def main(argv: Sequence[str] | None = None) -> int:
     return USER_ERROR
 
 
-def _serve(arguments: Namespace, work: SavedWork) -> int:
+def _serve(job: Job) -> int:
     from arm_dash.dashboard.server import serve
 
-    return serve(
-        arguments.files,
-        arguments.port,
-        not arguments.no_browser,
-        arguments.host,
-        work,
-        arguments.product_table,
-    )
+    return serve(job.files, job.work, job.product_tables, **job.arguments)
 
 
-def _analyse(arguments: Namespace, work: SavedWork) -> int:
+def _analyse(job: Job) -> int:
     def compute() -> Iterable[bytes]:
-        from arm_dash.cli.job import run_job
+        from arm_dash.cli.commands import run
 
-        return run_job(arguments, work)
+        return run(job)
 
-    check_destinations(arguments)
+    check_destinations(job)
     pieces = run_interruptibly(compute)
-    if arguments.save_settings:
-        save(arguments.save_settings, [dump_work(work)])
-    write_result(arguments.output, pieces)
+    if job.save_settings:
+        save(job.save_settings, [dump_work(job.work)])
+    write_result(job.output, pieces)
     return 0
+
+
+def _with_flags(error: InputError) -> str:
+    """An error's message, with the flags that would mend it."""
+    if isinstance(error, OptionError):
+        return f"{flag_name(error.option)} {error.problem}"
+    if isinstance(error, QuestionError):
+        outcomes = error.outcomes.items()
+        return str(error) + offered(f"{flags_for({error.option: a})}  ({b})" for a, b in outcomes)
+    remedies = error.remedies if isinstance(error, TooManyRulesError) else []
+    return str(error) + offered(map(flags_for, remedies))

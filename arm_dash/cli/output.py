@@ -3,15 +3,15 @@
 import os
 import shutil
 import sys
-from argparse import Namespace
 from collections.abc import Iterable
 from pathlib import Path
 
+from arm_dash.cli.parser import Job
 from arm_dash.cli.terminal import printable, say, show_progress
 from arm_dash.errors import InputError
 from arm_dash.progress import on_progress
-
-__all__ = ["check_destinations", "chosen_format", "save", "write_result"]
+from arm_dash.questions import QUESTIONS
+from arm_dash.wording import listed
 
 _FORMAT_OF_SUFFIX = {
     ".csv": "csv",
@@ -24,33 +24,36 @@ _FORMAT_OF_SUFFIX = {
 _SUFFIXES_NOT_WRITTEN = {".xls", ".ods", ".parquet", ".pdf", ".tsv", ".gz", ".zip"}
 
 
-def chosen_format(arguments: Namespace) -> str:
+def chosen_format(job: Job) -> str:
     """--format, else what the output file's name implies, else a table on a terminal, else CSV."""
-    if arguments.format:
-        return str(arguments.format)
-    if arguments.output:
-        return _FORMAT_OF_SUFFIX.get(arguments.output.suffix.lower(), "csv")
-    is_prose = "part" in arguments and not arguments.part
+    if job.format:
+        return job.format
+    if job.output:
+        return _FORMAT_OF_SUFFIX.get(job.output.suffix.lower(), "csv")
+    is_prose = QUESTIONS[job.command].is_prose and "part" not in job.typed
     return "table" if sys.stdout.isatty() or is_prose else "csv"
 
 
-def check_destinations(arguments: Namespace) -> None:
+def check_destinations(job: Job) -> None:
     """Refuse, before any work is done, an output that cannot or must not be written."""
-    output, kind = arguments.output, chosen_format(arguments)
-    if output and not arguments.format and output.suffix.lower() in _SUFFIXES_NOT_WRITTEN:
+    output, kind = job.output, chosen_format(job)
+    if output and not job.format and output.suffix.lower() in _SUFFIXES_NOT_WRITTEN:
         raise InputError(
             f"arm-dash does not write {output.suffix} files. "
             f"End the name in one of: {', '.join(_FORMAT_OF_SUFFIX)}."
         )
-    if kind == "html" and "html" not in arguments.formats:
-        raise InputError("Only rules, product and pinned give an HTML report. Try .xlsx or .csv.")
+    if kind == "html" and not QUESTIONS[job.command].has_report:
+        names = [name for name, question in QUESTIONS.items() if question.has_report]
+        raise InputError(
+            f"Only {listed(names, len(names))} give an HTML report. Try .xlsx or .csv."
+        )
     if kind in ("xlsx", "html") and not output and sys.stdout.isatty():
         raise InputError(f"A terminal cannot show that format. Add: -o rules.{kind}")
-    sales = [*arguments.files, *arguments.product_table]
+    sales = [*job.files, *job.product_tables]
     if output:
-        _check(output, [*sales, *filter(None, [arguments.settings, arguments.save_settings])])
-    if arguments.save_settings:
-        _check(arguments.save_settings, sales)
+        _check(output, [*sales, *filter(None, [job.settings_file, job.save_settings])])
+    if job.save_settings:
+        _check(job.save_settings, sales)
 
 
 def _check(destination: Path, inputs: list[Path]) -> None:

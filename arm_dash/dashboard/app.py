@@ -1,41 +1,29 @@
 """The dashboard's frame: the sidebar, the page that is open, and a rule's detail."""
 
 import threading
-from functools import cache
+from functools import cache, partial
+from importlib import import_module
 from pathlib import Path
-from types import ModuleType
 
 import streamlit as st
 
 from arm_dash.analysis.warm_up import warm_up
 from arm_dash.charts.graph_layout import warm_up_layout
 from arm_dash.dashboard.browser import has_session, update_browser
-from arm_dash.dashboard.detail import show_detail
 from arm_dash.dashboard.downloads import offering_downloads
+from arm_dash.dashboard.drawer import show_detail
 from arm_dash.dashboard.internals import forget_replaced_widgets, keep_house
 from arm_dash.dashboard.notices import show_notice
 from arm_dash.dashboard.session import Session, session
 from arm_dash.dashboard.sidebar import show_file_panel, show_filters
 from arm_dash.dashboard.sliders import show_sliders
-from arm_dash.dashboard.sources import SHOP, example
-from arm_dash.dashboard.text import explaining
-from arm_dash.dashboard.views import compare, data, holdout, matrix, product, rules, shortlist
-from arm_dash.dashboard.widgets import progress_bar
+from arm_dash.dashboard.uploads import SHOP, example
+from arm_dash.dashboard.view import Tab
+from arm_dash.dashboard.widgets import choice, progress_bar, tabs
+from arm_dash.questions import QUESTIONS, Question
 from arm_dash.threads import in_background
 
-__all__ = ["show_dashboard", "start_compiling"]
-
 _FOLDER = Path(__file__).parent
-# Each has `narrow(view)`, which keeps the settings that bear on it, and `show(narrowed view)`.
-_PAGES: dict[str, ModuleType] = {
-    "Rules": rules,
-    "Product": product,
-    "Compare": compare,
-    "Matrix": matrix,
-    "Does it hold up?": holdout,
-    "Shortlist": shortlist,
-    "Data": data,
-}
 
 
 def show_dashboard(opening: Session | None = None) -> None:
@@ -45,11 +33,8 @@ def show_dashboard(opening: Session | None = None) -> None:
     st.html(_FOLDER / "page.css")
     keep_house()
     compiling = start_compiling()
-    links = [
-        st.Page(lambda: None, title=title, url_path=page.__name__.rpartition(".")[2])
-        for title, page in _PAGES.items()
-    ]
-    page = _PAGES[st.navigation(links, position="top").title]
+    links = [st.Page(lambda: None, title=page, url_path=page.lower()) for page in pages()]
+    page = st.navigation(links, position="top").title
     with (browser := st.container(key="browser-frame")):
         if not has_session((opening or Session()).copy):
             return
@@ -60,18 +45,31 @@ def show_dashboard(opening: Session | None = None) -> None:
         if compiling.is_alive():
             in_background("Getting ready (slow only the very first time)", compiling.join)
         view = session().refresh()
-        narrowed = page.narrow(view)
+        offered = pages()[page]
+        tab, question = offered[choice(page, next(iter(offered)), offered)]
+        narrowed = tab.narrow(view) if tab.narrow else view.using(question.settings)
         with st.sidebar:
             show_sliders(narrowed)
             show_filters(narrowed)
         show_notice()
-        with explaining():
-            page.show(narrowed)
+        tabs(page, dict.fromkeys(offered, partial(tab.show, narrowed)))
         if opened := session().opened:
             show_detail(view, opened)
     with browser:
         update_browser()
     forget_replaced_widgets()
+
+
+@cache
+def pages() -> dict[str, dict[str, tuple[Tab, Question]]]:
+    """Each page's tabs by their titles, in the order in which the questions are declared."""
+    found: dict[str, dict[str, tuple[Tab, Question]]] = {}
+    for name, question in QUESTIONS.items():
+        if question.page:
+            module = import_module(f"arm_dash.dashboard.views.{name.replace('-', '_')}")
+            for tab in module.TABS:
+                found.setdefault(question.page, {})[tab.title] = tab, question
+    return found
 
 
 @cache

@@ -15,9 +15,7 @@ from arm_dash.charts.scatter import Box
 from arm_dash.dashboard.internals import connection_id, drop_if_disconnected, publish, sent
 from arm_dash.dashboard.session import Notice, Session, session
 from arm_dash.errors import InputError
-from arm_dash.export.saved import Pin, dump_work, load_work, pin_entry, read_pin
-
-__all__ = ["as_mark", "has_session", "update_browser"]
+from arm_dash.export.settings_file import Pin, dump_work, load_work, pin_entry, read_pin
 
 _SCRIPT = files(__package__).joinpath("browser.js").read_text(encoding="utf-8")
 _FREED = (

@@ -17,9 +17,7 @@ from arm_dash.dashboard.session import Notice, session
 from arm_dash.dashboard.view import View
 from arm_dash.errors import InputError
 from arm_dash.export.command_line import command_for
-from arm_dash.export.csv import to_csv
-
-__all__ = ["csv_button", "download_button", "offering_downloads", "show_command"]
+from arm_dash.export.text_formats import to_csv
 
 _on_offer: ContextVar[dict[str, Callable[[], bytes]]] = ContextVar("downloads")
 

@@ -10,17 +10,6 @@ from streamlit import config, net_util, runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.state import SessionState
 
-__all__ = [
-    "connection_id",
-    "drop_if_disconnected",
-    "forget_replaced_widgets",
-    "forget_upload",
-    "ignore_user_configuration",
-    "keep_house",
-    "publish",
-    "sent",
-]
-
 _MOST_SECONDS_BETWEEN_SWEEPS = 15
 
 

@@ -8,16 +8,14 @@ import streamlit as st
 
 from arm_dash.dashboard.reading_form import show_reading_form
 from arm_dash.dashboard.session import Loading, session
-from arm_dash.dashboard.sources import SHOP, Request
 from arm_dash.dashboard.text import as_label, say
+from arm_dash.dashboard.uploads import SHOP, Request
 from arm_dash.dashboard.view import View
 from arm_dash.errors import InputError, QuestionError, TooManyRulesError
-from arm_dash.settings import COLUMNS, THRESHOLDS, Settings, describe_settings, in_group
+from arm_dash.settings import COLUMNS, THRESHOLDS, Settings, describe_settings
 from arm_dash.wording import counted, listed
 
-__all__ = ["show_heading", "show_notice"]
-
-_IN_PLAIN_SIGHT = {*THRESHOLDS, *in_group(COLUMNS)}
+_IN_PLAIN_SIGHT = {*THRESHOLDS, *Settings.declared(COLUMNS)}
 
 
 def show_heading(text: str, view: View) -> None:

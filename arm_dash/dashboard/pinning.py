@@ -12,9 +12,7 @@ import streamlit as st
 
 from arm_dash.dashboard.session import session
 from arm_dash.dashboard.widgets import bound
-from arm_dash.export.saved import Pin
-
-__all__ = ["note_box", "pin_controls", "rule_line"]
+from arm_dash.export.settings_file import Pin
 
 
 def pin_controls(rule: Pin) -> None:

@@ -8,7 +8,7 @@ import streamlit as st
 
 from arm_dash.dashboard.internals import sent
 from arm_dash.dashboard.session import Notice, session
-from arm_dash.dashboard.sources import Request
+from arm_dash.dashboard.uploads import Request
 from arm_dash.errors import InputError
 from arm_dash.reading.options import (
     CLEANING_STEPS,
@@ -19,8 +19,6 @@ from arm_dash.reading.options import (
     ReadOptions,
 )
 from arm_dash.reading.report import Reading
-
-__all__ = ["show_reading_form"]
 
 _SPELT_OUT = {"\t": "tab", " ": "space"}
 
@@ -110,7 +108,7 @@ def _control(
             select_all=False,
             **common,
         )
-    elif option.kind == "count":
+    elif option.kind == "whole":
         st.number_input(label, min_value=0, value=None, placeholder="Automatic", **common)
     elif option.kind == "text" and not (name == "sheet" and reading and reading.sheets):
         st.text_input(label, placeholder="Automatic", **common)
@@ -118,8 +116,8 @@ def _control(
         sheets = reading.sheets if reading else ()
         labels: dict[Any, str] = {
             "column": {column: column for column in (*columns, value) if column},
-            "choice": dict(option.choices or {}),
-            "flag": {True: "Names the columns", False: "Is data"},
+            "choice": dict(option.choices),
+            "switch": {True: "Names the columns", False: "Is data"},
             "text": {sheet: sheet for sheet in sheets},
         }[option.kind]
         is_column = option.kind == "column"

@@ -11,14 +11,12 @@ import streamlit as st
 from arm_dash.dashboard.downloads import download_button
 from arm_dash.dashboard.reading_form import show_reading_form
 from arm_dash.dashboard.session import session
-from arm_dash.dashboard.sources import Request, Upload
 from arm_dash.dashboard.text import say, say_basket, say_table
+from arm_dash.dashboard.uploads import Request, Upload
 from arm_dash.dashboard.view import View
 from arm_dash.dashboard.widgets import choice, is_open, upload_box
 from arm_dash.reading.report import Reading
 from arm_dash.wording import counted, listed
-
-__all__ = ["show_additions", "show_reading", "show_roles"]
 
 _SAMPLE_BASKETS = 5
 

@@ -20,22 +20,20 @@ import streamlit as st
 from arm_dash.dashboard.app import show_dashboard, start_compiling
 from arm_dash.dashboard.internals import ignore_user_configuration, keep_house
 from arm_dash.dashboard.session import Loading, Session
-from arm_dash.dashboard.sources import Request
+from arm_dash.dashboard.uploads import Request
 from arm_dash.errors import InputError
-from arm_dash.export.saved import SavedWork
-
-__all__ = ["free_port", "serve", "streamlit_settings"]
+from arm_dash.export.settings_file import SavedWork
 
 _USUAL_PORTS = range(8501, 8601)
 
 
 def serve(
     files: Sequence[Path] = (),
-    port: int | None = None,
-    open_browser: bool = True,
-    host: str = "127.0.0.1",
     work: SavedWork | None = None,
     product_tables: Sequence[Path] = (),
+    port: int | None = None,
+    browser: bool = True,
+    host: str = "127.0.0.1",
 ) -> int:
     """Serve until interrupted. `files` are read once, and every visitor starts with them."""
     port = free_port(host, _USUAL_PORTS if port is None else [port])
@@ -54,7 +52,7 @@ def serve(
         print(f"arm-dash is at {url} (Ctrl-C stops it)", file=sys.stderr, flush=True)
         if not _is_local(host):
             print("It has no login: whoever can reach that port can use it.", file=sys.stderr)
-        if open_browser:
+        if browser:
             threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
         yield
 

@@ -13,17 +13,15 @@ from typing import Any, cast
 from arm_dash.analysis.fitting import fit_settings, share_of
 from arm_dash.analysis.scope import apply_scope
 from arm_dash.dashboard.internals import sent
-from arm_dash.dashboard.sources import SHOP, Request, example
+from arm_dash.dashboard.uploads import SHOP, Request, example
 from arm_dash.dashboard.view import View, make_view
 from arm_dash.errors import InputError
-from arm_dash.export.command_line import flags_for, given_options
-from arm_dash.export.saved import Pin, SavedWork
+from arm_dash.export.command_line import flags_for
+from arm_dash.export.settings_file import Pin, SavedWork
 from arm_dash.reading.options import ReadOptions
 from arm_dash.reading.report import Reading
 from arm_dash.settings import Settings
 from arm_dash.wording import counted
-
-__all__ = ["Loading", "Notice", "Session", "Work", "session"]
 
 
 @dataclass(eq=False)
@@ -131,7 +129,7 @@ class Session:
             return
         own = self.own
         self.loading = Loading(replace(request, options=own.next_options or ReadOptions()), own)
-        if own.view and not own.next_options and (old := given_options(own.view.request.options)):
+        if own.view and not own.next_options and (old := own.view.request.options.differences()):
             self.notice = Notice(
                 f"This file was read afresh, without the last one's choices ({flags_for(old)}). "
                 "To set them again, see the Data page."

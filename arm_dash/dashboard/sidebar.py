@@ -8,12 +8,12 @@ import streamlit as st
 
 from arm_dash.dashboard.internals import sent
 from arm_dash.dashboard.session import Notice, session
-from arm_dash.dashboard.sources import EXAMPLES, Request, Upload, example
 from arm_dash.dashboard.text import say
+from arm_dash.dashboard.uploads import EXAMPLES, Request, Upload, example
 from arm_dash.dashboard.view import View
 from arm_dash.dashboard.widgets import bound, choice, is_open, remembered, setting, upload_box
 from arm_dash.errors import InputError
-from arm_dash.export.saved import is_settings_file, load_work
+from arm_dash.export.settings_file import is_settings_file, load_work
 from arm_dash.settings import (
     DECLARED,
     MINING,
@@ -22,10 +22,7 @@ from arm_dash.settings import (
     SCOPE,
     SHORTLISTING,
     Settings,
-    in_group,
 )
-
-__all__ = ["receive_settings", "show_file_panel", "show_filters"]
 
 _SIDES = {"": "Either side", "_antecedents": "Bought", "_consequents": "Also bought"}
 
@@ -101,7 +98,8 @@ def show_filters(view: View) -> None:
                 ),
             )
         for group in (SCOPE, PRODUCTS, SHORTLISTING, MINING):
-            if names := [name for name in in_group(group) if name in view.used and name != "level"]:
+            names = [one for one in Settings.declared(group) if one in view.used and one != "level"]
+            if names:
                 with is_open(group, type="compact") as is_expanded:
                     for name in _one_side(names) if is_expanded else ():
                         _control(view, name)
@@ -135,12 +133,12 @@ def _control(view: View, name: str) -> None:
     if kind == "switch":
         st.toggle(label, **looks)
     elif kind == "choice":
-        st.selectbox(label, declared.choices, **looks)
+        st.selectbox(label, list(declared.choices), **looks)
     elif kind in ("count", "limit", "share", "number"):
         least, most = (
             (1, None) if kind in ("count", "limit") else (0.0, 1.0 if kind == "share" else None)
         )
-        can_be_empty = kind == "limit" or getattr(Settings, name) is None
+        can_be_empty = kind == "limit" or declared.default is None
         st.number_input(
             label, least, most, None if can_be_empty else "min", placeholder="Any", **looks
         )

@@ -16,8 +16,6 @@ from arm_dash.measures.catalogue import CATALOGUE
 from arm_dash.settings import THRESHOLDS
 from arm_dash.wording import counted
 
-__all__ = ["show_sliders"]
-
 
 def show_sliders(view: View) -> None:
     change, settings, total = session().change, view.settings, len(view.table.baskets)

@@ -16,8 +16,6 @@ from arm_dash.analysis.findings import Finding
 from arm_dash.errors import InputError
 from arm_dash.wording import listed
 
-__all__ = ["as_label", "explaining", "say", "say_basket", "say_finding", "say_table"]
-
 Style = Literal[
     "text", "muted", "label", "strong", "heading", "notice", "notice lack", "notice problem"
 ]

@@ -14,11 +14,9 @@ from arm_dash.analysis.rule_table import RuleTable
 from arm_dash.analysis.selection import filters_of, select_rules
 from arm_dash.arrays import Floats, Ints
 from arm_dash.baskets import Baskets
-from arm_dash.dashboard.sources import Request
+from arm_dash.dashboard.uploads import Request
 from arm_dash.reading.report import Reading
-from arm_dash.settings import THRESHOLDS, Settings
-
-__all__ = ["ROWS_SHOWN", "View", "make_view"]
+from arm_dash.settings import DECLARED, THRESHOLDS, Settings
 
 ROWS_SHOWN = 1000
 
@@ -33,9 +31,10 @@ class View:
     reading: Reading
     chosen: Settings  # what the analyst asked for
     fit: Fit  # the parts of that which this file cannot take
+    fitted: Settings  # what was chosen and fits. An unchosen support is open for other baskets
     table: RuleTable
     settings: Settings  # in force: what fits, with a support from the data if none was chosen
-    used: Collection[str] = tuple(vars(Settings()))  # the settings that bear on the open page
+    used: Collection[str] = tuple(DECLARED)  # the settings that bear on the open page
     compared: str | None = None  # a segment whose filter gives way to the page's own groups
     _answers: dict[object, tuple[object, object]] = field(default_factory=dict)
 
@@ -43,11 +42,6 @@ class View:
     def baskets(self) -> Baskets:
         """The whole file. `table.baskets` is the slice and level in view."""
         return self.reading.baskets
-
-    @property
-    def fitted(self) -> Settings:
-        """What was chosen and fits. Unless a support was, it is open for other baskets to set."""
-        return self.chosen.changed(**self.fit.changes, evidence=True)
 
     @cached_property
     def days(self) -> tuple[date, date] | None:
@@ -95,8 +89,7 @@ class View:
 
     def using(self, names: Collection[str]) -> "View":
         """The view for a page on which only these settings bear."""
-        settings = Settings(**{name: getattr(self.settings, name) for name in names})
-        return replace(self, settings=settings, used=names)
+        return replace(self, settings=self.settings.only(names), used=names)
 
     def changed(self, **changes: Any) -> "View":
         """The view for asking about other baskets. Its table stays as it is."""
@@ -111,12 +104,25 @@ class View:
         return cast(Result, answer)
 
     def ask(self, question: Callable[..., Result], *details: Any, **named: Any) -> Result:
-        """`question(baskets, *details, settings, **named)`."""
+        """`question(baskets, *details, **named)` under the settings in force."""
         return self.kept(
             question,
             (details, named),
-            lambda: question(self.baskets, *details, self.settings, **named),
+            lambda: question(self.baskets, *details, settings=self.settings, **named),
         )
+
+
+@dataclass(frozen=True)
+class Tab:
+    """What a module of `views` offers, in its `TABS`.
+
+    `narrow` keeps the settings that bear on the tab, where they are not just its question's. The
+    sidebar, the heading and `show` all work from the view that it returns.
+    """
+
+    title: str
+    show: Callable[[View], None]
+    narrow: Callable[[View], View] | None = None
 
 
 def make_view(
@@ -130,4 +136,4 @@ def make_view(
     wanted = wanted.changed(**fit.changes)
     table = before.table if before and before.table.covers(wanted) else None
     table = explore(reading.baskets, wanted) if table is None else table
-    return View(request, reading, chosen, fit, table, starting_settings(table, wanted))
+    return View(request, reading, chosen, fit, wanted, table, starting_settings(table, wanted))

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 import plotly.graph_objects as go
 import streamlit as st
@@ -12,15 +12,11 @@ import streamlit as st
 from arm_dash.dashboard.browser import as_mark
 from arm_dash.dashboard.internals import forget_upload, sent
 from arm_dash.dashboard.session import session
-from arm_dash.dashboard.sources import Upload
 from arm_dash.dashboard.text import explaining
-from arm_dash.export.saved import Pin
+from arm_dash.dashboard.uploads import Upload
+from arm_dash.export.settings_file import Pin
 from arm_dash.progress import on_progress
-
-__all__ = [
-    "bound", "choice", "draw", "is_open", "progress_bar", "remembered", "setting", "tabs",
-    "upload_box",
-]  # fmt: skip
+from arm_dash.questions import QUESTIONS
 
 _QUIET_SECONDS = 0.7  # quick work shows no bar
 _SECONDS_BETWEEN_UPDATES = 0.1
@@ -64,6 +60,28 @@ def remembered(name: str, value: object) -> dict[str, Any]:
     return bound(name, value, partial(session().work.choices.__setitem__, name))
 
 
+def pick(question: str, argument: str, default: str | None = None) -> Any:
+    """Buttons for the choices of a question's argument. Returns the one that is chosen."""
+    option, name = QUESTIONS[question].arguments[argument], f"{question} {argument}"
+    labels = {**({} if option.default else {"": "All"}), **option.choices}
+    chosen = st.segmented_control(
+        option.label,
+        list(labels),
+        required=True,
+        format_func=labels.__getitem__,
+        label_visibility="collapsed",
+        **remembered(name, choice(name, default or option.default or "")),
+    )
+    return chosen or None
+
+
+@contextmanager
+def side_by_side(align: Literal["center", "bottom"] = "center") -> Iterator[None]:
+    """The block's elements side by side."""
+    with st.container(horizontal=True, vertical_alignment=align):
+        yield
+
+
 @contextmanager
 def is_open(label: str, **looks: Any) -> Iterator[bool]:
     """An expander. Its content is drawn only while it is open, to keep the sliders quick."""
@@ -73,9 +91,9 @@ def is_open(label: str, **looks: Any) -> Iterator[bool]:
 
 
 def tabs(name: str, parts: Mapping[str, Callable[[], None]]) -> None:
-    """Tabs, of which only the open one is worked out."""
+    """Tabs, of which only the open one is worked out. A single one needs no heading."""
     title = choice(name, next(iter(parts)), parts)
-    places = st.tabs(list(parts), **remembered(name, title))
+    places = st.tabs(list(parts), **remembered(name, title)) if len(parts) > 1 else [st.container()]
     with places[list(parts).index(title)], explaining():
         parts[title]()
 
@@ -103,7 +121,7 @@ def draw(
     """`alt` describes the chart to a screen reader. A click opens `rule_at(mark's customdata)`."""
     for trace in figure.data:
         if trace.customdata is not None:
-            trace.customdata = rule_at and [as_mark(rule_at(row)) for row in trace.customdata]
+            trace.customdata = rule_at and [as_mark(rule_at(one)) for one in trace.customdata]
     buttons = ["select2d", "zoom2d", "resetScale2d"] * (figure.layout.dragmode == "select")
     config = {
         "modeBarButtons": [[*buttons, "toImage"]],

@@ -3,14 +3,15 @@
 import os
 import re
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from arm_dash.export.flags import NO_LIMIT, flag_name, settings_for
+from arm_dash.questions import QUESTIONS
 from arm_dash.reading.options import ReadOptions
-from arm_dash.settings import Settings
+from arm_dash.settings import DECLARED, Rule, Settings
 
-__all__ = ["command_for", "flags_for", "given_options"]
+NO_LIMIT = "none"
+RULE_FLAGS = ("bought", "also_bought")
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _SHELL = "powershell" if os.name == "nt" else "posix"
@@ -28,26 +29,34 @@ def command_for(
 ) -> str:
     """The `arm-dash` command for these files and settings, for a "posix" shell or "powershell".
 
-    `options` are the subcommand's own, by name, such as {"product": ["Gin"], "output": "gin.csv"}.
+    `options` are the question's arguments and any other flags, such as {"output": "gin.csv"}.
 
     >>> command_for(["May sales.csv"], ReadOptions(), Settings(min_lift=2), shell="posix")
     "arm-dash rules 'May sales.csv' --min-lift 2"
     """
     paths = [f"./{name}" if name.startswith("-") else name for name in file_names]
+    question = QUESTIONS[subcommand]
     values = {
-        **given_options(read_options),
+        **read_options.differences(),
         "product_table": product_tables,
-        **settings_for(subcommand, settings).differences(),
-        **(options or {}),
+        **settings.only(question.settings).differences(),
     }
+    for name, value in (options or {}).items():
+        option = question.arguments.get(name)
+        if not option or value != option.default:
+            values[(option and option.flag) or name] = value
     words = ["arm-dash", subcommand, *(_quote(path, shell) for path in paths)]
     return " ".join([*words, flags_for(values, shell)]).rstrip()
 
 
-def given_options(options: ReadOptions) -> dict[str, Any]:
-    """The reading decisions that are not left to the reader."""
-    unset = vars(ReadOptions())
-    return {name: value for name, value in vars(options).items() if value != unset[name]}
+def flag_name(option: str) -> str:
+    return "--" + option.replace("_", "-")
+
+
+def offered(flags: Iterable[str]) -> str:
+    """Lines to follow a message, each with flags to try."""
+    lines = enumerate(filter(None, flags))
+    return "".join(f"\n  {'or ' if place else 'Try'} {line}" for place, line in lines)
 
 
 def flags_for(values: Mapping[str, Any], shell: str = _SHELL) -> str:
@@ -64,7 +73,13 @@ def _words(name: str, value: Any) -> list[str]:
     if isinstance(value, bool):
         return [flag_name(name if value else f"no_{name}")]
     if value is None:
-        return [flag_name(name), NO_LIMIT] if name.startswith("max_") else []
+        is_limit = name in DECLARED and DECLARED[name].kind == "limit"
+        return [flag_name(name), NO_LIMIT] if is_limit else []
+    if isinstance(value, Rule):
+        return [
+            *_words(RULE_FLAGS[0], value.antecedents),
+            *_words(RULE_FLAGS[1], value.consequents),
+        ]
     if isinstance(value, Mapping):
         escaped = {re.sub(r"[=\\]", r"\\\g<0>", column): kept for column, kept in value.items()}
         value = [f"{column}={one}" for column, kept in escaped.items() for one in kept]

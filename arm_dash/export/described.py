@@ -10,15 +10,13 @@ from arm_dash.reading.report import Reading
 from arm_dash.settings import DECLARED, Settings, in_words
 from arm_dash.wording import counted
 
-__all__ = ["reading_lines", "scope_line", "setting_lines"]
-
 _MINING = ("min_confidence", "min_lift", "max_length", "max_consequent")
 
 
 def scope_line(baskets: Baskets, settings: Settings) -> str:
     """The stores, segments, dates and level of baskets that are already in scope."""
     level = settings.level and f"by {settings.level}"
-    parts = [in_words("where", settings.where), _dates(baskets.summary()), level]
+    parts = [in_words(DECLARED["where"], settings.where), _dates(baskets.summary()), level]
     return " · ".join(filter(None, parts))
 
 
@@ -42,9 +40,8 @@ def setting_lines(frame: pd.DataFrame, settings: Settings) -> list[tuple[str, st
         "measures": tuple(map(_label, settings.measures)),
         "sort_by": settings.sort_by and _label(settings.sort_by),
     }
-    return lines + [
-        (DECLARED[name].label, in_words(name, values[name])) for name in values if name in shown
-    ]
+    told = (name for name in DECLARED if name in shown)
+    return lines + [(DECLARED[name].label, in_words(DECLARED[name], values[name])) for name in told]
 
 
 def _label(measure: str) -> str:

@@ -10,31 +10,20 @@ import pandas as pd
 import xlsxwriter
 
 from arm_dash.errors import InputError
-from arm_dash.export.cells import as_arrow, with_text
-from arm_dash.export.columns import measures_of, written
 from arm_dash.export.described import reading_lines, setting_lines
+from arm_dash.export.glossary import excel_format, measures_of, written
+from arm_dash.export.text_formats import as_arrow, with_text
 from arm_dash.measures.catalogue import Measure
 from arm_dash.progress import report
 from arm_dash.reading.report import Reading
 from arm_dash.settings import Settings
 from arm_dash.threads import spans
 
-__all__ = ["MAX_ROWS", "to_workbook"]
-
 MAX_ROWS = 1_048_575  # Excel's limit, less the header
 _MAX_COLUMNS, _MAX_CELL = 16_384, 32_767
 _ROWS_BETWEEN_REPORTS = 1_000
 _WIDEST_COLUMN = 55
 
-_NUMBER_FORMATS = {
-    "text": "General",
-    "count": "#,##0",
-    "share": "[<0.01]0.000%;0.0%",
-    "ratio": "#,##0.00",
-    "number": "[>=1]#,##0.0;[<=-1]-#,##0.0;0.0000",
-    "probability": "[<0.001]0.0E+00;0.000",
-    "money": "#,##0.00",
-}
 _HEADING = {"bold": True, "font_color": "white", "bg_color": "#27406b", "text_wrap": True}
 
 
@@ -71,7 +60,7 @@ def _result_sheet(book: Any, frame: pd.DataFrame, measures: list[Measure]) -> No
     for place, measure in enumerate(measures):
         is_text = measure.kind == "text"
         look = {"align": "left" if is_text else "right", "valign": "top", "indent": 1}
-        numbers = {"num_format": _NUMBER_FORMATS[measure.kind], "text_wrap": is_text}
+        numbers = {"num_format": excel_format(measure.kind), "text_wrap": is_text}
         styles.append(book.add_format(look | numbers))
         sample = with_text(first_rows.column(place)).to_pylist()
         texts = [*measure.label.split(), *(written(value, measure.kind) for value in sample)]

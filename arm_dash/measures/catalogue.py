@@ -8,18 +8,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
-__all__ = [
-    "CATALOGUE",
-    "EVIDENCE",
-    "EXPLANATIONS",
-    "FURTHER",
-    "MEASURES",
-    "SIDES",
-    "SORTABLE",
-    "STANDARD",
-    "Measure",
-]
-
 Kind = Literal["count", "share", "ratio", "number", "probability", "money", "text"]
 
 

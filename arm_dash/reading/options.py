@@ -1,38 +1,14 @@
 """Every decision about a file that a user can take over. Imports nothing heavy."""
 
 import codecs
-from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
-from typing import Any, Literal
+from dataclasses import dataclass
+from functools import partial
 
-from arm_dash.errors import InputError, QuestionError
-
-__all__ = [
-    "CLEANING_STEPS",
-    "FORMAT_OPTIONS",
-    "LAYOUTS",
-    "NO_COLUMN",
-    "OPTIONS",
-    "ROLES",
-    "UNUSED",
-    "Option",
-    "QuestionError",
-    "ReadOptions",
-]
+from arm_dash.declared import Options, declare
+from arm_dash.errors import OptionError
 
 NO_COLUMN = ""  # as the value of a role: the file has no such column
 UNUSED = "unused"  # as an answer on dates or numbers: do without them
-
-
-@dataclass(frozen=True)
-class Option:
-    """How one field of `ReadOptions` is offered on the page and in the command."""
-
-    label: str
-    help: str
-    kind: Literal["column", "columns", "choice", "choices", "text", "texts", "count", "flag"]
-    choices: Mapping[str, str] | None = None  # value -> its description
-
 
 LAYOUTS = {
     "lines": "A row per product sold",
@@ -59,91 +35,31 @@ CLEANING_STEPS = {
 }
 
 _PER = {"unit": "The value for one unit", "line": "The total for the line"}
-
-ROLES = {
-    "basket": Option("Basket", "The column or columns that identify one purchase.", "columns"),
-    "item": Option("Product", "The column that names what was bought.", "column"),
-    "code": Option("Product code", "A SKU or barcode. It joins renamed products.", "column"),
-    "quantity": Option("Quantity", "Units sold. Negative for a return.", "column"),
-    "amount": Option("Amount", "The unit price or the line's total.", "column"),
-    "discount": Option("Discount", "Columns to take off the amount.", "columns"),
-    "profit": Option("Profit", "The profit on the line.", "column"),
-    "cost": Option("Cost", "The cost of the goods. Profit is amount less cost.", "column"),
-    "date": Option("Date", "When the sale was made.", "column"),
-    "time": Option("Time", "The time of day, if it has a column of its own.", "column"),
-    "store": Option("Store", "Where the sale was made.", "column"),
-    "customer": Option("Customer", "Who bought. Kept only as an anonymous code.", "column"),
-    "status": Option("Status", "Columns that mark voids, refunds and cancellations.", "columns"),
-    "categories": Option("Categories", "Columns that group products.", "columns"),
-    "segments": Option("Segments", "Columns that group baskets, such as a region.", "columns"),
+_DISCOUNTS = _PER | {"percent": "A percentage, such as 10", "fraction": "A fraction, such as 0.1"}
+_DATE_ORDERS = {
+    "day-first": "03/04 is 3 April",
+    "month-first": "03/04 is 4 March",
+    UNUSED: "Do without the dates",
 }
-
-FORMAT_OPTIONS = {
-    "layout": Option("Layout", "How the rows hold the baskets.", "choice", LAYOUTS),
-    "sheet": Option("Sheet", "The sheet of a workbook that holds the sales.", "text"),
-    "encoding": Option("Encoding", "The text encoding, such as utf-8 or cp1252.", "text"),
-    "separator": Option("Separator", "The character between cells, or tab or space.", "text"),
-    "skip_rows": Option("Title rows", "How many rows stand above the table.", "count"),
-    "header": Option("Header", "Whether the table's first row names its columns.", "flag"),
-    "item_separator": Option("List separator", "The text between products in one cell.", "text"),
-    "date_order": Option(
-        "Date order",
-        "How to read a date such as 03/04/2026.",
-        "choice",
-        {
-            "day-first": "03/04 is 3 April",
-            "month-first": "03/04 is 4 March",
-            UNUSED: "Do without the dates",
-        },
-    ),
-    "decimal": Option(
-        "Decimal mark",
-        "How to read a number such as 1,250.",
-        "choice",
-        {
-            "point": "1,250 is a thousand and more",
-            "comma": "1,250 is one and a quarter",
-            UNUSED: "Do without the money",
-        },
-    ),
-    "shared_ids": Option(
-        "Ids in several files",
-        "What it means when several files hold the same receipt number.",
-        "choice",
-        {"same": "One basket, spread over the files", "separate": "Each file counts afresh"},
-    ),
-    "reused_ids": Option(
-        "Ids that recur",
-        "What it means when a receipt number recurs at another time, till or store.",
-        "choice",
-        {
-            "same": "One basket, unless the numbers clearly start again",
-            "separate": "A new basket each time",
-        },
-    ),
-    "amount_per": Option("Amount is", "What the amount column holds.", "choice", _PER),
-    "discount_per": Option(
-        "Discount is",
-        "What the discount column holds.",
-        "choice",
-        _PER | {"percent": "A percentage, such as 10", "fraction": "A fraction, such as 0.1"},
-    ),
-    "cost_per": Option("Cost is", "What the cost column holds.", "choice", _PER),
+_DECIMAL_MARKS = {
+    "point": "1,250 is a thousand and more",
+    "comma": "1,250 is one and a quarter",
+    UNUSED: "Do without the money",
 }
-
-OPTIONS = {
-    **ROLES,
-    **FORMAT_OPTIONS,
-    "skip_cleaning": Option("Skip", "Cleaning steps to switch off.", "choices", CLEANING_STEPS),
-    "charges": Option("Charges", "Further names to mark as charges.", "texts"),
-    "not_charges": Option("Not charges", "Names that are products, not charges.", "texts"),
+_SHARED_IDS = {"same": "One basket, spread over the files", "separate": "Each file counts afresh"}
+_REUSED_IDS = {
+    "same": "One basket, unless the numbers clearly start again",
+    "separate": "A new basket each time",
 }
-
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
+
+_ROLES, _FORMAT = 'Columns of the file ("" means that there is none)', "Format of the file"
+_role, _format = partial(declare, _ROLES), partial(declare, _FORMAT)
+_cleaning = partial(declare, "Cleaning", default=())
 
 
 @dataclass(frozen=True)
-class ReadOptions:
+class ReadOptions(Options):
     """None leaves a decision to the reader. For a role, "" or () means "no such column".
 
     A file with no header has the columns "Column 1", "Column 2" and so on.
@@ -152,52 +68,71 @@ class ReadOptions:
     ('Order ID',)
     """
 
-    basket: tuple[str, ...] | None = None
-    item: str | None = None
-    code: str | None = None
-    quantity: str | None = None
-    amount: str | None = None
-    discount: tuple[str, ...] | None = None
-    profit: str | None = None
-    cost: str | None = None
-    date: str | None = None
-    time: str | None = None
-    store: str | None = None
-    customer: str | None = None
-    status: tuple[str, ...] | None = None
-    categories: tuple[str, ...] | None = None
-    segments: tuple[str, ...] | None = None
-    layout: str | None = None
-    sheet: str | None = None
-    encoding: str | None = None
-    separator: str | None = None
-    skip_rows: int | None = None
-    header: bool | None = None
-    item_separator: str | None = None
-    date_order: str | None = None
-    decimal: str | None = None
-    shared_ids: str | None = None
-    reused_ids: str | None = None
-    amount_per: str | None = None
-    discount_per: str | None = None
-    cost_per: str | None = None
-    skip_cleaning: tuple[str, ...] = ()
-    charges: tuple[str, ...] = ()
-    not_charges: tuple[str, ...] = ()
+    # fmt: off
+    basket: tuple[str, ...] | None = _role(
+        "columns", "Basket", "The column or columns that identify one purchase.")
+    item: str | None = _role("column", "Product", "The column that names what was bought.")
+    code: str | None = _role(
+        "column", "Product code", "A SKU or barcode. It joins renamed products.")
+    quantity: str | None = _role("column", "Quantity", "Units sold. Negative for a return.")
+    amount: str | None = _role("column", "Amount", "The unit price or the line's total.")
+    discount: tuple[str, ...] | None = _role(
+        "columns", "Discount", "Columns to take off the amount.")
+    profit: str | None = _role("column", "Profit", "The profit on the line.")
+    cost: str | None = _role("column", "Cost", "The cost of the goods. Profit is amount less cost.")
+    date: str | None = _role("column", "Date", "When the sale was made.")
+    time: str | None = _role("column", "Time", "The time of day, if it has a column of its own.")
+    store: str | None = _role("column", "Store", "Where the sale was made.")
+    customer: str | None = _role(
+        "column", "Customer", "Who bought. Kept only as an anonymous code.")
+    status: tuple[str, ...] | None = _role(
+        "columns", "Status", "Columns that mark voids, refunds and cancellations.")
+    categories: tuple[str, ...] | None = _role(
+        "columns", "Categories", "Columns that group products.")
+    segments: tuple[str, ...] | None = _role(
+        "columns", "Segments", "Columns that group baskets, such as a region.")
+
+    layout: str | None = _format(
+        "choice", "Layout", "How the rows hold the baskets.", choices=LAYOUTS)
+    sheet: str | None = _format("text", "Sheet", "The sheet of a workbook that holds the sales.")
+    encoding: str | None = _format(
+        "text", "Encoding", "The text encoding, such as utf-8 or cp1252.")
+    separator: str | None = _format(
+        "text", "Separator", "The character between cells, or tab or space.")
+    skip_rows: int | None = _format("whole", "Title rows", "How many rows stand above the table.")
+    header: bool | None = _format(
+        "switch", "Header", "Whether the table's first row names its columns.")
+    item_separator: str | None = _format(
+        "text", "List separator", "The text between products in one cell.")
+    date_order: str | None = _format(
+        "choice", "Date order", "How to read a date such as 03/04/2026.", choices=_DATE_ORDERS)
+    decimal: str | None = _format(
+        "choice", "Decimal mark", "How to read a number such as 1,250.", choices=_DECIMAL_MARKS)
+    shared_ids: str | None = _format(
+        "choice", "Ids in several files",
+        "What it means when several files hold the same receipt number.", choices=_SHARED_IDS)
+    reused_ids: str | None = _format(
+        "choice", "Ids that recur",
+        "What it means when a receipt number recurs at another time, till or store.",
+        choices=_REUSED_IDS)
+    amount_per: str | None = _format(
+        "choice", "Amount is", "What the amount column holds.", choices=_PER)
+    discount_per: str | None = _format(
+        "choice", "Discount is", "What the discount column holds.", choices=_DISCOUNTS)
+    cost_per: str | None = _format("choice", "Cost is", "What the cost column holds.", choices=_PER)
+
+    skip_cleaning: tuple[str, ...] = _cleaning(
+        "choices", "Skip", "Cleaning steps to switch off.", choices=CLEANING_STEPS)
+    charges: tuple[str, ...] = _cleaning("texts", "Charges", "Further names to mark as charges.")
+    not_charges: tuple[str, ...] = _cleaning(
+        "texts", "Not charges", "Names that are products, not charges.")
+    # fmt: on
 
     def __post_init__(self) -> None:
-        for field in fields(self):
-            value = getattr(self, field.name)
-            checked = field.default if value is None else _checked(field.name, value)
-            object.__setattr__(self, field.name, checked)
-
-    def changed(self, **changes: Any) -> "ReadOptions":
-        """A copy with some fields replaced."""
-        if unknown := sorted(changes.keys() - OPTIONS.keys()):
-            raise InputError(
-                f'There is no reading option "{unknown[0]}". Use one of: {", ".join(OPTIONS)}.'
-            )
-        return replace(self, **changes)
+        super().__post_init__()
+        for name, option in OPTIONS.items():
+            if option.kind == "text" and (text := getattr(self, name)) is not None:
+                object.__setattr__(self, name, _usable(name, text))
 
     def columns(self, *roles: str) -> list[str]:
         """The columns that are given one of these roles, or else any role."""
@@ -210,40 +145,21 @@ class ReadOptions:
         return step not in self.skip_cleaning
 
 
-def _checked(name: str, value: object) -> object:
-    option = OPTIONS[name]
-    if option.kind == "flag":
-        if not isinstance(value, bool):
-            raise InputError(f"The option {name} must be true or false.")
-        return value
-    if option.kind == "count":
-        if isinstance(value, bool) or not isinstance(value, int) or value < 0:
-            raise InputError(f"The option {name} must be a whole number, 0 or more.")
-        return value
-    if option.kind in ("columns", "choices", "texts"):
-        values = value if isinstance(value, list | tuple | set | frozenset) else [value]
-        return tuple(dict.fromkeys(_text(name, one) for one in values if one != NO_COLUMN))
-    return _text(name, value)
+OPTIONS = ReadOptions.declared()
+ROLES, FORMAT_OPTIONS = ReadOptions.declared(_ROLES), ReadOptions.declared(_FORMAT)
 
 
-def _text(name: str, value: object) -> str:
-    option = OPTIONS[name]
-    if option.kind in ("column", "columns") and type(value) is int:
-        return str(value)  # a DataFrame's columns may be labelled with numbers
-    if not isinstance(value, str):
-        raise InputError(f"The option {name} must be text.")
-    if option.choices and value not in option.choices:
-        raise InputError(f'{name} cannot be "{value}". Use one of: {", ".join(option.choices)}.')
-    if option.kind == "text" and not value:
-        raise InputError(f"The option {name} is empty. Give it a value, or leave it out.")
-    if name in ("separator", "item_separator"):
-        value = _SEPARATOR_NAMES.get(value, value)
-    if name == "separator" and (len(value) != 1 or not value.isascii() or value in '"\r\n\0'):
-        raise InputError('The separator must be one plain character such as ";", or tab or space.')
+def _usable(name: str, text: str) -> str:
+    if not text:
+        raise OptionError(name, "is empty. Give it a value, or leave it out.")
+    if name.endswith("separator"):
+        text = _SEPARATOR_NAMES.get(text, text)
+    if name == "separator" and (len(text) != 1 or not text.isascii() or text in '"\r\n\0'):
+        raise OptionError(name, 'must be one plain character such as ";", or tab or space.')
     if name == "encoding":
         try:
-            codecs.getincrementaldecoder(value)
-            "a".encode(value)  # refuses codecs that are not text encodings, such as zlib
+            codecs.getincrementaldecoder(text)
+            "a".encode(text)  # refuses codecs that are not text encodings, such as zlib
         except (LookupError, ValueError):
-            raise InputError(f'"{value}" is not an encoding. Try utf-8 or cp1252.') from None
-    return value
+            raise OptionError(name, f'"{text}" is not an encoding. Try utf-8 or cp1252.') from None
+    return text

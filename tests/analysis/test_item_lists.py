@@ -61,7 +61,10 @@ def test_parquet_and_feather_files_open_without_arm_dash(tmp_path):
     script = (
         "import pandas as pd\n"
         "print(pd.read_parquet('rules.parquet').to_json())\n"
-        "print(pd.read_feather('rules.feather').to_json())"
+        "print(pd.read_feather('rules.feather').to_json())\n"
+        "import polars as pl\n"
+        "print(pl.read_parquet('rules.parquet').to_pandas().to_json())\n"
+        "print(pl.read_ipc('rules.feather').to_pandas().to_json())"
     )
     printed = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
-    assert list(map(json.loads, printed.splitlines())) == [json.loads(TUPLES.to_json())] * 2
+    assert list(map(json.loads, printed.splitlines())) == [json.loads(TUPLES.to_json())] * 4

@@ -83,7 +83,7 @@ def test_every_analysis_copes_with_odd_data(lists, level):
         (lambda: arm_dash.find_rules(PLAIN, level="Kind"), "category column"),
         (lambda: arm_dash.find_rules(PLAIN, different_categories="Kind"), "category column"),
         (lambda: arm_dash.compare(PLAIN, "Store", "North", "South"), "store or segment column"),
-        (lambda: arm_dash.product_pairs(PLAIN, RULE), "category level"),
+        (lambda: arm_dash.product_pairs(PLAIN, RULE), "level must name a category"),
         (lambda: arm_dash.find_rules([["a", "b"]]), "read_baskets"),
     ],
 )
@@ -107,7 +107,7 @@ def test_a_question_that_the_data_cannot_answer_says_what_it_needs(question, nee
         ({"date_from": "2030-01-01"}, "No basket is in"),
         ({"where": {"Store": "West"}}, 'Choose from "North", "South"'),
         ({"evidence": False, "min_evidence": "weak"}, "Evidence is switched off"),
-        ({"min_suport": 0.1}, 'no setting called "min_suport"'),
+        ({"min_suport": 0.1}, 'no option "min_suport"'),
     ],
 )
 def test_a_bad_setting_is_named(settings, message):

@@ -17,6 +17,8 @@ from playwright.sync_api import expect, sync_playwright
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
+from arm_dash.dashboard.app import pages
+
 ROOT = Path(__file__).parents[2]
 SHOP = ROOT / "data" / "synthetic_shop.csv"
 PATIENCE = 120  # seconds; the very first run compiles the kernels
@@ -210,7 +212,14 @@ class Visitor:
             (self.button(target) if isinstance(target, str) else target).click(**where)
 
     def go_to(self, title):
-        self.click(self.page.get_by_test_id("stTopNavLink").filter(has_text=title).first)
+        """A page, or a tab on whichever page has it."""
+        page = next(page for page, tabs in pages().items() if title in (page, *tabs))
+        link = self.page.get_by_test_id("stTopNavLink").filter(has_text=page).first
+        if title == page or link.get_attribute("aria-current") != "page":
+            self.click(link)
+        tab = self.main.get_by_role("tab", name=title, exact=True)
+        if title != page and tab.get_attribute("aria-selected") != "true":
+            self.click(tab)
 
     def tab(self, title):
         self.click(self.page.get_by_role("tab", name=title))

@@ -52,7 +52,7 @@ def test_each_tap_opens_the_rule_under_the_finger(visit):
 
 
 def test_a_bar_and_a_cell_of_the_matrix_open_their_rules(visitor):
-    visitor.go_to("Product")
+    visitor.go_to("One product")
     visitor.click_mark("partners", PASTA)
     expect_open(visitor, PASTA)
     visitor.go_to("Matrix")
@@ -114,7 +114,7 @@ def test_a_box_narrows_the_table_and_stays_until_it_is_cleared(visitor):
 
 
 def test_a_rule_from_a_comparison_keeps_both_groups_figures(visitor, shop, tmp_path):
-    visitor.go_to("Compare")
+    visitor.go_to("Stores and periods")
     stores = shop.groupby("Store")["Receipt"].nunique().nlargest(2).index
     best = visitor.rules().iloc[0]
     names = {*best["antecedents"].split(" + "), best["consequents"]}

@@ -141,7 +141,7 @@ def test_rules_partners_and_matrix_match_their_commands(visitor, folder):
     assert rules["lift"].is_monotonic_decreasing and rules["confidence"].min() >= 0.07
     visitor.expect_table(rules)
 
-    visitor.go_to("Product")
+    visitor.go_to("One product")
     visitor.click(visitor.page.get_by_role("radio", name="What leads to it"))
     partners = same_both_ways()
     assert partners["consequents"].nunique() == 1 < len(partners)
@@ -155,7 +155,7 @@ def test_rules_partners_and_matrix_match_their_commands(visitor, folder):
 
 
 def test_a_sorted_comparison_and_a_chosen_verdict_reach_the_file_and_the_command(visitor, folder):
-    visitor.go_to("Compare")
+    visitor.go_to("Stores and periods")
     visitor.click_cell(x=100, row=-1)
     content = visitor.download("Download CSV")
     assert rules_in(content)["antecedents"].str.lower().is_monotonic_increasing

@@ -179,7 +179,7 @@ def test_thresholds_and_exclusions_outlast_another_level_and_another_product_col
 def test_the_cart_outlasts_a_store_that_never_sells_it_and_a_visit_elsewhere(visitor, shop):
     stores = shop.groupby("Product")["Store"].agg(set)
     product = next(name for name, sold_in in stores.items() if sold_in == {"Harbour"})
-    visitor.go_to("Product")
+    visitor.go_to("One product")
     cart = visitor.main.get_by_test_id("stMultiSelect")
     visitor.click(cart.get_by_role("button", name=re.compile("^Clear")))
     visitor.choose("A product, or a few as a cart", product)
@@ -187,7 +187,7 @@ def test_the_cart_outlasts_a_store_that_never_sells_it_and_a_visit_elsewhere(vis
     expect(visitor.main).to_contain_text(f"No basket in view holds {product}")
     visitor.go_to("Matrix")
     visitor.click("Clear filters")
-    visitor.go_to("Product")
+    visitor.go_to("One product")
     assert set(visitor.rules()["antecedents"]) == {product}
 
 

@@ -63,8 +63,8 @@ def test_names_stay_literal_on_every_page_and_in_the_report(visitor, marked_up, 
     visitor.close_drawer()
 
     for page, texts in {
-        "Product": names,
-        "Compare": STORES,
+        "One product": names,
+        "Stores and periods": STORES,
         "Matrix": [IMAGE, BOLD, MATHS, COLOUR],
         "Does it hold up?": [FILE_NAME],
         "Data": [FILE_NAME, IMAGE, BOLD],

@@ -49,14 +49,14 @@ def test_a_page_names_and_offers_only_the_filters_that_it_obeys(visitor, shop):
     expect(context).to_contain_text(f"{baskets['Harbour']:,} of its {baskets.sum():,} baskets")
     expect(context).to_contain_text("Store: Harbour · Must hold one of: Gin")
 
-    for page in ("Product", "Matrix"):
+    for page in ("One product", "Matrix"):
         visitor.go_to(page)
         expect(context).to_contain_text("Store: Harbour")
         expect(context).not_to_contain_text("Gin")
         expect(visitor.sidebar.get_by_role("slider")).to_have_count(0)
         expect(visitor.sidebar).not_to_contain_text("Must hold one of")
 
-    visitor.go_to("Compare")
+    visitor.go_to("Stores and periods")
     expect(context).to_contain_text(f"{baskets.nlargest(2).sum():,} of its")
     expect(context).to_contain_text("Must hold one of: Gin")
     expect(context).not_to_contain_text("Store:")

@@ -13,7 +13,7 @@ NOTE = "Shelve these side by side"
 def test_compare_pin_hand_over_and_restore(visitor, visit, tmp_path):
     visitor.choose("Level", "Category")
     visitor.type("Exact lift", 1.1)
-    visitor.go_to("Compare")
+    visitor.go_to("Stores and periods")
     expect(visitor.main.locator(".notice").first).to_contain_text(" between ")
     for row in range(3):
         visitor.click_cell(x=20, row=row)

@@ -19,7 +19,7 @@ from arm_dash.charts.comparison import comparison_dots
 from arm_dash.charts.graph import rule_graph
 from arm_dash.charts.heat_map import lift_heat_map
 from arm_dash.charts.labels import label, text_width
-from arm_dash.charts.lines import size_lines, trend_lines
+from arm_dash.charts.rates import size_lines, trend_lines
 from arm_dash.charts.scatter import POINTS, Box, rule_scatter
 from arm_dash.settings import Rule
 from arm_dash.synthetic import shop_lines

@@ -11,11 +11,9 @@ import pytest
 import arm_dash as library
 from arm_dash.cli import main
 from arm_dash.cli.parser import COMMANDS, parse
-from arm_dash.cli.work import requested_work
 from arm_dash.export.command_line import command_for
-from arm_dash.export.csv import to_csv
-from arm_dash.export.flags import READING_FLAGS, SETTING_FLAGS
-from arm_dash.export.saved import SavedWork, dump_work
+from arm_dash.export.settings_file import SavedWork, dump_work
+from arm_dash.export.text_formats import to_csv
 from arm_dash.reading.options import ReadOptions
 from arm_dash.settings import Rule, Settings
 from tests.sample_files import CASES, INVOICES, SHOP, VERSION_1_SETTINGS
@@ -41,9 +39,12 @@ PIECES = [
 PIECES += ["\n", "\x1b[2J", "\x9b", "%s", "none"]
 
 
-def test_every_setting_and_reading_decision_has_a_flag():
-    assert list(SETTING_FLAGS) == [field.name for field in fields(Settings)]
-    assert list(READING_FLAGS) == [field.name for field in fields(ReadOptions)]
+def test_every_setting_and_reading_decision_has_a_flag(capsys):
+    with pytest.raises(SystemExit):
+        parse(["rules", "--help"])
+    words = capsys.readouterr().out.replace(",", "").split()
+    names = [field.name for field in (*fields(Settings), *fields(ReadOptions))]
+    assert [name for name in names if f"--{name.replace('_', '-')}" not in words] == []
 
 
 @pytest.mark.parametrize("command", COMMANDS)
@@ -54,8 +55,9 @@ def test_each_subcommand_has_help(command, capsys):
 
 
 def test_with_no_subcommand_it_serves_this_machine_only():
-    assert (parse([]).command, parse([]).host) == ("serve", "127.0.0.1")
-    assert (parse(["--port", "9000"]).port, parse(["--no-browser"]).no_browser) == (9000, True)
+    assert (parse([]).command, parse([]).arguments["host"]) == ("serve", "127.0.0.1")
+    asked = parse(["--port", "9000", "--no-browser"]).arguments
+    assert (asked["port"], asked["browser"]) == (9000, False)
 
 
 @pytest.mark.parametrize(
@@ -173,7 +175,7 @@ def test_the_shown_command_gives_a_shell_back_the_same_files_and_settings(tmp_pa
         script = 'arm-dash() { printf "%s\\0" "$@"; }; ' + command
         words = subprocess.run(["bash", "-c", script], capture_output=True, check=True).stdout
         arguments = parse(words.decode().split("\0")[:-1])
-        work = requested_work(arguments)
+        work = arguments.work
         assert [str(path) for path in arguments.files] == [file]
         assert (work.reading, work.settings) == (options, settings)
 
@@ -205,13 +207,13 @@ BY_CATEGORY = EVERYTHING.changed(level="Category", exclude=("Fruit",), exclude_c
         (
             "product",
             EVERYTHING,
-            {"product": ["Gin"]},
+            {"products": ["Gin"]},
             lambda b, s: library.find_partners(b, "Gin", s),
         ),
         (
             "drill",
             BY_CATEGORY,
-            {"bought": ["Alcohol"], "also_bought": ["Drinks"]},
+            {"rule": Rule("Alcohol", "Drinks")},
             lambda b, s: library.product_pairs(b, Rule(("Alcohol",), ("Drinks",)), s),
         ),
     ],

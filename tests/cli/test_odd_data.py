@@ -6,8 +6,9 @@ import json
 import openpyxl
 import pytest
 
-from arm_dash.cli.parser import COMMANDS
-from arm_dash.export.saved import Pin, SavedWork, dump_work
+from arm_dash.cli.parser import FORMATS
+from arm_dash.export.settings_file import Pin, SavedWork, dump_work
+from arm_dash.questions import QUESTIONS
 from arm_dash.settings import Rule
 
 LONG = "Very long name " * 20 + "!"
@@ -38,7 +39,7 @@ REFUSED = {
 }
 
 
-@pytest.mark.parametrize("command", [name for name in COMMANDS if name != "serve"])
+@pytest.mark.parametrize("command", QUESTIONS)
 @pytest.mark.parametrize("case", ODD)
 def test_every_format_gives_the_same_rows_or_a_message(arm_dash, tmp_path, case, command):
     rows = [
@@ -56,7 +57,7 @@ def test_every_format_gives_the_same_rows_or_a_message(arm_dash, tmp_path, case,
     if command in REFUSED.get(case, ()):
         assert run("csv").refusal.count("\n") == 1
         return
-    runs = {kind: run(kind) for kind in COMMANDS[command].formats}
+    runs = {kind: run(kind) for kind in FORMATS if kind != "html" or QUESTIONS[command].has_report}
     assert {run.code for run in runs.values()} == {0}, runs["csv"].messages
     sheet = openpyxl.load_workbook(io.BytesIO(runs["xlsx"].output)).worksheets[0]
     assert len(runs["csv"].frame) == len(json.loads(runs["json"].output)) == sheet.max_row - 1

@@ -69,7 +69,7 @@ def test_a_failed_write_leaves_the_old_file_whole(arm_dash, sales, monkeypatch):
         yield b"antecedents,"
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
-    monkeypatch.setattr("arm_dash.cli.job.csv_pieces", fail_halfway)
+    monkeypatch.setattr("arm_dash.cli.commands.csv_pieces", fail_halfway)
     assert "could not be written" in arm_dash("rules", INVOICES, "-o", sales).refusal
     assert list(sales.parent.iterdir()) == [sales]
     assert sales.read_bytes() == INVOICES.read_bytes()

@@ -1,6 +1,7 @@
 """The command as a process of its own: on a terminal, in a pipe and under Ctrl-C."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -9,7 +10,7 @@ from contextlib import suppress
 import pandas as pd
 import pytest
 
-from arm_dash.cli.table import to_table
+from arm_dash.cli.text_table import to_table
 from tests.sample_files import SHOP
 
 pty = pytest.importorskip("pty", reason="needs a POSIX terminal")
@@ -18,7 +19,7 @@ COMMAND = [sys.executable, "-m", "arm_dash"]
 # Reading is replaced by work that never ends and never reports, with a worker thread besides.
 STUCK = """
 import sys, threading
-import arm_dash.cli.job
+import arm_dash.cli.commands
 from arm_dash.cli import main
 
 def stuck(*_):
@@ -26,7 +27,7 @@ def stuck(*_):
     print("working", flush=True)
     threading.Event().wait()
 
-arm_dash.cli.job.run_job = stuck
+arm_dash.cli.commands.run = stuck
 sys.exit(main(["rules", "sales.csv", "-o", "rules.csv"]))
 """
 
@@ -45,7 +46,7 @@ def on_a_terminal(*words):
 
 def test_a_terminal_gets_progress_and_then_a_table_that_fits():
     shown = on_a_terminal("rules", SHOP)
-    assert "...]" in shown
+    assert "Starting" in shown
     table = shown[shown.index("Bought") :].splitlines()
     assert max(map(len, table)) <= 80
     assert "Evidence" in table[0]
@@ -60,17 +61,18 @@ def test_names_cannot_drive_the_terminal(tmp_path, words):
     rows = "".join(
         f"{n},{name}\n" for n in range(5) for name in ("\x1b]0;Tea\x07", "\x9b2J\u202eJam")
     )
-    file.write_text("Order,Item\x1b[0m\n" + rows, encoding="utf-8")
+    file.write_text("Order,Item\x1b[8m\n" + rows, encoding="utf-8")
     shown = on_a_terminal(*words, file)
     assert "\\u00" in shown
-    assert not set(shown) & set("\x1b\x07\x9b\u202e")
+    ours = re.compile(r"\x1b\[(?:\?25[hl]|2K|1A|0m|32m|3?8;[\d;]+m|9\dm)")  # the progress bar's
+    assert not set(ours.sub("", shown)) & set("\x1b\x07\x9b\u202e")
 
 
 def test_a_table_wraps_long_and_wide_names_without_losing_any():
     names = ["x" * 300, "全脂牛奶" * 20]
     lines = to_table(pd.DataFrame({"items": [[name] for name in names], "count": [1, 2]}), 41)
     assert (lines.count("x"), lines.count("奶")) == (300, 20)
-    assert max(len(line.encode("gbk")) for line in lines.splitlines()) == 41
+    assert max(len(line.encode("gbk")) for line in lines.splitlines() if "─" not in line) == 41
 
 
 def test_a_closed_pipe_ends_quietly():

@@ -6,6 +6,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 from streamlit.util import calc_hash
 
+from arm_dash.dashboard.app import pages
 from arm_dash.dashboard.session import Session
 
 ROOT = Path(__file__).parents[2]
@@ -44,9 +45,11 @@ class Page:
         parts = (element.proto.body for element in self.app.get("html"))
         return [part for part in parts if re.search('class="notice (problem|lack)', part)]
 
-    def go_to(self, path, **choices):
-        self.app._page_hash = calc_hash(path)
-        self.work.choices |= choices
+    def go_to(self, title, **choices):
+        """A page, or a tab on whichever page has it."""
+        page = next(page for page, tabs in pages().items() if title in (page, *tabs))
+        self.app._page_hash = calc_hash(page.lower())
+        self.work.choices |= {page: title, **choices}
         self.run()
 
     def upload(self, *files, label="Drop your sales export here"):

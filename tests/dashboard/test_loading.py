@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from arm_dash.export.saved import Pin, SavedWork, dump_work
+from arm_dash.export.settings_file import Pin, SavedWork, dump_work
 from arm_dash.reading.options import OPTIONS, ReadOptions
 from arm_dash.settings import Rule, Settings
 
@@ -17,7 +17,7 @@ def baskets_on(page):
 
 
 def open_form(page):
-    page.go_to("data", **{"Change how it is read": True})
+    page.go_to("Data", **{"Change how it is read": True})
 
 
 def test_files_dropped_together_are_one_data_set_and_a_later_drop_replaces_them(page):
@@ -58,7 +58,7 @@ def test_a_question_about_a_file_is_answered_on_the_page(page):
 
 def test_a_list_files_product_columns_are_not_called_unused(page):
     page.upload(("lists.csv", "Item1,Item2,Item3\ntea,jam,bun\ntea,jam,\ngin,ice,\n"))
-    page.go_to("data")
+    page.go_to("Data")
     assert baskets_on(page)[0] == ["bun", "jam", "tea"]
     assert "not used" not in page.text and "dropped" not in page.text
 
@@ -88,19 +88,19 @@ def test_only_a_changed_decision_becomes_an_option_and_it_can_be_undone(page):
 def test_one_click_restores_the_charges(page):
     page.upload(("sales.csv", LINES))
     assert ("Postage",) not in page.rules["consequents"].tolist()
-    page.go_to("data")
+    page.go_to("Data")
     page.click("Restore them")
     assert ("Postage",) in page.rules["consequents"].tolist()
 
 
 def test_a_product_table_adds_categories_and_money(page):
     page.upload(DATA / "hot_dogs.tsv")
-    page.go_to("data", data="Add files, categories or prices")
+    page.go_to("Add files, categories or prices")
     table = "Product,Category,Price\nHot Dogs,Food,3\nBuns,Food,1\nChips,Food,2\n"
     table += "Coke,Drink,1.5\nKetchup,Food,1\n"
     page.upload(("products.csv", table), label="Product table")
     assert page.work.view.baskets.summary()["revenue"] == 4 * 3 + 2 * 1 + 4 * 2 + 3 * 1.5 + 2 * 1
-    page.go_to("rules")
+    page.go_to("Rules")
     assert page.widget("selectbox", "Level").options == ["Single products", "Category"]
 
 
@@ -112,7 +112,7 @@ def test_a_settings_file_and_an_export_may_come_in_any_order(page, order):
     drops = {"settings first": [[settings], [sales]], "settings last": [[sales], [settings]]}
     for files in drops.get(order, [[sales, settings]]):
         page.upload(*files)
-    page.go_to("shortlist")
+    page.go_to("Shortlist")
     assert "Of 2 baskets with hot, 2 (100%) also hold sweet" in page.text
     assert page.work.settings.min_count == 2 and page.session.notice is None
 
@@ -123,12 +123,12 @@ def test_settings_that_do_not_suit_the_file_leave_it_open_and_wait_for_a_product
         settings=Settings(level="Aisle"), pins=(Pin(Rule(("a",), ("b",)), level="Aisle"),)
     )
     page.upload(("saved.json", dump_work(work).decode()))
-    page.go_to("shortlist")
+    page.go_to("Shortlist")
     assert 'Not counted at the level "Aisle"' in page.text
-    page.go_to("rules")
+    page.go_to("Rules")
     assert "needs a category column" in page.text and len(page.rules) > 0
 
-    page.go_to("data", data="Add files, categories or prices")
+    page.go_to("Add files, categories or prices")
     table = "Product,Aisle\nRock,a\nPop,a\nJazz,b\nClassical,b\n"
     page.upload(("aisles.csv", table), label="Product table")
     assert page.work.view.settings.level == "Aisle"
@@ -136,6 +136,6 @@ def test_settings_that_do_not_suit_the_file_leave_it_open_and_wait_for_a_product
 
 def test_a_file_that_is_not_a_settings_file_changes_nothing(page):
     before = page.work.view
-    page.go_to("shortlist")
+    page.go_to("Shortlist")
     page.upload(("other.json", '{"a": 1}'), label="Load settings")
     assert "not an arm-dash settings file" in page.text and page.work.view is before

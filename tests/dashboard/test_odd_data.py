@@ -2,7 +2,8 @@
 
 import pytest
 
-from arm_dash.export.saved import Pin
+from arm_dash.dashboard.app import pages
+from arm_dash.export.settings_file import Pin
 from arm_dash.settings import Rule
 
 LONG = "very long name " * 19 + "ends"
@@ -34,18 +35,20 @@ def test_every_page_and_tab_works(page, case):
     page.work.pin(rule)
     has_pairs = case not in ("one product", "no pairs", "only charges")
     for path, content in {
-        "product": "What goes with a product?",
-        "compare": "Choose at least one value" if case == "one basket" else "between N shop and S",
-        "matrix": "Click a cell" if has_pairs or case == "no pairs" else "needs at least two",
-        "holdout": "too few baskets" if case == "one basket" else "70% of baskets",
-        "shortlist": "tea → jam",
-        "data": "as a row per product sold",
+        "One product": "What goes with a product?",
+        "Stores and periods": "Choose at least one value"
+        if case == "one basket"
+        else "between N shop and S",
+        "Matrix": "Click a cell" if has_pairs or case == "no pairs" else "needs at least two",
+        "Does it hold up?": "too few baskets" if case == "one basket" else "70% of baskets",
+        "Shortlist": "tea → jam",
+        "Data": "as a row per product sold",
     }.items():
         page.go_to(path)
         assert content in page.text and "sales.csv" in page.text
-        assert not page.faults or (case == "one basket" and path in ("compare", "holdout"))
+        assert not page.faults or (case == "one basket" and path in pages()["Compare"])
     for tab in ("Products and baskets", "Frequent itemsets"):
-        page.go_to("data", data=tab)
+        page.go_to(tab)
         assert not page.faults
 
     parts = (
@@ -54,27 +57,27 @@ def test_every_page_and_tab_works(page, case):
         "Evidence and repeats",
         "Rule length and engine",
     )
-    page.go_to("rules", **dict.fromkeys(parts, True))
+    page.go_to("Rules", **dict.fromkeys(parts, True))
     page.session.show_rule(rule)
     for tab in ("Evidence", "Counts", "Money", "Trend", "Baskets"):
-        page.go_to("shortlist", detail=tab)
+        page.go_to("Shortlist", detail=tab)
         assert page.text.count("tea → jam") == 2
 
 
 def test_a_feature_whose_column_is_missing_says_what_it_needs(page):
     page.upload(("baskets.txt", "tea,jam\ntea,jam\ntea,bun\n"))
-    page.go_to("compare")
+    page.go_to("Stores and periods")
     assert "needs a store, segment or date column" in page.text
     page.session.show_rule(Pin(Rule(("tea",), ("jam",))))
     for tab, need in {"Money": "needs a price", "Trend": "needs a date"}.items():
-        page.go_to("compare", detail=tab)
+        page.go_to("Compare", detail=tab)
         assert need in page.text
 
 
 def test_a_category_rule_drills_to_its_product_pairs(page):
     page.change(level="Category")
     page.session.show_rule(Pin(Rule(("Alcohol",), ("Drinks",)), level="Category"))
-    page.go_to("shortlist", detail="Product pairs")
+    page.go_to("Shortlist", detail="Product pairs")
     assert page.app.dataframe[0].value.loc[0, ["antecedents", "consequents"]].tolist() == [
         "Gin",
         "Tonic water",

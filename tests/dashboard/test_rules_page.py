@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from arm_dash.dashboard import view
-from arm_dash.dashboard.sources import EXAMPLES, SHOP, example
-from arm_dash.export.saved import Pin
+from arm_dash.dashboard.uploads import EXAMPLES, SHOP, example
+from arm_dash.export.settings_file import Pin
 from arm_dash.settings import Rule
 from tests.public_data import public_file
 
@@ -73,7 +73,7 @@ def test_too_many_rules_keeps_the_view_and_offers_settings_that_work(page):
 
 
 def test_settings_that_contradict_each_other_are_refused_in_words(page):
-    page.go_to("rules", **{"Rule length and engine": True})
+    page.go_to("Rules", **{"Rule length and engine": True})
     page.set("number_input", "Minimum length", 9)
     assert "above the maximum" in page.text
     assert page.work.settings.min_length == 1
@@ -95,7 +95,7 @@ def test_sorting_reaches_rules_beyond_the_table(page):
 
 
 def test_a_long_comparison_is_sorted_before_it_is_cut(page):
-    page.go_to("compare", **{"compare order": "count_second"})
+    page.go_to("Compare", **{"compared rules order": "count_second"})
     counts = page.app.dataframe[0].value["count_second"]
     assert len(counts) == 1000 and counts.is_monotonic_decreasing and counts.min() > 0
 
@@ -103,7 +103,7 @@ def test_a_long_comparison_is_sorted_before_it_is_cut(page):
 def test_pins_outlast_thresholds_levels_and_pages(page):
     page.click("☆")
     page.change(level="Category", min_lift=900)
-    page.go_to("shortlist")
+    page.go_to("Shortlist")
     assert "Pasta sauce → Spaghetti" in page.text and "564 (72%)" in page.text
 
 
@@ -129,7 +129,7 @@ def test_choosing_a_store_keeps_the_filters_that_were_set(page):
 
 
 def test_a_minimum_of_customers_drops_a_standing_order(page):
-    page.go_to("rules", **{"Evidence and repeats": True})
+    page.go_to("Rules", **{"Evidence and repeats": True})
     standing_order = "antecedents == @flour and consequents == @sugar"
     names = {"flour": [("Flour",)], "sugar": [("Sugar",)]}
     assert len(page.rules.query(standing_order, local_dict=names)) == 1

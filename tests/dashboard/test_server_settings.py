@@ -40,14 +40,14 @@ def test_a_busy_port_is_passed_over_unless_it_was_asked_for():
         port = busy.getsockname()[1]
         assert free_port("127.0.0.1", range(port, port + 20)) > port
         with pytest.raises(InputError, match=f"Port {port} is in use"):
-            serve(port=port, open_browser=False)
+            serve(port=port, browser=False)
 
 
 def test_an_empty_host_does_not_mean_every_interface():
     with pytest.raises(InputError, match="host is empty"):
-        serve(host="", open_browser=False)
+        serve(host="", browser=False)
 
 
 def test_a_file_that_cannot_be_read_stops_the_start(tmp_path):
     with pytest.raises(InputError, match=r"absent\.csv"):
-        serve([tmp_path / "absent.csv"], port=0, open_browser=False)
+        serve([tmp_path / "absent.csv"], port=0, browser=False)

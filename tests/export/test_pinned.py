@@ -3,8 +3,8 @@ import json
 import pandas as pd
 
 from arm_dash import Rule, Settings, read_baskets, to_csv, to_json
-from arm_dash.export.pinned import pinned_rules
-from arm_dash.export.saved import Groups, Pin, SavedWork, dump_work, load_work
+from arm_dash.export.pins import pinned_rules
+from arm_dash.export.settings_file import Groups, Pin, SavedWork, dump_work, load_work
 
 BASKETS = read_baskets(
     pd.DataFrame(

@@ -4,9 +4,9 @@ import pandas as pd
 import pytest
 
 from arm_dash import Rule, Settings, find_rules, read_export
-from arm_dash.export.pinned import pinned_rules
-from arm_dash.export.report import to_report
-from arm_dash.export.saved import Pin
+from arm_dash.export.html_report import to_report
+from arm_dash.export.pins import pinned_rules
+from arm_dash.export.settings_file import Pin
 from tests.browser.driver import chromium
 from tests.sample_files import CASES, SHOP
 

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from arm_dash import InputError
-from arm_dash.export.saved import MAX_BYTES, Pin, SavedWork, dump_work, load_work
+from arm_dash.export.settings_file import MAX_BYTES, Pin, SavedWork, dump_work, load_work
 from arm_dash.reading.options import ReadOptions
 from arm_dash.settings import Rule, Settings
 from tests.sample_files import VERSION_1_SETTINGS

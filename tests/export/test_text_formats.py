@@ -8,9 +8,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from arm_dash.export import cells
-from arm_dash.export.csv import to_csv
-from arm_dash.export.json import to_json
+from arm_dash.export import text_formats
+from arm_dash.export.text_formats import to_csv, to_json
 
 
 def csv_rows(frame):
@@ -58,7 +57,7 @@ def test_every_list_of_names_can_be_read_back():
 
 
 def test_rows_keep_their_order_and_every_digit_across_threads():
-    total = 2 * cells.ROWS_PER_TASK + 7
+    total = 2 * text_formats.ROWS_PER_TASK + 7
     values = np.random.default_rng(0).lognormal(0, 30, total).tolist()
     frame = pd.DataFrame({"items": [[str(row), "x"] for row in range(total)], "lift": values})
     expected = list(zip(frame["items"], values, strict=True))

@@ -5,8 +5,7 @@ import random
 import pandas as pd
 import pytest
 
-from arm_dash.errors import InputError
-from arm_dash.reading.options import QuestionError
+from arm_dash.errors import InputError, QuestionError
 from arm_dash.reading.read import read_baskets
 from arm_dash.reading.vocabulary import is_charge
 from tests.reading.tills import left_out, read_text, tally

@@ -10,10 +10,10 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from arm_dash.errors import InputError
+from arm_dash.errors import InputError, QuestionError
 from arm_dash.progress import on_progress
 from arm_dash.reading import columns, delimited, entries, evidence, sheets
-from arm_dash.reading.options import QuestionError, ReadOptions
+from arm_dash.reading.options import ReadOptions
 from arm_dash.reading.read import read_baskets, read_export
 from tests.reading.tills import (
     as_text,

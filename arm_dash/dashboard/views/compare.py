@@ -1,43 +1,39 @@
 """Two stores, segments or periods: which rules really differ."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date, timedelta
-from functools import partial
 from typing import Any
 
-import pandas as pd
 import streamlit as st
 
 from arm_dash.analysis.compare import Comparison, compare, pooled_baskets
+from arm_dash.analysis.contrast import GROUPS
 from arm_dash.analysis.exploring import explore, starting_settings
 from arm_dash.analysis.scope import segment_name
 from arm_dash.charts.comparison import comparison_dots
 from arm_dash.dashboard.downloads import csv_button, show_command
+from arm_dash.dashboard.grids import grid, order_of, rule_grid, rules_of
 from arm_dash.dashboard.notices import show_heading
-from arm_dash.dashboard.session import session
-from arm_dash.dashboard.tables import column_of, measure_column, plain_table, rule_table, rules_of
 from arm_dash.dashboard.text import say
-from arm_dash.dashboard.view import ROWS_SHOWN, View
-from arm_dash.dashboard.widgets import choice, draw, remembered, tabs
+from arm_dash.dashboard.view import ROWS_SHOWN, Tab, View
+from arm_dash.dashboard.widgets import choice, draw, pick, remembered, side_by_side
 from arm_dash.errors import InputError
-from arm_dash.export.arranging import arranged
-from arm_dash.export.columns import measures_of
-from arm_dash.export.saved import Groups
+from arm_dash.export.results import table_of_result
+from arm_dash.export.settings_file import Groups
 from arm_dash.wording import counted
-
-__all__ = ["narrow", "show"]
 
 _DRAWN = 10
 _BY_DATE = "date"
-_VERDICT_COLUMNS = (
+_FIGURES = ("confidence", "adjusted_lift", "support", "count", "customers")
+_COLUMNS = (
     "item", "differs", "stronger_in", "sells_more_in", "only_there", "gap_baskets", "gap_revenue",
+    *(f"{figure}_{group}" for figure in _FIGURES for group in GROUPS), "p_value",
 )  # fmt: skip
 _SIDES = ("First", "Second")
 
 
-def narrow(view: View) -> View:
+def _narrow(view: View) -> View:
     """The groups replace any filter on their column, and the sliders are for their baskets."""
     if not (groups := _groups(view)):
         return view.using(())
@@ -59,7 +55,7 @@ def narrow(view: View) -> View:
         return replace(wide, table=table, settings=starting_settings(table, wide.settings))
 
     with suppress(InputError):  # which the comparison will meet too, and explain in its place
-        return wide.kept(narrow, groups, pooled)
+        return wide.kept(_narrow, groups, pooled)
     return wide
 
 
@@ -95,7 +91,7 @@ def _values(view: View, column: str) -> list[str]:
     return view.baskets.segments[column].value_counts().sort_values(ascending=False).index.tolist()
 
 
-def show(view: View) -> None:
+def _show(view: View) -> None:
     show_heading("Where do rules differ?", view)
     if not (groups := _groups(view)):
         say(
@@ -106,26 +102,39 @@ def show(view: View) -> None:
         return
     _choose_groups(view, groups.column)
     comparison = view.ask(compare, groups.column, groups.first, groups.second)
-    totals = zip(comparison.labels, comparison.basket_totals, strict=True)
     say(comparison.sentence, "notice")
-    say(" ".join(f"{label}: {counted(total, 'basket')}." for label, total in totals), "muted")
+    with side_by_side():
+        part = pick("compare", "part")
+        say(*comparison.notes, "muted")
+    order, sort = order_of(f"compared {part}", getattr(comparison, part))
+    table = table_of_result(comparison, part, order)
+    if part == "products":
+        st.caption("More sales on one side than basket size and chance would give.")
+    if table.empty:
+        return
+    level, labels = view.settings.level, dict(zip(GROUPS, comparison.labels, strict=True))
+    if part == "rules":
+        _chart(comparison, level, groups)
+    file_name = "comparison.csv" if part == "rules" else "products_compared.csv"
+    with side_by_side():
+        title = "Every rule compared" if part == "rules" else counted(len(table), "product")
+        st.subheader(title, anchor=False)
+        csv_button(file_name, lambda: table)
+    if part == "rules":
+        rule_at = rules_of(table, level, groups)
+        rule_grid(table, "comparison-table", rule_at, _COLUMNS, sort, groups=labels)
+    else:
+        grid(table, "products-compared", _COLUMNS, sort, groups=labels)
     sides: dict[str, Any] = {
         side: values if groups.column in view.baskets.segments else "..".join(values)
-        for side, values in (("first", groups.first), ("second", groups.second))
+        for side, values in zip(GROUPS, (groups.first, groups.second), strict=True)
     }
-    command = partial(show_command, view, "compare", by=groups.column, **sides)
-    parts = {
-        "Links": partial(_links, comparison, view.settings.level, groups, command),
-        "Products that simply sell more": partial(_products, comparison, command),
-    }
-    tabs("comparison", parts)
+    show_command(
+        view, "compare", file_name, column=groups.column, **sides, part=part, order_by=order
+    )
 
 
-def _links(
-    comparison: Comparison, level: str | None, groups: Groups, command: Callable[..., None]
-) -> None:
-    if comparison.rules.empty:
-        return
+def _chart(comparison: Comparison, level: str | None, groups: Groups) -> None:
     # One product would otherwise fill the chart by itself.
     best = comparison.rules.head(ROWS_SHOWN).drop_duplicates("consequents").head(_DRAWN)
     figure = comparison_dots(best, comparison.labels)
@@ -134,28 +143,6 @@ def _links(
         "The first rule for each also-bought. Bigger baskets or a more popular product raise "
         "confidence by themselves, so a wide gap alone does not make a link differ."
     )
-    order = choice("compare order", None, comparison.rules.columns)
-    rules = arranged(comparison.rules, order)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.subheader("Every rule compared", anchor=False)
-        csv_button("comparison.csv", lambda: rules)
-    sort = partial(session().work.choices.__setitem__, "compare order")
-    rule_at = rules_of(rules, level, groups)
-    rule_table(rules, "comparison-table", rule_at, _columns(rules, comparison.labels), sort)
-    command("comparison.csv", order_by=order)
-
-
-def _products(comparison: Comparison, command: Callable[..., None]) -> None:
-    products = comparison.products
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(
-            f"{counted(len(products), 'product')} with more sales on one side than basket size and "
-            "chance would give, whatever they are bought with."
-        )
-        csv_button("products_compared.csv", lambda: products, disabled=products.empty)
-    if len(products):
-        plain_table(products, "products-compared", _columns(products, comparison.labels))
-        command("products_compared.csv", part="products")
 
 
 def _choose_groups(view: View, column: str) -> None:
@@ -176,12 +163,4 @@ def _choose_groups(view: View, column: str) -> None:
             place.date_input(label, [], min(days), max(days), format="YYYY-MM-DD", **shown)
 
 
-def _columns(frame: pd.DataFrame, labels: tuple[str, str]) -> dict[str, Any]:
-    """The verdict and the gap first, then each figure for both groups under their names."""
-    measures = {measure.name: measure for measure in measures_of(frame)}
-    columns = {name: column_of(measures[name]) for name in _VERDICT_COLUMNS if name in frame}
-    for name in ("confidence", "adjusted_lift", "support", "count", "customers"):
-        for side, label in zip(("first", "second"), labels, strict=True):
-            if f"{name}_{side}" in frame:
-                columns[f"{name}_{side}"] = measure_column(name, label)
-    return columns | {"p_value": column_of(measures["p_value"])}
+TABS = [Tab("Stores and periods", _show, _narrow)]

@@ -7,35 +7,23 @@ from arm_dash.charts.heat_map import lift_heat_map
 from arm_dash.dashboard.downloads import csv_button, show_command
 from arm_dash.dashboard.notices import show_heading
 from arm_dash.dashboard.text import say
-from arm_dash.dashboard.view import View
-from arm_dash.dashboard.widgets import choice, draw, remembered
-from arm_dash.export.flags import SETTINGS_USED
-from arm_dash.export.saved import Pin
+from arm_dash.dashboard.view import Tab, View
+from arm_dash.dashboard.widgets import choice, draw, pick, remembered, side_by_side
+from arm_dash.export.settings_file import Pin
 from arm_dash.measures.catalogue import CATALOGUE
+from arm_dash.questions import QUESTIONS
 from arm_dash.settings import Rule
 
-__all__ = ["narrow", "show"]
 
-_MEASURES = ("adjusted_lift", "lift")
-
-
-def narrow(view: View) -> View:
-    ignored = {"within"} if choice("measure") == "lift" else set()
-    return view.using({*SETTINGS_USED["matrix"]} - ignored)
+def _narrow(view: View) -> View:
+    ignored = {"within"} if choice("matrix measure") == "lift" else set()
+    return view.using({*QUESTIONS["matrix"].settings} - ignored)
 
 
-def show(view: View) -> None:
+def _show(view: View) -> None:
     show_heading("Which best sellers go together?", view)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        measure = st.segmented_control(
-            "Measure",
-            _MEASURES,
-            required=True,
-            format_func=lambda name: CATALOGUE[name].label,
-            label_visibility="collapsed",
-            size="large",
-            **remembered("measure", choice("measure", _MEASURES[0])),
-        )
+    with side_by_side():
+        measure = pick("matrix", "measure", "adjusted_lift")
         size = st.selectbox(
             "How many",
             (10, 20, 30, 40),
@@ -61,3 +49,6 @@ def show(view: View) -> None:
     )
     draw(lift_heat_map(matrix, CATALOGUE[measure].label), "matrix", "Lift by pair", pair_at)
     show_command(view, "matrix", "matrix.csv", size=size, measure=measure)
+
+
+TABS = [Tab("Matrix", _show, _narrow)]

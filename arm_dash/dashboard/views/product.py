@@ -6,38 +6,35 @@ from arm_dash.analysis.partners import MAX_CART, find_partners
 from arm_dash.analysis.sentences import describe_rule
 from arm_dash.charts.bars import partner_bars
 from arm_dash.dashboard.downloads import csv_button, show_command
+from arm_dash.dashboard.grids import main_columns, rule_grid, rules_of, sort_box, sort_rules
 from arm_dash.dashboard.notices import show_heading
 from arm_dash.dashboard.session import session
-from arm_dash.dashboard.tables import main_columns, rule_table, rules_of, sort_box, sort_rules
 from arm_dash.dashboard.text import say
-from arm_dash.dashboard.view import View
-from arm_dash.dashboard.widgets import choice, draw, remembered
-from arm_dash.export.flags import SETTINGS_USED
+from arm_dash.dashboard.view import Tab, View
+from arm_dash.dashboard.widgets import choice, draw, pick, remembered, side_by_side
+from arm_dash.questions import QUESTIONS
 from arm_dash.wording import listed
 
-__all__ = ["narrow", "show"]
-
 _BARS = 12
-_DIRECTIONS = {"with": "What sells with it", "leads_to": "What leads to it"}
 
 
-def narrow(view: View) -> View:
+def _narrow(view: View) -> View:
     """The cart starts from the front page's best rule, and from then on is the analyst's."""
     best = view.table.rule(view.rows[0]).antecedents if len(view.rows) else view.products[:1]
     choices, name = session().work.choices, _cart_name(view)
     if name not in choices or any(view.table.baskets.find(one) is None for one in choices[name]):
         choices[name] = list(best[:MAX_CART])
-    return view.using(SETTINGS_USED["product"])
+    return view.using(QUESTIONS["product"].settings)
 
 
 def _cart_name(view: View) -> str:
     return f"cart-{hash(view.settings.level)}"
 
 
-def show(view: View) -> None:
+def _show(view: View) -> None:
     show_heading("What goes with a product?", view)
     cart = choice(_cart_name(view))
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with side_by_side("bottom"):
         st.multiselect(
             "A product, or a few as a cart",
             list(dict.fromkeys([*view.products, *cart])),
@@ -47,40 +44,28 @@ def show(view: View) -> None:
             help="Counted from its own baskets, so even a slow seller has an answer.",
             **remembered(_cart_name(view), cart),
         )
-        direction = st.segmented_control(
-            "Direction",
-            list(_DIRECTIONS),
-            required=True,
-            format_func=_DIRECTIONS.__getitem__,
-            label_visibility="collapsed",
-            size="large",
-            **remembered("direction", choice("direction", "with")),
-        )
+        direction = pick("product", "direction")
     if not cart:
         say("Choose a product to see its partners.", "notice")
         return
     partners = view.ask(find_partners, cart, direction=direction)
     if partners.empty:
         baskets = view.table.baskets
-        if baskets.holding(baskets.codes_of(cart)).any():
-            say(
-                "No other product shares a basket with this choice and passes the filters.",
-                "notice",
-            )
-        else:
-            say(
-                f"No basket in view holds {listed(cart, MAX_CART)}. Try fewer products or filters.",
-                "notice",
-            )
+        is_sold = baskets.holding(baskets.codes_of(cart)).any()
+        unsold = f"No basket in view holds {listed(cart, MAX_CART)}. Try fewer products or filters."
+        say(QUESTIONS["product"].if_empty if is_sold else unsold, "notice")
         return
 
     best, rule_at = partners.head(_BARS), rules_of(partners, view.settings.level)
     say(describe_rule(best.iloc[0]))
     side = "consequents" if direction == "with" else "antecedents"
     draw(partner_bars(best, side), "partners", "The best partners", rule_at)
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with side_by_side():
         st.subheader("Every partner", anchor=False)
         sort_box(view)
         csv_button("partners.csv", lambda: partners)
-    rule_table(partners, "partner-table", rule_at, main_columns(view), sort_rules)
-    show_command(view, "product", "partners.csv", product=cart, direction=direction)
+    rule_grid(partners, "partner-table", rule_at, main_columns(view), sort_rules)
+    show_command(view, "product", "partners.csv", products=cart, direction=direction)
+
+
+TABS = [Tab("One product", _show, _narrow)]

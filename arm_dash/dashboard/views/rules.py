@@ -18,31 +18,25 @@ from arm_dash.arrays import Ints
 from arm_dash.charts.graph import rule_graph
 from arm_dash.charts.scatter import POINTS, rule_scatter
 from arm_dash.dashboard.downloads import csv_button, show_command
+from arm_dash.dashboard.grids import main_columns, rule_grid, rules_of, sort_box, sort_rules
 from arm_dash.dashboard.notices import show_heading
 from arm_dash.dashboard.pinning import rule_line
 from arm_dash.dashboard.reading_panel import show_roles
 from arm_dash.dashboard.session import session
-from arm_dash.dashboard.tables import main_columns, rule_table, rules_of, sort_box, sort_rules
 from arm_dash.dashboard.text import say, say_finding
-from arm_dash.dashboard.view import ROWS_SHOWN, View
-from arm_dash.dashboard.widgets import choice, draw, remembered, setting
-from arm_dash.export.saved import Pin
+from arm_dash.dashboard.view import ROWS_SHOWN, Tab, View
+from arm_dash.dashboard.widgets import choice, draw, remembered, setting, side_by_side
+from arm_dash.export.settings_file import Pin
 from arm_dash.measures.catalogue import CATALOGUE, FURTHER
 from arm_dash.settings import Rule
 from arm_dash.wording import counted
-
-__all__ = ["narrow", "show"]
 
 _LEADS = 3
 _SECONDS_TO_PAINT = 0.07
 _MOST_PINNED_AT_ONCE = 50
 
 
-def narrow(view: View) -> View:
-    return view
-
-
-def show(view: View) -> None:
+def _show(view: View) -> None:
     top = st.container(gap="xxsmall")
     with top.container(horizontal=True, vertical_alignment="center"):
         show_heading(_headline(view), view)
@@ -121,7 +115,7 @@ def _scatter(view: View, selected: int) -> None:
         "Rules by support and confidence, coloured by lift",
         rules_of(best, view.settings.level),
     )
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with side_by_side():
         if box is None:
             st.caption("Click a point to open its rule. Drag a box to narrow the table and graph.")
             return
@@ -135,7 +129,7 @@ def _table(view: View, rows: Ints) -> None:
     rules = view.frame(rows[:ROWS_SHOWN]) if in_box else view.first_rules
     rule_at = rules_of(rules, view.settings.level)
     every = choice("every column", False)
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with side_by_side():
         st.subheader("Rules in the box" if in_box else "All rules", anchor=False)
         if 0 < len(rows) <= _MOST_PINNED_AT_ONCE:
             shown = [rule_at(row) for row in range(len(rows))]
@@ -155,13 +149,13 @@ def _table(view: View, rows: Ints) -> None:
                 **setting("measures"),
             )
     columns = [*main_columns(view), *(rules.columns[2:] if every else ())]
-    rule_table(rules, "rules", rule_at, columns, sort_rules, len(rows))
+    rule_grid(rules, "rules", rule_at, columns, sort_rules, len(rows))
 
 
 def _graph(view: View, rows: Ints) -> None:
     frequent = int((view.table.baskets.item_counts >= view.table.min_count).sum())
     focus = choice("focus", None, view.table.baskets.code_of)
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with side_by_side():
         st.subheader(
             "Rule graph",
             anchor=False,
@@ -197,3 +191,6 @@ def _graph(view: View, rows: Ints) -> None:
     best = view.first_rules.head(POINTS) if rows is view.rows else view.frame(rows[:POINTS])
     figure = rule_graph(best, focus, limit, total=len(rows))
     draw(figure, "graph", "A network of the best rules", rules_of(best, view.settings.level))
+
+
+TABS = [Tab("Rules", _show)]

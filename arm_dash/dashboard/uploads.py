@@ -11,8 +11,6 @@ from arm_dash.reading.read import read_export
 from arm_dash.reading.report import Reading
 from arm_dash.synthetic import shop_lines
 
-__all__ = ["EXAMPLES", "SHOP", "Request", "Upload", "example"]
-
 SHOP = "Synthetic shop"
 EXAMPLES = {
     SHOP: "synthetic_shop.csv",

@@ -10,21 +10,19 @@ from arm_dash.analysis.detail import RuleDetail, rule_detail
 from arm_dash.analysis.drill import product_pairs
 from arm_dash.analysis.trend import rule_trend
 from arm_dash.analysis.what_if import what_if
-from arm_dash.charts.lines import size_lines, trend_lines
+from arm_dash.charts.rates import size_lines, trend_lines
+from arm_dash.dashboard.grids import rule_grid, rules_of
 from arm_dash.dashboard.pinning import pin_controls
 from arm_dash.dashboard.session import session
-from arm_dash.dashboard.tables import rule_table, rules_of
 from arm_dash.dashboard.text import explaining, say, say_basket, say_table
 from arm_dash.dashboard.view import View
 from arm_dash.dashboard.widgets import choice, draw, remembered, tabs
-from arm_dash.export.columns import written
-from arm_dash.export.flags import SETTINGS_USED
-from arm_dash.export.pinned import compare_pin
-from arm_dash.export.saved import Groups, Pin
+from arm_dash.export.glossary import written
+from arm_dash.export.pins import compare_pins
+from arm_dash.export.settings_file import Groups, Pin
 from arm_dash.measures.catalogue import CATALOGUE
+from arm_dash.questions import ON_COUNTS
 from arm_dash.wording import counted, listed, percent, ratio
-
-__all__ = ["show_detail"]
 
 _GROUPS = ("first", "second")
 _VERDICTS = {
@@ -37,7 +35,7 @@ _VERDICTS = {
 def show_detail(view: View, opened: Pin) -> None:
     close = partial(session().close_rule, opened)
     drawer = st.dialog("Rule in detail", width=720, position="right", on_dismiss=close)
-    drawer(_detail)(view.using(SETTINGS_USED["explain"]), opened)
+    drawer(_detail)(view.using(ON_COUNTS), opened)
 
 
 def _detail(view: View, opened: Pin) -> None:
@@ -63,7 +61,7 @@ def _detail(view: View, opened: Pin) -> None:
 def _side_by_side(view: View, opened: Pin, groups: Groups) -> View:
     """Both groups' figures. Returns the view of the one that is chosen for a closer look."""
     comparison = view.kept(
-        compare_pin, opened, lambda: compare_pin(view.baskets, opened, view.fitted)
+        compare_pins, opened, lambda: compare_pins(view.baskets, [opened], view.fitted)
     )
     [row] = comparison.rules.to_dict("records")
     say(describe_difference(row, comparison.labels), "notice")
@@ -180,4 +178,4 @@ def _pairs(view: View, detail: RuleDetail) -> None:
     pairs = view.ask(product_pairs, detail.rule)
     st.caption("The pairs of single products behind this rule, best first.")
     columns = ("evidence", "count", "confidence", "lift", "extra_revenue")
-    rule_table(pairs, "pairs", rules_of(pairs, None), columns, on_sort=None)
+    rule_grid(pairs, "pairs", rules_of(pairs, None), columns)

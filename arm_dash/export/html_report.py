@@ -20,16 +20,14 @@ from arm_dash.baskets import Baskets
 from arm_dash.charts.graph import rule_graph
 from arm_dash.charts.scatter import rule_scatter
 from arm_dash.errors import TooManyRulesError
-from arm_dash.export.columns import measures_of, readable_rows
 from arm_dash.export.described import reading_lines, scope_line, setting_lines
-from arm_dash.export.pinned import PRODUCT_LEVEL, describe_pin, pinned_rules
-from arm_dash.export.saved import Pin
+from arm_dash.export.glossary import measures_of, readable_rows
+from arm_dash.export.pins import PRODUCT_LEVEL, describe_pin, pinned_rules
+from arm_dash.export.settings_file import Pin
 from arm_dash.measures.catalogue import CATALOGUE
 from arm_dash.reading.report import Reading
 from arm_dash.settings import Rule, Settings
 from arm_dash.wording import counted, listed, money
-
-__all__ = ["to_report"]
 
 _WIDTH = 680  # pixels; what fits between the margins of A4 and of US Letter
 _TALLEST_CHART = 820

@@ -7,21 +7,16 @@ import json
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from arm_dash.declared import Kind, checked, only_known
 from arm_dash.errors import InputError
-from arm_dash.export.command_line import given_options
 from arm_dash.reading.options import ReadOptions
 from arm_dash.settings import Rule, Settings
-
-__all__ = [
-    "MAX_BYTES", "Groups", "Pin", "SavedWork", "dump_work", "is_settings_file", "load_work",
-    "pin_entry", "read_pin",
-]  # fmt: skip
 
 FORMAT = "arm-dash settings"
 VERSION = 2  # every file of an earlier version is also a file of this one
 MAX_BYTES = 5_000_000
 
-_JSON_TYPES: dict[type, str] = {dict: "an object", list: "a list", str: "text"}
+_GROUP_KINDS: dict[str, Kind] = {"column": "column", "first": "texts", "second": "texts"}
 _NOT_OURS = "This is not an arm-dash settings file. Choose one that the page or the command saved."
 _TOO_LARGE = f"A settings file holds at most {MAX_BYTES // 10**6} MB."
 
@@ -59,7 +54,7 @@ def dump_work(work: SavedWork) -> bytes:
     document = {
         "format": FORMAT,
         "version": VERSION,
-        "reading": given_options(work.reading),
+        "reading": work.reading.differences(),
         "settings": vars(work.settings),
         "pins": [pin_entry(pin) for pin in work.pins],
     }
@@ -77,19 +72,22 @@ def load_work(content: bytes) -> SavedWork:
     True
     """
     document = _parse(content)
-    version = document.get("version")
-    if type(version) is int and version > VERSION:
-        raise InputError("This settings file is from a newer arm-dash. Upgrade to load it.")
     try:
-        _expect(type(version) is int and version >= 1, f"Its version must be 1 to {VERSION}.")
-        _only(document, {"format", "version", "reading", "settings", "pins"})
-        return SavedWork(
-            ReadOptions().changed(**_only(_part(document, "reading", {}), vars(ReadOptions()))),
-            Settings().changed(**_only(_part(document, "settings", {}), vars(Settings()))),
-            tuple(read_pin(entry) for entry in _part(document, "pins", [])),
-        )
+        if checked("version", "count", document.get("version")) <= VERSION:
+            return _work(only_known(document, ("format", "version", "reading", "settings", "pins")))
     except InputError as error:
         raise InputError(f"The settings file has a fault. {error}") from None
+    raise InputError("This settings file is from a newer arm-dash. Upgrade to load it.")
+
+
+def _work(document: dict[str, Any]) -> SavedWork:
+    if not isinstance(pins := document.get("pins", []), list):
+        raise InputError("Its pins must be a list.")
+    return SavedWork(
+        ReadOptions(**only_known(document.get("reading", {}), ReadOptions.declared())),
+        Settings(**only_known(document.get("settings", {}), Settings.declared())),
+        tuple(map(read_pin, pins)),
+    )
 
 
 def is_settings_file(content: bytes) -> bool:
@@ -111,8 +109,9 @@ def _parse(content: bytes) -> dict[str, Any]:
         ) from None
     except (ValueError, RecursionError):
         raise InputError(_NOT_OURS) from None
-    _expect(isinstance(document, dict) and document.get("format") == FORMAT, _NOT_OURS)
-    return dict(document)
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise InputError(_NOT_OURS)
+    return document
 
 
 def pin_entry(pin: Pin) -> dict[str, Any]:
@@ -121,36 +120,13 @@ def pin_entry(pin: Pin) -> dict[str, Any]:
 
 
 def read_pin(entry: Any) -> Pin:
-    _expect(isinstance(entry, dict), "Each pin must be an object.")
-    _only(entry, {"antecedents", "consequents", "level", "note", "groups"})
-    level = entry.get("level")
-    _expect(level is None or isinstance(level, str), "A pin's level must be a column's name.")
-    rule = Rule(_part(entry, "antecedents", []), _part(entry, "consequents", []))
-    return Pin(rule, _part(entry, "note", ""), level, _groups(_part(entry, "groups", {})))
-
-
-def _groups(entry: dict[str, Any]) -> Groups | None:
-    if not _only(entry, {"column", "first", "second"}):
-        return None
-    first, second = (tuple(_part(entry, side, [])) for side in ("first", "second"))
-    _expect(all(isinstance(value, str) for value in first + second), "A group must list texts.")
-    return Groups(_part(entry, "column", ""), first, second)
-
-
-def _part(document: dict[str, Any], key: str, empty: Any) -> Any:
-    """A value of the same JSON type as `empty`, which stands in where it is absent."""
-    value = document.get(key, empty)
-    _expect(type(value) is type(empty), f'"{key}" must be {_JSON_TYPES[type(empty)]}.')
-    return value
-
-
-def _only(document: dict[str, Any], known: Any) -> dict[str, Any]:
-    """A misspelt key is refused: ignoring it would change the result unseen."""
-    if unknown := document.keys() - known:
-        raise InputError(f'"{min(unknown)[:80]}" is none of: {", ".join(sorted(known))}.')
-    return document
-
-
-def _expect(holds: bool, message: str) -> None:
-    if not holds:
-        raise InputError(message)
+    entry = only_known(entry, ("antecedents", "consequents", "level", "note", "groups"))
+    level, groups = entry.get("level"), only_known(entry.get("groups", {}), _GROUP_KINDS)
+    return Pin(
+        Rule(entry.get("antecedents", ()), entry.get("consequents", ())),
+        checked("note", "text", entry.get("note", "")),
+        None if level is None else checked("level", "category", level),
+        Groups(*(checked(name, kind, groups.get(name)) for name, kind in _GROUP_KINDS.items()))
+        if groups
+        else None,
+    )

@@ -12,11 +12,9 @@ from arm_dash.analysis.item_lists import ItemListsDtype
 from arm_dash.analysis.sentences import describe_rule
 from arm_dash.baskets import Baskets
 from arm_dash.errors import InputError
-from arm_dash.export.flags import settings_for
-from arm_dash.export.saved import Pin
+from arm_dash.export.settings_file import Pin
+from arm_dash.questions import ON_COUNTS
 from arm_dash.settings import Settings
-
-__all__ = ["PRODUCT_LEVEL", "compare_pin", "describe_pin", "pinned_rules"]
 
 PRODUCT_LEVEL = "Product"
 
@@ -31,7 +29,7 @@ def pinned_rules(
     `remark` puts in words. Where the data lacks a column that a pin needs, `remark` says so.
     """
     settings = settings or Settings()
-    scope = settings_for("explain", settings).changed(level=None)
+    scope = settings.only(ON_COUNTS).changed(level=None)
     frame = count_rules(baskets, [], scope)
     attrs, parts, extras = frame.attrs, [frame], [dict[str, Any]() for _ in pins]
     for level in dict.fromkeys(pin.level for pin in pins):
@@ -43,9 +41,11 @@ def pinned_rules(
             for row in rows:
                 extras[row]["remark"] = f'Not counted at the level "{level}". {error}'
         parts.append(counted.set_axis(pd.Index(rows, dtype=int)))
-    for pin, extra in zip(pins, extras, strict=True):
-        if pin.groups and not extra:
-            extra |= _both_groups(baskets, pin, settings)
+    for comparison in dict.fromkeys((pin.groups, pin.level) for pin in pins if pin.groups):
+        rows = [row for row, pin in enumerate(pins) if (pin.groups, pin.level) == comparison]
+        compared = _both_groups(baskets, [pins[row] for row in rows], settings)
+        for row, figures in zip(rows, compared, strict=True):
+            extras[row] = extras[row] or figures
     frame = pd.concat(parts).sort_index()
     frame["level"] = pd.array([pin.level or PRODUCT_LEVEL for pin in pins], dtype="str")
     frame["note"] = pd.array([pin.note for pin in pins], dtype="str")
@@ -54,31 +54,31 @@ def pinned_rules(
     return frame
 
 
-def compare_pin(baskets: Baskets, pin: Pin, settings: Settings) -> Comparison:
-    """The comparison that a rule was pinned from, for that rule alone.
+def compare_pins(baskets: Baskets, pins: Sequence[Pin], settings: Settings) -> Comparison:
+    """The one comparison that these rules were pinned from, for them alone.
 
     Its verdict allows for all the rules that pass these settings, as the whole comparison's does.
     """
-    groups = pin.groups
+    groups, level, rules = pins[0].groups, pins[0].level, [pin.rule for pin in pins]
     assert groups
-    scope = settings.changed(level=pin.level)
-    scope = scope.changed(**fit_settings(baskets, scope).changes | {"level": pin.level})
-    return compare_rules(baskets, groups.column, groups.first, groups.second, [pin.rule], scope)
+    scope = settings.changed(level=level)
+    scope = scope.changed(**fit_settings(baskets, scope).changes | {"level": level})
+    return compare_rules(baskets, groups.column, groups.first, groups.second, rules, scope)
 
 
-def _both_groups(baskets: Baskets, pin: Pin, settings: Settings) -> dict[str, Any]:
+def _both_groups(baskets: Baskets, pins: list[Pin], settings: Settings) -> list[dict[Any, Any]]:
     try:
-        comparison = compare_pin(baskets, pin, settings)
+        comparison = compare_pins(baskets, pins, settings)
     except InputError as error:
-        return {"remark": f"Not compared. {error}"}
-    [row] = comparison.rules.to_dict("records")
-    labels = dict(zip(("first", "second"), comparison.labels, strict=True))
-    figures = {str(name): row[name] for name in row if str(name).endswith(("_first", "_second"))}
-    return (
-        labels
-        | figures
-        | {"differs": row["differs"], "remark": describe_difference(row, comparison.labels)}
-    )
+        return [{"remark": f"Not compared. {error}"}] * len(pins)
+    rules, labels = comparison.rules, comparison.labels
+    figures = [*rules.filter(regex="_(first|second)$"), "differs"]
+    return [
+        {"first": labels[0], "second": labels[1]}
+        | {name: row[name] for name in figures}
+        | {"remark": describe_difference(row, labels)}
+        for row in rules.to_dict("records")
+    ]
 
 
 def describe_pin(row: Mapping[Any, Any]) -> str:

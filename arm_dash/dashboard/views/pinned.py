@@ -12,33 +12,31 @@ from arm_dash.dashboard.pinning import note_box, rule_line
 from arm_dash.dashboard.session import session
 from arm_dash.dashboard.sidebar import receive_settings
 from arm_dash.dashboard.text import say
-from arm_dash.dashboard.view import View
+from arm_dash.dashboard.view import Tab, View
 from arm_dash.dashboard.widgets import choice, remembered, upload_box
-from arm_dash.export.flags import SETTINGS_USED
-from arm_dash.export.pinned import describe_pin, pinned_rules
-from arm_dash.export.report import to_report
-from arm_dash.export.saved import Pin, dump_work
+from arm_dash.export.html_report import to_report
+from arm_dash.export.pins import describe_pin, pinned_rules
+from arm_dash.export.settings_file import Pin, dump_work
 from arm_dash.export.workbook import MAX_ROWS, to_workbook
 from arm_dash.measures.catalogue import CATALOGUE
+from arm_dash.questions import ON_COUNTS
 from arm_dash.wording import counted, money, ratio
-
-__all__ = ["narrow", "show"]
 
 _SETTINGS_FILE = "arm-dash-settings.json"
 
 
-def narrow(view: View) -> View:
+def _narrow(view: View) -> View:
     """The sliders bear on a pin from a comparison, by the number of rules that it is among."""
     if not _only_pins() or any(pin.groups for pin in session().work.pinned):
         return view
-    return view.using({*SETTINGS_USED["explain"]} - {"level"})
+    return view.using({*ON_COUNTS} - {"level"})
 
 
 def _only_pins() -> bool:
     return bool(session().work.pinned and choice("only pins", True))
 
 
-def show(view: View) -> None:
+def _show(view: View) -> None:
     work = session().work
     pins = work.pins
     show_heading(f"Your shortlist: {counted(len(pins), 'pinned rule')}", view)
@@ -137,3 +135,6 @@ def _repeat() -> None:
     saved = session().work.saved()
     download_button("Save settings", _SETTINGS_FILE, lambda: dump_work(saved), width="stretch")
     upload_box("Load settings", "settings", receive_settings, type="json", max_upload_size=5)
+
+
+TABS = [Tab("Shortlist", _show, _narrow)]

@@ -10,8 +10,6 @@ from arm_dash.charts.labels import label
 from arm_dash.charts.style import ACCENT, MUTED, chart_title, figure
 from arm_dash.settings import Rule
 
-__all__ = ["size_lines", "trend_lines"]
-
 _HEIGHT = 260
 _NAME_WIDTH = 300
 _PERIODS = {"month": "%b %Y", "year": "%Y"}

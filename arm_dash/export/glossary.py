@@ -1,0 +1,164 @@
+"""Result columns for people: their headings, their meanings and how their figures are written."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pandas as pd
+
+from arm_dash.export.text_formats import as_arrow, with_text
+from arm_dash.measures.catalogue import CATALOGUE, Kind, Measure
+
+_Entry = tuple[str, Kind, str]  # label, kind, meaning
+
+# Columns beyond the catalogue's, or with another meaning than there. Each part applies to tables
+# that have the column which it is filed under, and a later part overrides an earlier one.
+_COLUMNS: dict[str, dict[str, _Entry]] = {
+    "items": {
+        "items": ("Products", "text", "Products that are bought together."),
+        "count": ("Baskets", "count", "Baskets that hold them."),
+        "support": ("Support", "share", "Their share of all baskets."),
+    },
+    "item": {
+        "item": ("Product", "text", ""),
+        "count": ("Baskets", "count", "Baskets that hold it."),
+        "support": ("Support", "share", "The share of baskets that hold it."),
+        "revenue": ("Revenue", "money", "Spend on the product."),
+    },
+    "note": {
+        "level": ("Level", "text", "Whether the rule is between products or between categories."),
+        "note": ("Note", "text", "Written when the rule was pinned."),
+    },
+    "later_count": {"verdict": ("Verdict", "text", "Whether later baskets confirm the rule.")},
+    "gap_baskets": {
+        "gap_baskets": ("Gap in baskets", "number", "Baskets that the weaker side falls short by."),
+        "gap_revenue": ("Gap in revenue", "money", "Past spend that those baskets stand for."),
+    },
+    "differs": {
+        "differs": ("Differs", "text", "Whether the link differs, beyond size and popularity."),
+        "stronger_in": ("Stronger in", "text", "The group with higher confidence, size for size."),
+        "p_value": ("p-value", "probability", "The chance of such a gap with the same link."),
+    },
+    "only_there": {
+        "sells_more_in": ("Sells more in", "text", "The group in which more baskets hold it."),
+        "only_there": ("Only there", "text", "Whether the other group never sells it."),
+        "p_value": ("p-value", "probability", "The chance of such a gap if it sold as well."),
+    },
+    "conversion": {
+        "conversion": ("Assumed conversion", "share", "The share of missed baskets that add it."),
+    },
+    "baseline": {
+        "baskets": ("All baskets", "count", "Every basket of the period."),
+        "baseline": ("Usual rate", "share", "The share of all baskets that hold Also bought."),
+    },
+    "rate_with": {
+        "rate_with": ("Rate with", "share", "How often Also bought is in baskets with Bought."),
+        "rate_without": ("Rate without", "share", "How often it is in baskets without."),
+    },
+}
+_QUALIFIERS = ("first", "second", "later")
+
+
+@dataclass(frozen=True)
+class _Digits:
+    """The decimals of one kind of figure. Below `small` it would read as 0, and so gets more."""
+
+    decimals: int
+    small: float = 0
+    when_small: int = 0
+
+
+_DIGITS = {
+    "count": _Digits(0),
+    "share": _Digits(1, 0.01, 3),
+    "ratio": _Digits(2),
+    "number": _Digits(1, 1, 4),
+    "money": _Digits(2),
+}
+
+
+def measures_of(frame: pd.DataFrame, groups: Mapping[str, str] | None = None) -> list[Measure]:
+    """A description of each column of `as_arrow(frame)`. `groups` names "first" and "second"."""
+    kinds = {str(name): _kind(dtype) for name, dtype in frame.dtypes.items()}
+    if not pd.api.types.is_integer_dtype(frame.index):  # a matrix, headed by the user's own names
+        named: list[tuple[str, Kind]] = [(str(frame.index.name or "item"), "text"), *kinds.items()]
+        return [Measure(name, name, kind, "", "") for name, kind in named]
+    known = dict(CATALOGUE)
+    for mark in filter(kinds.__contains__, _COLUMNS):
+        for name, (label, kind, meaning) in _COLUMNS[mark].items():
+            known[name] = Measure(name, label, kind, "", meaning)
+
+    def measure(name: str) -> Measure:
+        if f"later_{name}" in kinds:
+            return replace(known[name], label=f"{known[name].label}, earlier")
+        for word in () if name in known else _QUALIFIERS:
+            if plain := known.get(name.removeprefix(f"{word}_").removesuffix(f"_{word}")):
+                group = (groups or {}).get(word, word)
+                return replace(plain, name=name, label=f"{plain.label}, {group}")
+        label = name[:1].upper() + name[1:].replace("_", " ")
+        return known.get(name) or Measure(name, label, kinds[name], "", "")
+
+    return list(map(measure, kinds))
+
+
+def _kind(dtype: Any) -> Kind:
+    if pd.api.types.is_integer_dtype(dtype):
+        return "count"
+    return "ratio" if pd.api.types.is_float_dtype(dtype) else "text"
+
+
+def readable_rows(frame: pd.DataFrame) -> list[list[str]]:
+    """Every cell as text, rounded for reading."""
+    columns = [
+        [written(value, measure.kind) for value in with_text(column).to_pylist()]
+        for column, measure in zip(as_arrow(frame).columns, measures_of(frame), strict=True)
+    ]
+    return [list(row) for row in zip(*columns, strict=True)]
+
+
+def written(value: Any, kind: Kind) -> str:
+    """One value, rounded for reading.
+
+    >>> written(0.00123, "share"), written(1234.5, "money"), written(math.inf, "ratio")
+    ('0.123%', '1,234.50', '∞')
+    """
+    if value is None or isinstance(value, bool):
+        return {None: "", True: "yes", False: "no"}[value]
+    if kind == "text":
+        return str(value)
+    if not math.isfinite(value):
+        return "∞" if value > 0 else ""
+    if kind == "probability":
+        return f"{value:.2g}"
+    return f"{value:,.{_decimals(kind, value)}{'%' if kind == 'share' else 'f'}}"
+
+
+def printf_format(kind: Kind, typical: float) -> str:
+    """The same for a whole column on the page, whose shares are given in percent."""
+    if kind == "probability":
+        return "%.2g"
+    return f"%,.{_decimals(kind, typical)}f{'%%' * (kind == 'share')}"
+
+
+def excel_format(kind: Kind) -> str:
+    """The same for a spreadsheet.
+
+    >>> excel_format("money"), excel_format("share")
+    ('#,##0.00', '[>=0.01]#,##0.0%;[<=-0.01]-#,##0.0%;#,##0.000%')
+    """
+    if kind not in _DIGITS:
+        return "General" if kind == "text" else "[<0.001]0.0E+00;0.000"
+    digits = _DIGITS[kind]
+    usual, fine = (
+        f"#,##{0:.{places}f}{'%' * (kind == 'share')}"
+        for places in (digits.decimals, digits.when_small)
+    )
+    return (
+        f"[>={digits.small}]{usual};[<=-{digits.small}]-{usual};{fine}" if digits.small else usual
+    )
+
+
+def _decimals(kind: Kind, value: float) -> int:
+    digits = _DIGITS[kind]
+    return digits.when_small if 0 < abs(value) < digits.small else digits.decimals

@@ -1,0 +1,183 @@
+"""Every question that arm-dash answers, each declared once.
+
+Its subcommand, the checks on its arguments, its place on the page, the command shown there and its
+name in the library all follow from its entry. This module imports nothing heavy.
+"""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from arm_dash.declared import Option
+from arm_dash.settings import DECLARED, SCOPE, Settings
+
+VERDICTS = ("held", "not confirmed", "too few to tell")
+
+
+@dataclass(frozen=True)
+class Question:
+    """The answer is `function(baskets, **arguments, settings=settings)`.
+
+    That is a table, or an object with a `sentence` and tables. The argument `part` names one of
+    those, and `order_by` and `verdict` arrange its rows, so the function gets none of these three.
+    """
+
+    help: str
+    function: str  # by its module, under arm_dash
+    settings: Collection[str]  # those that bear on it. It has flags and controls for no others
+    arguments: Mapping[str, Option] = field(default_factory=dict)
+    page: str | None = None  # where the tabs of dashboard/views/<its name>.py are shown
+    if_empty: str = ""
+    has_report: bool = False  # whether its table is one of rules, which can be an HTML report
+    is_prose: bool = False  # whether it prints text for reading unless a part is asked for
+
+    @property
+    def function_name(self) -> str:
+        return self.function.rpartition(".")[2]
+
+    def checked(self, **arguments: Any) -> list[Any]:
+        """These arguments in their canonical forms, or an error that says what one takes."""
+        return [self.arguments[name].checked(name, value) for name, value in arguments.items()]
+
+
+ON_SCOPE = tuple(Settings.declared(SCOPE))
+ON_COUNTS = (*ON_SCOPE, "evidence", "within", "measures")
+_LEFT_OUT = ("exclude", "include_charges")
+_SHORTLISTING = ("min_evidence", "min_customers", "different_categories", "sort_by", "top")
+_RANKING = (*ON_COUNTS, "include_charges", *_SHORTLISTING)
+_SIZES = ("min_support", "min_count", "min_length", "max_length")
+
+_RULE = {"rule": Option("rule", "Rule", "The rule's two sides.", is_required=True)}
+_ORDER = {"order_by": Option("text", "Order", "Put the rows in order of this column.")}
+_GROUP = "A value of that column, or a period as 2026-01-01..2026-03-31."
+
+
+def _parts(**titles: str) -> dict[str, Option]:
+    """The first is the default."""
+    return {"part": Option("choice", "Part", "Which table.", next(iter(titles)), titles)}
+
+
+QUESTIONS = {
+    "rules": Question(
+        "Find association rules",
+        "analysis.find.find_rules",
+        DECLARED,
+        page="Rules",
+        has_report=True,
+    ),
+    "product": Question(
+        "Find what sells with a product or cart",
+        "analysis.partners.find_partners",
+        (*_RANKING, "exclude"),
+        {
+            "products": Option(
+                "products", "A product, or a few as a cart", "The product, or one of a cart.",
+                is_required=True, flag="product",
+            ),
+            "direction": Option(
+                "choice", "Direction", "What sells with it, or what leads to it.", "with",
+                {"with": "What sells with it", "leads_to": "What leads to it"},
+            ),
+        },
+        page="Products",
+        if_empty="No other product shares a basket with that and passes the filters.",
+        has_report=True,
+    ),
+    "matrix": Question(
+        "Tabulate lift between the top products",
+        "analysis.matrix.lift_matrix",
+        (*ON_SCOPE, *_LEFT_OUT, "within"),
+        {
+            "size": Option("count", "How many", "How many of the top products.", 20),
+            "measure": Option(
+                "choice", "Measure", "What the cells hold.", "lift",
+                {"adjusted_lift": "Adjusted lift", "lift": "Lift"},
+            ),
+        },
+        page="Products",
+        if_empty="Every product is excluded or is a charge.",
+    ),
+    "compare": Question(
+        "Compare two stores, segments or periods",
+        "analysis.compare.compare",
+        DECLARED,
+        {
+            "column": Option(
+                "column", "Compare by", 'A store or segment column, or "date".',
+                is_required=True, flag="by",
+            ),
+            "first": Option("texts", "First", _GROUP, is_required=True),
+            "second": Option("texts", "Second", _GROUP, is_required=True),
+            **_parts(rules="Links", products="Products that simply sell more"),
+            **_ORDER,
+        },
+        page="Compare",
+    ),
+    "holdout": Question(
+        "Check the strong rules on later baskets",
+        "analysis.holdout.check_holdout",
+        DECLARED,
+        {
+            "verdict": Option(
+                "choice", "Verdict", "Keep only the rules with this verdict.",
+                choices={verdict: verdict.capitalize() for verdict in VERDICTS},
+            ),
+            **_ORDER,
+        },
+        page="Compare",
+    ),
+    "explain": Question(
+        "Show one rule in detail",
+        "analysis.detail.rule_detail",
+        ON_COUNTS,
+        _RULE | _parts(
+            measures="Measures", counts="Counts",
+            sizes="By the number of other products in the basket", baskets="Baskets that hold it",
+        ),
+        is_prose=True,
+    ),
+    "trend": Question("Follow one rule over time", "analysis.trend.rule_trend", ON_SCOPE, _RULE),
+    "what-if": Question(
+        "Price one rule's missed baskets",
+        "analysis.what_if.what_if",
+        ON_SCOPE,
+        {
+            **_RULE,
+            "conversion": Option(
+                "share", "Conversion",
+                "The share of the baskets without the right side that you assume would add it.",
+                is_required=True,
+            ),
+        },
+    ),
+    "drill": Question(
+        "List the product pairs behind a category rule",
+        "analysis.drill.product_pairs",
+        _RANKING,
+        _RULE,
+        if_empty="No products of those categories share a basket and pass the filters.",
+    ),
+    "pinned": Question(
+        "Count a settings file's pinned rules afresh",
+        "export.pins.pinned_rules",
+        DECLARED,
+        page="Shortlist",
+        if_empty="The settings file has no pins. Pin rules on the page, and save it again.",
+        has_report=True,
+    ),
+    "inspect": Question(
+        "Show how the files are read",
+        "reading.read.read_export",
+        (),
+        _parts(account="Account", rows="First rows", products="Top products", sizes="Basket sizes"),
+        page="Data",
+        is_prose=True,
+    ),
+    "itemsets": Question(
+        "Find frequent itemsets",
+        "analysis.find.find_itemsets",
+        (*ON_SCOPE, *_SIZES, *_LEFT_OUT, "require", "engine", "top"),
+        page="Data",
+        if_empty="No itemset passes. Lower the minimum support or the minimum length.",
+    ),
+}  # fmt: skip

@@ -123,16 +123,18 @@ def test_on_a_phone_no_word_is_broken_and_nothing_sticks_out(retail, server):
     retail.expand("Stores and dates")
     retail.choose("Segment 1", "United Kingdom")
     retail.page.set_viewport_size({"width": 390, "height": 844})
-    for path, content in {
-        "": "Top findings",
-        "product": "Every partner",
-        "compare": "Every rule compared",
-        "matrix": "Click a cell",
-        "holdout": "strong rules in the earlier",
-        "data": "Every row accounted for",
-        "shortlist": "1 pinned rule",
+    for (path, tab), content in {
+        ("", None): "Top findings",
+        ("products", "One product"): "Every partner",
+        ("products", "Matrix"): "Click a cell",
+        ("compare", None): "Every rule compared",
+        ("compare", "Does it hold up?"): "strong rules in the earlier",
+        ("data", None): "Every row accounted for",
+        ("shortlist", None): "1 pinned rule",
     }.items():
         retail.open(f"{server.url}/{path}")
+        if tab:
+            retail.tab(tab)
         expect(retail.main).to_contain_text(content)
         assert retail.page.evaluate(BROKEN_WORDS) == [], path
         assert retail.main.evaluate("(main) => main.scrollWidth <= main.clientWidth"), path

@@ -8,7 +8,7 @@ import pandas as pd
 from arm_dash.arrays import Bools, Floats, Ints
 from arm_dash.baskets import Baskets
 
-__all__ = ["NO_CATEGORY", "at_level", "groups_of"]
+__all__ = ["NO_CATEGORY", "at_level", "finest_category", "groups_of"]
 
 NO_CATEGORY = "(no category)"
 
@@ -28,6 +28,14 @@ def groups_of(baskets: Baskets, column: str) -> pd.Categorical:
     for parent in sorted(parents, key=lambda parent: -pd.Series(parent).nunique()):
         labels = _split(labels, parent)
     return labels
+
+
+def finest_category(baskets: Baskets) -> pd.Categorical:
+    """Each item's label in the category column that has the most labels. Missing without one."""
+    columns = baskets.categories
+    if not columns:
+        return pd.Categorical.from_codes(np.full(len(baskets.items), -1), pd.Index([]))
+    return groups_of(baskets, max(columns, key=lambda name: len(columns[name].categories)))
 
 
 def at_level(baskets: Baskets, labels: pd.Categorical) -> Baskets:

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from arm_dash.analysis.rule_table import RuleTable
+from arm_dash.analysis.scope import variant_codes
 from arm_dash.analysis.selection import select_rules
 from arm_dash.arrays import Ints
 from arm_dash.settings import EVIDENCE_LEVELS, Rule, Settings
@@ -33,11 +34,12 @@ _BASKETS_PER_CATEGORY = 30
 
 @dataclass(frozen=True)
 class Finding:
-    """A pair, a longer rule, or a family of products that all go together."""
+    """A pair, a longer rule, or a family of products that all go together, or a range."""
 
     rule: Rule  # the best rule of the finding
     figures: str  # that rule in one short line, which names no product
     others: tuple[str, ...] = ()  # the rest of the family
+    are_variants: bool = False  # whether they are all of one range
 
     @property
     def products(self) -> tuple[str, ...]:
@@ -69,7 +71,7 @@ def summarise(table: RuleTable, rows: Ints, limit: int = 5) -> Summary:
     evidence = table.column("evidence").take(rows)
     strong_rows = rows[evidence == EVIDENCE_LEVELS.index("strong")]
     strong, weak = len(strong_rows), int((evidence == EVIDENCE_LEVELS.index("weak")).sum())
-    findings = _findings(table, strong_rows[:_RULES_CONSIDERED], limit) if limit else []
+    findings = _findings(table, strong_rows[:_RULES_CONSIDERED], limit) if limit and strong else []
     level = None if strong else _coarser_level(table)
     return Summary(
         headline_of(len(table.baskets), len(rows), strong, weak), strong, weak, findings, level
@@ -102,18 +104,29 @@ def _findings(table: RuleTable, rows: Ints, limit: int) -> list[Finding]:
     for codes, close in zip(members, closeness.tolist(), strict=True):
         for one, other in permutations(codes) if len(codes) == 2 else ():
             links[one][other] = close
+    ranges = variant_codes(table.baskets, table.settings)
+    range_sets = [frozenset(ranges[list(codes)].tolist()) for codes in members]
     families: dict[int, frozenset[int]] = {}
+    told: list[tuple[set[int], int]] = []  # each finding's ranges, and its number of products
     for position, codes in enumerate(members):
         if len(families) == limit:
             break
-        if not any(_retells(codes, family) for family in families.values()):
+        own = range_sets[position]
+        if any(_retells(own, *earlier) for earlier in told):
+            continue
+        if len(own) == 1:
+            within = [one for one, its in zip(members, range_sets, strict=True) if its == own]
+            families[position] = frozenset().union(*within)
+        else:
             taken = frozenset().union(*families.values())
             families[position] = _family(codes, links, closeness[position], taken)
+        told.append((set(ranges[list(families[position])].tolist()), len(families[position])))
     best = table.frame(rows[list(families)]).to_dict("records")
     findings = []
     for (position, family), row in zip(families.items(), best, strict=True):
         others = tuple(table.baskets.items[code] for code in sorted(family - members[position]))
-        findings.append(Finding(table.rule(rows[position]), figures_of(row), others))
+        are_variants = len(range_sets[position]) == 1
+        findings.append(Finding(table.rule(rows[position]), figures_of(row), others, are_variants))
     return findings
 
 
@@ -124,9 +137,9 @@ def figures_of(row: Mapping[Any, Any]) -> str:
     return f"{seen}; chance would give {percent(row['expected_count'] / total)}."
 
 
-def _retells(codes: frozenset[int], family: frozenset[int]) -> bool:
-    """Whether a rule lies within an earlier finding, or only adds a product to a family."""
-    return len(codes & family) >= (1 if len(family) > 2 else 2)
+def _retells(own: frozenset[int], told: set[int], products: int) -> bool:
+    """Whether a rule's `own` ranges lie within an earlier finding, or only add to a family."""
+    return own <= told or len(own & told) >= (1 if products > 2 else 2)
 
 
 def _family(

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
 
 from arm_dash.analysis.categories import at_level, groups_of
+from arm_dash.analysis.ranges import Ranges, find_ranges
 from arm_dash.arrays import Bools, Dates, Ints
 from arm_dash.baskets import Baskets
 from arm_dash.errors import InputError
@@ -15,19 +17,30 @@ from arm_dash.measures.customers import stand_in_baskets
 from arm_dash.settings import Settings
 
 __all__ = [
+    "RANGE",
     "apply_scope",
     "category_labels",
     "days_of",
     "eligible",
     "in_period",
     "in_segment",
+    "levels_of",
+    "ranges_of",
     "segment_name",
     "strata_of",
+    "variant_codes",
 ]
+
+RANGE = "Range"  # the level that needs no column
+
+# Ranges are found once, in the whole file, so that they are the same in every slice of it.
+_whole_of: WeakKeyDictionary[Baskets, Baskets] = WeakKeyDictionary()
+_ranges: WeakKeyDictionary[Baskets, Ranges] = WeakKeyDictionary()
 
 
 def apply_scope(baskets: Baskets, settings: Settings) -> Baskets:
     """The baskets that the settings keep, at the settings' level, with stand-ins as no customer."""
+    whole = _whole_of.get(baskets, baskets)
     # Judged on the whole file, so that no slice turns a stand-in into a customer.
     if baskets.customers is not None and (is_stand_in := stand_in_baskets(baskets)).any():
         baskets = replace(baskets, customers=np.where(is_stand_in, -1, baskets.customers))
@@ -38,6 +51,8 @@ def apply_scope(baskets: Baskets, settings: Settings) -> Baskets:
         baskets = baskets.select(np.logical_and.reduce(masks))
     if not len(baskets):
         raise InputError("No basket is in the chosen stores, segments and dates. Widen them.")
+    if baskets is not whole:
+        _whole_of[baskets] = whole
     if settings.level is None:
         return baskets
     return at_level(baskets, category_labels(baskets, settings.level))
@@ -57,13 +72,38 @@ def segment_name(baskets: Baskets, column: str) -> str:
 
 
 def category_labels(baskets: Baskets, column: str) -> pd.Categorical:
-    """Each item's category in the column that a user named."""
+    """Each item's category in the column that a user named, or its range."""
+    if _means_range(column) and not any(map(_means_range, baskets.categories)):
+        return ranges_of(baskets).labels
     if not baskets.categories:
         raise InputError(
             "This needs a category column, and the data has none. "
             "Add a table of products and their categories."
         )
     return groups_of(baskets, _match(column, baskets.categories, "category column"))
+
+
+def levels_of(baskets: Baskets) -> list[str]:
+    """The values that `level` can take: "Range" if there are variants, and the category columns."""
+    columns = list(baskets.categories)
+    if any(map(_means_range, columns)) or ranges_of(baskets).basis.isna().all():
+        return columns
+    return [RANGE, *columns]
+
+
+def ranges_of(baskets: Baskets) -> Ranges:
+    """The ranges of the file that these baskets are from."""
+    whole = _whole_of.get(baskets, baskets)
+    if whole not in _ranges:
+        _ranges[whole] = find_ranges(whole)
+    return _ranges[whole]
+
+
+def variant_codes(baskets: Baskets, settings: Settings) -> Ints:
+    """A number for each item in scope, which only variants share. Categories have no variants."""
+    if settings.level is not None:
+        return np.arange(len(baskets.items))
+    return ranges_of(baskets).labels.codes.astype(np.int64)
 
 
 def days_of(baskets: Baskets) -> Dates:
@@ -92,6 +132,10 @@ def strata_of(baskets: Baskets, within: str | None) -> Ints | None:
     if within.casefold() == "month" and within not in baskets.segments:
         return periods_of(days_of(baskets), "month")
     return segment_strata(baskets, segment_name(baskets, within))
+
+
+def _means_range(column: str) -> bool:
+    return column.strip().casefold() == RANGE.casefold()
 
 
 def _match(wanted: str, names: Iterable[str], what: str) -> str:

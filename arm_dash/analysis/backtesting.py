@@ -1,0 +1,129 @@
+"""How often would the recommendations have been right? Learnt earlier, and tried on later baskets."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from arm_dash.analysis.find import prepare
+from arm_dash.analysis.holdout import _split
+from arm_dash.analysis.lacking import lacking
+from arm_dash.analysis.recommendations import (
+    RANKINGS,
+    best_sellers,
+    checked_top,
+    kinds_of,
+    learn,
+)
+from arm_dash.analysis.rule_table import with_settings
+from arm_dash.analysis.scope import days_of, eligible
+from arm_dash.arrays import Bools, Floats, Ints
+from arm_dash.baskets import Baskets
+from arm_dash.errors import InputError
+from arm_dash.settings import Settings
+from arm_dash.wording import counted, percent
+
+BEST_SELLERS = "best sellers"
+
+_NORMAL_95 = 1.96
+_FEWEST_TO_JUDGE = 30  # baskets, below which an interval for their mean is not to be trusted
+
+
+@dataclass(frozen=True)
+class Backtest:
+    sentence: str
+    rankings: pd.DataFrame  # a row for each ranking, and one for best sellers
+    notes: tuple[str, ...]
+
+
+def backtest(
+    baskets: Baskets,
+    top: int = 5,
+    settings: Settings | None = None,
+    split: str | None = None,
+    variants: bool = True,
+    **changes: Any,
+) -> Backtest:
+    """Learn from the baskets up to and including the day `split`, and test on the later ones.
+
+    With no day given it learns from the earlier 70% of baskets, or without dates a random 70%.
+    """
+    baskets, settings = prepare(baskets, settings, changes)
+    top, kinds = checked_top(top), kinds_of(baskets, settings, variants)
+    is_earlier, is_later, by_date = _split(baskets) if split is None else _split_at(baskets, split)
+    earlier, later = baskets.select(is_earlier), baskets.select(is_later)
+    owners, items = _trials(later, eligible(baskets, settings))
+    on_sale = np.flatnonzero(eligible(earlier, settings))
+    if not len(on_sale) or not len(items):
+        raise InputError(
+            "A backtest needs earlier baskets to learn from, and later ones with two products or "
+            "more. Use a longer export, or another date to split at."
+        )
+    recommenders = {name: learn(earlier, settings, name, kinds, top) for name in RANKINGS}
+    recommenders[BEST_SELLERS] = best_sellers(earlier, settings, kinds)
+    hits, coverage = {}, []
+    for name, recommender in recommenders.items():
+        feed = recommender.feed(np.arange(len(baskets.items)), top).items
+        hits[name] = _hit_rates(feed, owners, items)
+        coverage.append(np.isin(on_sale, feed[on_sale]).mean())
+    rates = pd.DataFrame(hits)
+    gains = rates.sub(rates[BEST_SELLERS], axis=0)
+    rankings = pd.DataFrame(
+        {
+            "ranking": list(hits),
+            "hit_rate": rates.mean().to_numpy(),
+            "coverage": coverage,
+            "beats_best_sellers": (
+                (gains.mean() > _NORMAL_95 * gains.sem()) & (len(rates) >= _FEWEST_TO_JUDGE)
+            ).to_numpy(),
+            "tested_baskets": len(rates),
+        }
+    )
+    notes = lacking(baskets, dates="a random 30% of baskets stands in for later ones")
+    if not by_date and not notes:
+        notes = ("All baskets have one date, so a random 30% of them stands in for later ones.",)
+    sentence = _sentence(rankings, top, "later" if by_date else "set-aside")
+    return Backtest(sentence, with_settings(rankings, baskets, settings, None), notes)
+
+
+def _split_at(baskets: Baskets, split: str) -> tuple[Bools, Bools, bool]:
+    try:
+        last = np.datetime64(str(Settings(date_to=split).date_to))
+    except InputError:
+        raise InputError(f"split must be a date such as 2026-03-31, not {split!r}.") from None
+    days = days_of(baskets)
+    return days <= last, days > last, True
+
+
+def _trials(baskets: Baskets, counts: Bools) -> tuple[Ints, Ints]:
+    """The basket and item of each entry that counts, in baskets with two or more of those."""
+    owners = np.repeat(np.arange(len(baskets)), baskets.sizes)
+    kept = counts[baskets.codes]
+    kept &= (np.bincount(owners[kept], minlength=len(baskets)) > 1)[owners]
+    return owners[kept], baskets.codes[kept]
+
+
+def _hit_rates(feed: Ints, owners: Ints, items: Ints) -> Floats:
+    """For each basket, the share of its items whose list names another of them."""
+    held = owners << 32 | items  # ascending
+    is_hit = np.zeros(len(items), np.bool_)
+    for place in feed.T:
+        wanted = owners << 32 | place[items]
+        is_hit |= held.take(np.searchsorted(held, wanted), mode="clip") == wanted
+    return pd.Series(is_hit).groupby(owners).mean().to_numpy(np.float64)
+
+
+def _sentence(rankings: pd.DataFrame, top: int, which: str) -> str:
+    together, distinctive, baseline = rankings.to_dict("records")
+    verdict = (
+        "" if rankings["beats_best_sellers"].any() else ", so neither clearly beats best sellers"
+    )
+    return (
+        f"In {counted(together['tested_baskets'], f'{which} basket')}, a product's top {top} held "
+        f"something else in the basket {percent(together['hit_rate'])} of the time when ranked by "
+        f"most often together, {percent(distinctive['hit_rate'])} by most distinctive and "
+        f"{percent(baseline['hit_rate'])} by best sellers, showing "
+        f"{percent(together['coverage'])}, {percent(distinctive['coverage'])} and "
+        f"{percent(baseline['coverage'])} of all products{verdict}."
+    )

@@ -1,0 +1,86 @@
+"""Every pair with strong evidence, however slowly it sells."""
+
+import math
+
+import numpy as np
+
+from arm_dash.analysis.rule_table import RuleTable
+from arm_dash.analysis.scope import eligible, strata_of
+from arm_dash.analysis.selection import select_rules
+from arm_dash.arrays import Floats, Ints
+from arm_dash.baskets import Baskets
+from arm_dash.measures.bands import size_bands
+from arm_dash.measures.significance import ALPHA, MARGIN
+from arm_dash.mining.eclat import COUNT, LENGTH, RANK
+from arm_dash.mining.itemsets import link_itemsets
+from arm_dash.mining.neighbours import Bands, Holders, bands_of, unexpected_pairs
+from arm_dash.mining.rules import Rules, generate_rules
+from arm_dash.settings import THRESHOLDS, Settings
+
+_ROUNDING = 1e-6  # so that no pair is lost to the order in which floats are added up
+
+# Pairs are found and ordered in their own way, whatever these say.
+_UNUSED = (
+    *THRESHOLDS, "min_length", "max_length", "max_consequent", "engine",
+    "evidence", "hide_redundant", "fold_mirrors", "sort_by",
+)  # fmt: skip
+
+
+def for_strong_rules(settings: Settings) -> Settings:
+    """The settings with no thresholds, keeping strong rules only. Product filters stay."""
+    unused = {name: getattr(Settings(), name) for name in _UNUSED}
+    return settings.changed(**unused, min_evidence="strong")
+
+
+def passing_rows(table: RuleTable) -> Ints:
+    """All of the table's rules that pass its settings, most extra baskets first."""
+    return select_rules(table, table.settings.changed(top=None))
+
+
+def likely_pairs(baskets: Baskets, holders: Holders, settings: Settings) -> Ints:
+    """Rows of (item, lower item, count) that include every strong pair, and not many more."""
+    bands = like_baskets(baskets, holders, settings)
+    return unexpected_pairs(holders, bands, eligible(baskets, settings), _ceilings(baskets))
+
+
+def like_baskets(baskets: Baskets, holders: Holders, settings: Settings) -> Bands:
+    """The size bands of the evidence test, within any strata that the settings name."""
+    edges, strata = size_bands(baskets.sizes), strata_of(baskets, settings.within)
+    first = 0 if strata is None else strata.astype(np.int64) * len(edges)
+    band_of = np.searchsorted(edges, np.arange(edges[-1] + 1))
+    one_less = (baskets.sizes - 1).clip(min=0)
+    return bands_of(holders, first + band_of[baskets.sizes], first + band_of[one_less])
+
+
+def pair_table(baskets: Baskets, pairs: Ints, settings: Settings) -> RuleTable:
+    """Both directions of each of these rows of (item, lower item, count)."""
+    higher, lower, counts = pairs.T
+    items = np.unique(pairs[:, :2])
+    preorder = np.empty((len(items) + len(pairs), 3), np.int32)
+    preorder[:, LENGTH] = np.repeat([1, 2], [len(items), len(pairs)])
+    preorder[:, RANK] = np.concatenate([items, higher])
+    preorder[:, COUNT] = np.concatenate([baskets.item_counts[items], counts])
+    preorder = preorder[np.lexsort([preorder[:, RANK], np.concatenate([items, lower])])]
+    itemsets = link_itemsets(preorder, np.arange(len(baskets.items)), len(baskets))
+    rules = generate_rules(itemsets, 1, 0.0, 0.0, 2 * len(pairs))
+    assert rules is not None  # a pair has just two rules
+    return RuleTable(baskets, rules, settings)
+
+
+def items_of(rules: Rules, width: int) -> Ints:
+    """The item codes of rules of one length, a row for each, with the one consequent last."""
+    starts, items, _, _ = rules.itemsets
+    places = starts[rules.antecedent, None] + np.arange(width - 1)
+    return np.column_stack([items[places], items[starts[rules.consequent]]]).astype(np.int64)
+
+
+def _ceilings(baskets: Baskets) -> Floats:
+    """For each count c, an expected count E above which a pair cannot be strong.
+
+    The test needs c ≥ 1.1E + 1. Its tail is least where there are only c trials, so p is at least
+    (1.1E/c)^c. Later checks only raise p, and the bar is below 0.05 over the number of pairs.
+    """
+    bar = ALPHA / max(math.comb(baskets.distinct_items, 2), 1)
+    counts = np.arange(2, baskets.item_counts.max(initial=0) + 1)
+    highest = np.minimum(counts - 1, counts * bar ** (1 / counts)) / (1 + MARGIN)
+    return np.concatenate([[0, 0], highest + _ROUNDING])

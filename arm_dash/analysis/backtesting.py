@@ -1,4 +1,4 @@
-"""How often would the recommendations have been right? Learnt earlier, and tried on later baskets."""
+"""How often recommendations that are learnt from earlier baskets are right about later ones."""
 
 from dataclasses import dataclass
 from typing import Any

@@ -34,7 +34,7 @@ def finest_category(baskets: Baskets) -> pd.Categorical:
     """Each item's label in the category column that has the most labels. Missing without one."""
     columns = baskets.categories
     if not columns:
-        return pd.Categorical.from_codes(np.full(len(baskets.items), -1), pd.Index([]))
+        return pd.Categorical(np.full(len(baskets.items), None))
     return groups_of(baskets, max(columns, key=lambda name: len(columns[name].categories)))
 
 

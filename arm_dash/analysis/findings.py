@@ -139,7 +139,7 @@ def figures_of(row: Mapping[Any, Any]) -> str:
 
 def _retells(own: frozenset[int], told: set[int], products: int) -> bool:
     """Whether a rule's `own` ranges lie within an earlier finding, or only add to a family."""
-    return own <= told or len(own & told) >= (1 if products > 2 else 2)
+    return own == told or len(own & told) >= (1 if products > 2 else 2)
 
 
 def _family(

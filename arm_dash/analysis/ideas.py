@@ -198,7 +198,7 @@ class _Search:
         return pd.DataFrame(figures).round(6)
 
     def _alike(self, items: Ints) -> Bools:
-        """Where the offer may be a variant that no range holds, or a match that anyone would see."""
+        """Where the offer may be a variant that no range holds, or is an obvious match."""
         words = {item: naming_words(self.baskets.items[item]) for item in np.unique(items).tolist()}
         by_name = [
             any(look_alike(words[item], words[offered]) for item in bought)
@@ -245,7 +245,7 @@ class _Search:
 def _medians(values: Floats, counts: Ints) -> Floats:
     """The median of each run of `counts` values."""
     runs = np.repeat(np.arange(len(counts)), counts)
-    return pd.Series(values).groupby(runs).median().to_numpy(np.float64)
+    return np.asarray(pd.Series(values).groupby(runs).median(), np.float64)
 
 
 def _first_of_ranges(items: Ints, ranges: Ints) -> tuple[Ints, Ints]:

@@ -24,7 +24,7 @@ from arm_dash.mining.neighbours import holders_of
 from arm_dash.settings import Settings
 from arm_dash.wording import counted, percent
 
-_SET_COLUMNS = {
+_SET_COLUMNS: dict[str, Any] = {
     "range": "str", "items": ItemListsDtype(), "count": "int64",
     "several": "int64", "several_share": "float64", "sentence": "str",
 }  # fmt: skip

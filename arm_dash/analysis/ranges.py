@@ -29,6 +29,7 @@ _FEWEST_UNDER_ONE_WORD = 4
 _LONGEST_STEM = 3  # words
 _PRICES_KEPT = 3  # for each product, since prices change and some buy by the case
 _USUAL_SHARE = 0.1  # of a product's sales, for a spend to count as one of its prices
+_TELLING_SHARE = 0.2  # the most of all other products that can have a price that is evidence
 _MOST_CENTS = 2**32 - 1
 
 
@@ -55,9 +56,9 @@ def find_ranges(baskets: Baskets) -> Ranges:
         "code": _by_code(catalogue, baskets.product_codes),
         "name and price": _by_price(catalogue, _usual_prices(baskets)),
     }
-    basis = np.full(len(baskets.items), -1)
-    for position, groups in reversed(list(enumerate(evidence.values()))):
-        basis[list(chain(*groups))] = position
+    basis = np.full(len(baskets.items), None)
+    for name, groups in reversed(evidence.items()):  # the plainest evidence is the one to show
+        basis[list(chain(*groups))] = name
     labels = list(baskets.items)
     taken = set(labels)
     for members in _joined(chain(*evidence.values())):
@@ -68,10 +69,7 @@ def find_ranges(baskets: Baskets) -> Ranges:
         taken.add(label)
         for item in members:
             labels[item] = label
-    return Ranges(
-        pd.Categorical(np.array(labels, object)),
-        pd.Categorical.from_codes(basis, pd.Index(list(evidence))),
-    )
+    return Ranges(pd.Categorical(np.array(labels, object)), pd.Categorical(basis))
 
 
 def _catalogue(baskets: Baskets) -> _Catalogue:
@@ -137,6 +135,7 @@ def _by_price(catalogue: _Catalogue, prices: dict[int, list[int]]) -> list[list[
     for item in sorted(prices.keys() & catalogue.words):
         for stem in _stems(catalogue.words[item], catalogue.naming):
             holders[catalogue.category[item], stem].append(item)
+    products_at = Counter(chain(*prices.values()))
     found = []
     for (_, stem), items in holders.items():
         fewest = _FEWEST_AT_ONE_PRICE if len(stem) > 1 else _FEWEST_UNDER_ONE_WORD
@@ -144,7 +143,8 @@ def _by_price(catalogue: _Catalogue, prices: dict[int, list[int]]) -> list[list[
             continue
         uses = Counter(price for item in items for price in prices[item])
         [(price, total)] = uses.most_common(1)
-        if total >= fewest and 2 * total > len(items):
+        is_telling = products_at[price] - total < _TELLING_SHARE * (len(prices) - len(items))
+        if total >= fewest and 2 * total > len(items) and is_telling:
             found.append((stem, [item for item in items if price in prices[item]]))
     # A product joins one group only, so that a chain of likenesses cannot join unlike ends.
     groups, taken = [], set[int]()
@@ -198,4 +198,5 @@ def _shared_part(names: list[str]) -> str:
         dict.fromkeys(word for word in written_words(name) if uses[folded(word)] > needed)
         for name in names
     )
-    return " ".join(max(parts, key=len))
+    fullest = max(parts, key=len)
+    return " ".join(fullest)

@@ -83,7 +83,7 @@ def bands_of(holders: Holders, of_basket: Ints, one_less: Ints) -> Bands:
 
 
 def unexpected_pairs(holders: Holders, bands: Bands, wanted: Bools, ceilings: Floats) -> Ints:
-    """Rows of (item, lower item, c) for the wanted pairs that expect under `ceilings[c]` baskets."""
+    """Rows of (item, lower item, count) for wanted pairs that expect under `ceilings[count]`."""
 
     def search(first: int, last: int) -> Ints:
         return _unexpected_pairs(holders, bands, wanted, ceilings, first, last)
@@ -208,7 +208,7 @@ def _unexpected_pairs(
 
 
 @kernel
-def keep_best(best: Neighbours, row: int, item: int, score: float, count: int) -> None:
+def keep_best(best: Neighbours, row: Any, item: Any, score: float, count: Any) -> None:
     """Insert an item into a row of the best, if it belongs there. Ties go to the lower item."""
     items, scores, counts = best
     place = items.shape[1]

@@ -27,7 +27,7 @@ from arm_dash.arrays import Bools, Floats, Ints
 from arm_dash.baskets import Baskets
 from arm_dash.errors import InputError
 from arm_dash.measures.money import money_of
-from arm_dash.mining.neighbours import Holders, holders_of, shared_entries
+from arm_dash.mining.neighbours import Holders, holders_of, shared_medians
 from arm_dash.mining.rules import given_rules
 from arm_dash.settings import EVIDENCE_LEVELS, Settings
 from arm_dash.wording import counted, listed, money, percent
@@ -179,8 +179,7 @@ class _Search:
         """Each item's median amount, over all of its baskets."""
         distinct, positions = np.unique(items, return_inverse=True)
         counts = self.baskets.item_counts[distinct]
-        entries = shared_entries(self.holders, distinct[:, None], counts)
-        return _medians(amounts[entries], counts)[positions]
+        return shared_medians(self.holders, distinct[:, None], counts, amounts)[positions]
 
     def _figures(self, table: RuleTable, rows: Ints, items: Ints) -> pd.DataFrame:
         """The figures of `what_if` for each row, and what its extra baskets are worth."""
@@ -189,7 +188,7 @@ class _Search:
         won = missed * self.conversion
         figures = {"missed_baskets": missed, "conversion": self.conversion, "gain_baskets": won}
         for kind, values in money_of(self.baskets).items():
-            median = _medians(values[shared_entries(self.holders, items, counts)], counts)
+            median = shared_medians(self.holders, items, counts, values)
             if kind == "revenue":
                 figures["median_spend"] = median
             figures[f"gain_{kind}"] = won * median
@@ -240,12 +239,6 @@ class _Search:
                 f"{counted(crowded_out, 'link')}. Require a product to see every link that it has."
             )
         return (*notes, *self.missing)
-
-
-def _medians(values: Floats, counts: Ints) -> Floats:
-    """The median of each run of `counts` values."""
-    runs = np.repeat(np.arange(len(counts)), counts)
-    return np.asarray(pd.Series(values).groupby(runs).median(), np.float64)
 
 
 def _first_of_ranges(items: Ints, ranges: Ints) -> tuple[Ints, Ints]:

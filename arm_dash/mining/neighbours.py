@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+import pandas as pd
 
 from arm_dash.arrays import Bools, Floats, Ints
 from arm_dash.baskets import Baskets
@@ -113,11 +114,18 @@ def best_neighbours(
     return best
 
 
-def shared_entries(holders: Holders, itemsets: Ints, counts: Ints) -> Ints:
-    """For each row of item codes in turn, its last item's entry in each of its `counts` baskets."""
-    entries = np.empty(counts.sum(), np.int64)
-    _shared_entries(holders, itemsets.astype(np.int64, order="C"), entries)
-    return entries
+def shared_medians(holders: Holders, itemsets: Ints, counts: Ints, values: Floats) -> Floats:
+    """For each row of item codes, the median of its last item's values in its `counts` baskets."""
+
+    def medians(rows: Ints) -> Floats:
+        entries = np.empty(counts[rows].sum(), np.int64)
+        _shared_entries(holders, itemsets[rows].astype(np.int64, order="C"), entries)
+        runs = pd.Series(values[entries]).groupby(np.repeat(rows, counts[rows]))
+        return np.asarray(runs.median(), np.float64)
+
+    cuts = np.flatnonzero(np.diff(np.cumsum(counts) // _ENTRIES_PER_TASK)) + 1
+    tasks = np.split(np.arange(len(counts)), cuts)
+    return np.concatenate(in_threads("Adding up amounts", medians, tasks))
 
 
 def _for_items(holders: Holders, work: Callable[[int, int], Result]) -> list[Result]:

@@ -15,11 +15,11 @@ from typing import Any, Literal, Self
 from arm_dash.errors import InputError, OptionError
 
 # A "whole" number may be 0 and a "count" may not. A "limit" is a count that None lifts.
-# A "stratum" is a segment or "month".
+# A "stratum" is a segment or "month". The command takes "baskets" as a file to read.
 Kind = Literal[
     "switch", "choice", "choices", "whole", "count", "limit", "share", "number", "day",
     "text", "texts", "column", "columns", "category", "stratum", "segments", "products",
-    "measure", "measures", "rule",
+    "measure", "measures", "rule", "baskets",
 ]  # fmt: skip
 LISTS = ("choices", "texts", "columns", "products", "measures")
 

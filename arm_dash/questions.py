@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from arm_dash.declared import Option
-from arm_dash.settings import DECLARED, SCOPE, Settings
+from arm_dash.settings import DECLARED, PRODUCT_LISTS, SCOPE, Settings
 
 VERDICTS = ("held", "not confirmed", "too few to tell")
 
@@ -46,7 +46,34 @@ _LEFT_OUT = ("exclude", "include_charges")
 _SHORTLISTING = ("min_evidence", "min_customers", "different_categories", "sort_by", "top")
 _RANKING = (*ON_COUNTS, "include_charges", *_SHORTLISTING)
 _SIZES = ("min_support", "min_count", "min_length", "max_length")
+_ON_IDEAS = (
+    *ON_SCOPE, *PRODUCT_LISTS, "include_charges", "within", "measures", "different_categories",
+    "min_customers", "top",
+)  # fmt: skip
+_ON_FEEDS = (*ON_SCOPE, *(one for one in PRODUCT_LISTS if one != "require"), "include_charges")
 
+_OFFERS = {
+    "conversion": Option(
+        "share", "Assumed conversion", "The share of missed baskets that an offer would win.", 0.1
+    ),
+    "by": Option(
+        "choice", "Sort by", "Sort by what the link accounts for.", "baskets",
+        {"baskets": "By baskets", "revenue": "By revenue", "profit": "By profit"},
+    ),
+}  # fmt: skip
+_LISTS = {
+    "top": Option("count", "Products in each list", "The length of each list.", 5),
+    "variants": Option(
+        "switch", "Allow variants", "Let a product's own colours and sizes into its list.", True
+    ),
+}
+_FEED = {
+    **_LISTS,
+    "ranking": Option(
+        "choice", "Ranking", "What comes first in a list.", "together",
+        {"together": "Most often together", "distinctive": "Most distinctive"},
+    ),
+}  # fmt: skip
 _RULE = {"rule": Option("rule", "Rule", "The rule's two sides.", is_required=True)}
 _ORDER = {"order_by": Option("text", "Order", "Put the rows in order of this column.")}
 _GROUP = "A value of that column, or a period as 2026-01-01..2026-03-31."
@@ -64,6 +91,51 @@ QUESTIONS = {
         DECLARED,
         page="Rules",
         has_report=True,
+    ),
+    "ideas": Question(
+        "List the links between different products that are worth acting on",
+        "analysis.ideas.find_ideas",
+        _ON_IDEAS,
+        _OFFERS,
+        page="Ideas",
+        has_report=True,
+    ),
+    "bundles": Question("Find bundles of three", "analysis.ideas.find_bundles", _ON_IDEAS, _OFFERS),
+    "ranges": Question(
+        "Group each product's colours, sizes and flavours",
+        "analysis.range_sets.product_ranges",
+        ("where", "date_from", "date_to", *_LEFT_OUT),
+        _parts(sets="Ranges that sell as a set", products="What is in each range"),
+    ),
+    "recommend": Question(
+        'Make a "bought together" feed for every product',
+        "analysis.recommendations.recommend",
+        _ON_FEEDS,
+        _FEED,
+        page="Recommend",
+    ),
+    "backtest": Question(
+        "Test the feed's rankings on later baskets",
+        "analysis.backtesting.backtest",
+        _ON_FEEDS,
+        {
+            **_LISTS,
+            "split": Option(
+                "day", "Learn up to", "The last day to learn from. Default: the earlier 70%."
+            ),
+        },
+    ),
+    "suggest": Question(
+        "Find the best additions to many carts",
+        "analysis.recommendations.suggest",
+        _ON_FEEDS,
+        {
+            "carts": Option(
+                "baskets", "Carts", "A file of carts, in any layout that sales can have.",
+                is_required=True,
+            ),
+            **_FEED,
+        },
     ),
     "product": Question(
         "Find what sells with a product or cart",
@@ -135,6 +207,10 @@ QUESTIONS = {
             sizes="By the number of other products in the basket", baskets="Baskets that hold it",
         ),
         is_prose=True,
+    ),
+    "baskets": Question(
+        "List all the baskets behind one rule", "analysis.detail.rule_baskets", ON_SCOPE, _RULE,
+        if_empty="No basket holds this rule.",
     ),
     "trend": Question("Follow one rule over time", "analysis.trend.rule_trend", ON_SCOPE, _RULE),
     "what-if": Question(

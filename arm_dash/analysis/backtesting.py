@@ -7,12 +7,10 @@ import numpy as np
 import pandas as pd
 
 from arm_dash.analysis.find import prepare
-from arm_dash.analysis.holdout import _split
+from arm_dash.analysis.holdout import earlier_and_later
 from arm_dash.analysis.lacking import lacking
 from arm_dash.analysis.recommendations import (
-    RANKINGS,
     best_sellers,
-    checked_top,
     kinds_of,
     learn,
 )
@@ -21,11 +19,13 @@ from arm_dash.analysis.scope import days_of, eligible
 from arm_dash.arrays import Bools, Floats, Ints
 from arm_dash.baskets import Baskets
 from arm_dash.errors import InputError
+from arm_dash.questions import QUESTIONS
 from arm_dash.settings import Settings
 from arm_dash.wording import counted, percent
 
 BEST_SELLERS = "best sellers"
 
+_RANKINGS = QUESTIONS["recommend"].arguments["ranking"].choices
 _NORMAL_95 = 1.96
 _FEWEST_TO_JUDGE = 30  # baskets, below which an interval for their mean is not to be trusted
 
@@ -50,8 +50,11 @@ def backtest(
     With no day given it learns from the earlier 70% of baskets, or without dates a random 70%.
     """
     baskets, settings = prepare(baskets, settings, changes)
-    top, kinds = checked_top(top), kinds_of(baskets, settings, variants)
-    is_earlier, is_later, by_date = _split(baskets) if split is None else _split_at(baskets, split)
+    top, split = QUESTIONS["backtest"].checked(top=top, split=split)
+    kinds = kinds_of(baskets, settings, variants)
+    is_earlier, is_later, by_date = (
+        earlier_and_later(baskets) if split is None else _split_at(baskets, split)
+    )
     earlier, later = baskets.select(is_earlier), baskets.select(is_later)
     owners, items = _trials(later, eligible(baskets, settings))
     on_sale = np.flatnonzero(eligible(earlier, settings))
@@ -60,7 +63,7 @@ def backtest(
             "A backtest needs earlier baskets to learn from, and later ones with two products or "
             "more. Use a longer export, or another date to split at."
         )
-    recommenders = {name: learn(earlier, settings, name, kinds, top) for name in RANKINGS}
+    recommenders = {name: learn(earlier, settings, name, kinds, top) for name in _RANKINGS}
     recommenders[BEST_SELLERS] = best_sellers(earlier, settings, kinds)
     hits, coverage = {}, []
     for name, recommender in recommenders.items():
@@ -88,11 +91,7 @@ def backtest(
 
 
 def _split_at(baskets: Baskets, split: str) -> tuple[Bools, Bools, bool]:
-    try:
-        last = np.datetime64(str(Settings(date_to=split).date_to))
-    except InputError:
-        raise InputError(f"split must be a date such as 2026-03-31, not {split!r}.") from None
-    days = days_of(baskets)
+    days, last = days_of(baskets), np.datetime64(split)
     return days <= last, days > last, True
 
 

@@ -6,8 +6,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from arm_dash.analysis.find import prepare, table_of
+from arm_dash.analysis.item_lists import ItemLists
 from arm_dash.analysis.sentences import describe_rule
 from arm_dash.arrays import Bools
 from arm_dash.baskets import Baskets
@@ -64,6 +66,14 @@ def rule_detail(
     )
 
 
+def rule_baskets(
+    baskets: Baskets, rule: Rule, settings: Settings | None = None, **changes: Any
+) -> pd.DataFrame:
+    """Every basket that holds both sides of a rule, with its number, date, store and products."""
+    baskets, settings = prepare(baskets, settings, changes)
+    return _listed_baskets(baskets, holders(baskets, rule.antecedents + rule.consequents))
+
+
 def holders(baskets: Baskets, names: tuple[str, ...]) -> Bools:
     """Which baskets hold all of these products; none, if the data lacks one."""
     if any(baskets.find(name) is None for name in names):
@@ -89,18 +99,23 @@ def _two_by_two(has_a: Bools, has_b: Bools) -> pd.DataFrame:
     return pd.DataFrame(counts, list(rows), list(columns))
 
 
+def _listed_baskets(baskets: Baskets, members: Bools) -> pd.DataFrame:
+    some = baskets.select(members)
+    numbers = pa.array(np.flatnonzero(members) + 1).cast(pa.string())
+    columns: dict[str, Any] = {"basket": (numbers if some.ids is None else some.ids).to_pandas()}
+    if some.dates is not None:
+        columns["date"] = some.dates
+    if some.store_column:
+        columns["store"] = some.segments[some.store_column]
+    lists = pa.ListArray.from_arrays(some.offsets, some.item_array.take(some.codes))
+    return pd.DataFrame(columns | {"items": ItemLists(lists, np.arange(len(some)))})
+
+
 def _examples(baskets: Baskets, has_both: Bools) -> pd.DataFrame:
     """The smallest baskets, in which the rule is easiest to see."""
-    held = np.flatnonzero(has_both)
-    chosen = held[np.argsort(baskets.sizes[held], kind="stable")[:_EXAMPLES]]
-    ids = (chosen + 1).astype(str) if baskets.ids is None else baskets.ids.take(chosen).to_pylist()
-    columns: dict[str, Any] = {"basket": ids}
-    if baskets.dates is not None:
-        columns["date"] = baskets.dates[chosen]
-    if baskets.store_column:
-        columns["store"] = baskets.segments[baskets.store_column][chosen]
-    columns["items"] = pd.Series([baskets.names_in(basket) for basket in chosen], dtype=object)
-    return pd.DataFrame(columns)
+    smallest = np.argsort(baskets.sizes[has_both], kind="stable")[:_EXAMPLES]
+    examples = _listed_baskets(baskets, has_both).take(smallest).reset_index(drop=True)
+    return examples.assign(items=pd.Series(list(map(list, examples["items"])), dtype=object))
 
 
 def _by_size(baskets: Baskets, has_a: Bools, has_b: Bools, antecedent_length: int) -> pd.DataFrame:

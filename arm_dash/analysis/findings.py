@@ -42,6 +42,13 @@ class Finding:
     are_variants: bool = False  # whether they are all of one range
 
     @property
+    def kinship(self) -> str:
+        """What joins the products, where it is more than the one rule."""
+        if self.are_variants:
+            return f"One range, {len(self.products)} variants"
+        return f"A family of {len(self.products)}" if self.others else ""
+
+    @property
     def products(self) -> tuple[str, ...]:
         return (*self.rule.antecedents, *self.rule.consequents, *self.others)
 

@@ -36,7 +36,7 @@ def check_holdout(baskets: Baskets, settings: Settings | None = None, **changes:
     Without dates, the split is random and the same on every run.
     """
     baskets, settings = prepare(baskets, settings, changes)
-    is_earlier, is_later, by_date = _split(baskets)
+    is_earlier, is_later, by_date = earlier_and_later(baskets)
     if not is_earlier.any() or not is_later.any():
         raise InputError("There are too few baskets to set some aside. Use a longer export.")
     earlier, later = baskets.select(is_earlier), baskets.select(is_later)
@@ -60,7 +60,7 @@ def check_holdout(baskets: Baskets, settings: Settings | None = None, **changes:
     return Holdout(_sentence(np.bincount(verdicts, minlength=3).tolist(), by_date), rules)
 
 
-def _split(baskets: Baskets) -> tuple[Bools, Bools, bool]:
+def earlier_and_later(baskets: Baskets) -> tuple[Bools, Bools, bool]:
     """The earlier baskets, the later ones, and whether dates decided. Undated ones are neither."""
     dated = (
         np.empty(0, np.int64) if baskets.dates is None else np.flatnonzero(~np.isnat(baskets.dates))

@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import combinations
-from numbers import Real
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -29,12 +28,11 @@ from arm_dash.errors import InputError
 from arm_dash.measures.money import money_of
 from arm_dash.mining.neighbours import Holders, holders_of, shared_medians
 from arm_dash.mining.rules import given_rules
+from arm_dash.questions import QUESTIONS
 from arm_dash.settings import EVIDENCE_LEVELS, Settings
 from arm_dash.wording import counted, listed, money, percent
 
 Order: TypeAlias = Literal["baskets", "revenue", "profit"]
-
-IDEA_ORDERS = ("baskets", "revenue", "profit")
 
 _FIRST_PAGE = 20
 _MOST_APPEARANCES = 2  # of one product or range, on the first page
@@ -101,10 +99,7 @@ def _start(
 ) -> "_Search":
     whole = baskets
     baskets, settings = prepare(whole, settings, changes)
-    if not isinstance(conversion, Real) or not 0 <= conversion <= 1:
-        raise InputError(f"The conversion must be a share from 0 to 1, not {conversion!r}.")
-    if by not in IDEA_ORDERS:
-        raise InputError(f'Ideas are sorted by "baskets", "revenue" or "profit", not {by!r}.')
+    conversion, by = QUESTIONS["ideas"].checked(conversion=conversion, by=by)
     if by != "baskets" and by not in money_of(baskets):
         column = "a profit or cost" if by == "profit" else "a price or amount"
         raise InputError(
@@ -121,7 +116,7 @@ def _start(
     )
     holders, ranges = holders_of(baskets), variant_codes(baskets, settings)
     settings = for_strong_rules(settings)
-    return _Search(baskets, settings, holders, ranges, float(conversion), by, missing)
+    return _Search(baskets, settings, holders, ranges, conversion, by, missing)
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -20,13 +19,13 @@ from arm_dash.baskets import Baskets
 from arm_dash.compiled import kernel
 from arm_dash.errors import InputError
 from arm_dash.mining.neighbours import Neighbours, best_neighbours, holders_of, keep_best
+from arm_dash.questions import QUESTIONS
 from arm_dash.settings import Settings
 from arm_dash.threads import in_threads, spans
 from arm_dash.wording import counted, percent, quoted
 
 Ranking: TypeAlias = Literal["together", "distinctive"]
 
-RANKINGS = ("together", "distinctive")
 SOURCES = ("bought together", "category", "best seller")
 
 _TOGETHER, _CATEGORY, _BEST_SELLER = range(3)
@@ -92,11 +91,12 @@ def recommend(
 
     With `variants=False`, a product's own colours, sizes and flavours stay out of its list.
     """
+    QUESTIONS["recommend"].checked(top=top, ranking=ranking, variants=variants)
     whole = baskets
     baskets, settings = prepare(whole, settings, changes)
     kinds = kinds_of(baskets, settings, variants)
     products = np.flatnonzero(_listed_for(baskets, settings))
-    lists = learn(baskets, settings, ranking, kinds, checked_top(top)).feed(products, top)
+    lists = learn(baskets, settings, ranking, kinds, top).feed(products, top)
     rows, columns = _columns(baskets, lists)
     frame = pd.DataFrame(
         _named(baskets, "product", products[rows]) | columns | _figures(baskets, lists), copy=False
@@ -118,12 +118,13 @@ def suggest(
     `cart` counts from 0. Products that the baskets do not have are passed over, and are listed in
     the result's `attrs["unknown"]`.
     """
+    QUESTIONS["recommend"].checked(top=top, ranking=ranking, variants=variants)
     whole = baskets
     baskets, settings = prepare(whole, settings, changes)
     offsets, codes, unknown = _read_carts(baskets, carts)
     kinds = kinds_of(baskets, settings, variants)
     in_carts = np.bincount(codes, minlength=len(baskets.items)) > 0
-    length = checked_top(top) + _NEIGHBOURS_FOR_CARTS
+    length = top + _NEIGHBOURS_FOR_CARTS
     lists = learn(baskets, settings, ranking, kinds, length, in_carts).lists(offsets, codes, top)
     rows, columns = _columns(baskets, lists)
     ids = carts.ids if isinstance(carts, Baskets) else None
@@ -139,15 +140,6 @@ def suggest(
             *frame.attrs["notes"],
         )
     return frame
-
-
-def checked_top(top: int) -> int:
-    if not isinstance(top, Integral) or isinstance(top, bool) or top < 1:
-        raise InputError(
-            f"top is the length of each list, a whole number of 1 or more, not {top!r}. "
-            "Give settings by name."
-        )
-    return int(top)
 
 
 def kinds_of(baskets: Baskets, settings: Settings, variants: bool) -> Ints:
@@ -169,8 +161,6 @@ def learn(
     wanted: Bools | bool = True,
 ) -> Recommender:
     """Find up to `length` neighbours of each wanted item, and the best sellers that fill gaps."""
-    if ranking not in RANKINGS:
-        raise InputError(f'The ranking must be "together" or "distinctive", not {ranking!r}.')
     length = min(length, len(baskets.items))
     _check_rows(len(baskets.items), length)
     holders, shelves = holders_of(baskets), _shelves(baskets, settings)

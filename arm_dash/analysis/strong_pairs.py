@@ -15,7 +15,7 @@ from arm_dash.mining.eclat import COUNT, LENGTH, RANK
 from arm_dash.mining.itemsets import link_itemsets
 from arm_dash.mining.neighbours import Bands, Holders, bands_of, unexpected_pairs
 from arm_dash.mining.rules import Rules, generate_rules
-from arm_dash.settings import THRESHOLDS, Settings
+from arm_dash.settings import DECLARED, THRESHOLDS, Settings
 
 _ROUNDING = 1e-6  # so that no pair is lost to the order in which floats are added up
 
@@ -28,8 +28,7 @@ _UNUSED = (
 
 def for_strong_rules(settings: Settings) -> Settings:
     """The settings with no thresholds, keeping strong rules only. Product filters stay."""
-    unused = {name: getattr(Settings(), name) for name in _UNUSED}
-    return settings.changed(**unused, min_evidence="strong")
+    return settings.only(DECLARED.keys() - _UNUSED).changed(min_evidence="strong")
 
 
 def passing_rows(table: RuleTable) -> Ints:

@@ -5,13 +5,10 @@ import plotly.graph_objects as go
 
 from arm_dash.charts.labels import name_axis
 from arm_dash.charts.style import ACCENT, CONTRAST, figure
+from arm_dash.questions import QUESTIONS
 from arm_dash.wording import percent
 
-_NAMES = {
-    "together": "Most often together",
-    "distinctive": "Most distinctive",
-    "best sellers": "Best sellers",
-}
+_NAMES = {**QUESTIONS["recommend"].arguments["ranking"].choices, "best sellers": "Best sellers"}
 _BARS = {"hit_rate": ("Hit rate", ACCENT), "coverage": ("Share of products shown", CONTRAST)}
 _HEIGHT = 280
 _ROOM_FOR_LABELS = 1.12

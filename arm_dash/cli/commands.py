@@ -115,6 +115,10 @@ def _text(job: Job, answer: _Answer, settings: Settings) -> str:
 
 def _ask(job: Job, reading: Reading, settings: Settings, **more: Any) -> Any:
     arguments = {name: value for name, value in job.arguments.items() if name not in ARRANGING}
+    for name, path in job.basket_files.items():
+        read = read_export(path)
+        say(f"{path.name}: {read.one_line}", *read.notes)
+        arguments[name] = read.baskets
     function = getattr(arm_dash, QUESTIONS[job.command].function_name)
     return function(reading.baskets, settings=settings, **arguments, **more)
 

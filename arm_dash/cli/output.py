@@ -49,7 +49,7 @@ def check_destinations(job: Job) -> None:
         )
     if kind in ("xlsx", "html") and not output and sys.stdout.isatty():
         raise InputError(f"A terminal cannot show that format. Add: -o rules.{kind}")
-    sales = [*job.files, *job.product_tables]
+    sales = [*job.files, *job.product_tables, *job.basket_files.values()]
     if output:
         _check(output, [*sales, *filter(None, [job.settings_file, job.save_settings])])
     if job.save_settings:

@@ -53,7 +53,7 @@ _OUTPUTS = {
 _TAKES = {
     "whole": "N", "count": "N", "limit": "N", "share": "X", "number": "X", "day": "DATE",
     "column": "COL", "columns": "COL", "category": "COL", "stratum": "COL", "segments": "COL=VALUE",
-    "products": "PRODUCT", "text": "TEXT", "texts": "TEXT",
+    "products": "PRODUCT", "text": "TEXT", "texts": "TEXT", "baskets": "FILE",
 }  # fmt: skip
 _EXAMPLES = """examples:
   arm-dash                                  open the dashboard
@@ -76,6 +76,12 @@ class Job:
     settings_file: Path | None
     output: Path | None
     save_settings: Path | None
+
+    @property
+    def basket_files(self) -> dict[str, Path]:
+        """The arguments that name a file of baskets."""
+        options = COMMANDS[self.command].arguments.items()
+        return {name: Path(self.arguments[name]) for name, one in options if one.kind == "baskets"}
 
 
 def parse(argv: Sequence[str]) -> Job:

@@ -33,11 +33,14 @@ def show_dashboard(opening: Session | None = None) -> None:
     st.html(_FOLDER / "page.css")
     keep_house()
     compiling = start_compiling()
-    links = [st.Page(lambda: None, title=page, url_path=page.lower()) for page in pages()]
-    page = st.navigation(links, position="top").title
+    links = {page: st.Page(lambda: None, title=page, url_path=page.lower()) for page in pages()}
+    page = st.navigation(list(links.values()), position="top").title
     with (browser := st.container(key="browser-frame")):
         if not has_session((opening or Session()).copy):
             return
+    wanted, session().wanted_page = session().wanted_page, None
+    if wanted and wanted != page:
+        st.switch_page(links[wanted])
 
     with st.sidebar:
         show_file_panel()

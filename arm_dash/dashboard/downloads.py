@@ -15,6 +15,7 @@ import streamlit as st
 
 from arm_dash.dashboard.session import Notice, session
 from arm_dash.dashboard.view import View
+from arm_dash.dashboard.widgets import side_by_side
 from arm_dash.errors import InputError
 from arm_dash.export.command_line import command_for
 from arm_dash.export.text_formats import to_csv
@@ -45,7 +46,7 @@ def offering_downloads() -> Iterator[None]:
 
 
 def download_button(label: str, file_name: str, build: Callable[[], bytes], **looks: Any) -> None:
-    _on_offer.get()[file_name] = build
+    _on_offer.get({})[file_name] = build
     current = session()
     if current.is_refusing:  # or the old file's rules would be taken for the new one's
         looks |= {"disabled": True, "help": "First answer or dismiss the notice above."}
@@ -64,8 +65,20 @@ def csv_button(
     download_button(label, file_name, lambda: to_csv(frame()), **looks)
 
 
+@contextmanager
+def downloadable(
+    view: View, question: str, title: str, file_name: str, frame: pd.DataFrame, /, **arguments: Any
+) -> Iterator[None]:
+    """Around a table: its title and download above it, and the command for that file below."""
+    with side_by_side():
+        st.subheader(title, anchor=False)
+        csv_button(file_name, lambda: frame)
+    yield
+    show_command(view, question, file_name, **arguments)
+
+
 def show_command(
-    view: View, subcommand: str, file_name: str, note: str = "", **options: Any
+    view: View, subcommand: str, file_name: str, note: str = "", /, **options: Any
 ) -> None:
     """The command that writes `file_name` as this page does."""
     command = command_for(

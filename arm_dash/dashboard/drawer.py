@@ -6,17 +6,27 @@ from typing import Any
 import streamlit as st
 
 from arm_dash.analysis.compare import describe_difference
-from arm_dash.analysis.detail import RuleDetail, rule_detail
+from arm_dash.analysis.detail import RuleDetail, rule_baskets, rule_detail
 from arm_dash.analysis.drill import product_pairs
 from arm_dash.analysis.trend import rule_trend
 from arm_dash.analysis.what_if import what_if
 from arm_dash.charts.rates import size_lines, trend_lines
+from arm_dash.dashboard.downloads import csv_button
 from arm_dash.dashboard.grids import rule_grid, rules_of
+from arm_dash.dashboard.internals import is_fragment_run
 from arm_dash.dashboard.pinning import pin_controls
 from arm_dash.dashboard.session import session
 from arm_dash.dashboard.text import explaining, say, say_basket, say_table
 from arm_dash.dashboard.view import View
-from arm_dash.dashboard.widgets import choice, draw, remembered, tabs
+from arm_dash.dashboard.widgets import (
+    choice,
+    conversion,
+    conversion_box,
+    draw,
+    remembered,
+    side_by_side,
+    tabs,
+)
 from arm_dash.export.glossary import written
 from arm_dash.export.pins import compare_pins
 from arm_dash.export.settings_file import Groups, Pin
@@ -39,7 +49,8 @@ def show_detail(view: View, opened: Pin) -> None:
 
 
 def _detail(view: View, opened: Pin) -> None:
-    if session().opened is not opened:  # a click in here opened another rule
+    # A click in here runs only this, unless it opens another rule or asks for a file.
+    if session().opened is not opened or (session().wanted_files and is_fragment_run()):
         st.rerun()
     say(str(opened.rule), "heading")
     pin_controls(opened)
@@ -149,15 +160,7 @@ def _money(view: View, detail: RuleDetail) -> None:
         for column, name in zip(st.columns(4), sums, strict=False):
             measure = CATALOGUE[name]
             column.metric(measure.label, f"{detail.row[name]:,.0f}", help=measure.meaning)
-    conversion = st.slider(
-        "What if this share of the baskets that missed it had added it?",
-        1,
-        100,
-        format="%d%%",
-        disabled=not sums,
-        **remembered("conversion", choice("conversion", 10)),
-    )
-    gain = view.ask(what_if, detail.rule, conversion / 100)
+    gain = view.ask(what_if, detail.rule, conversion_box() if sums else conversion())
     say(gain.sentence, "notice")
 
 
@@ -168,7 +171,10 @@ def _trend(view: View, detail: RuleDetail) -> None:
 
 
 def _baskets(view: View, detail: RuleDetail) -> None:
-    st.caption(f"The {counted(len(detail.examples), 'basket')} with the fewest other products.")
+    with side_by_side():
+        st.caption(f"The {counted(len(detail.examples), 'basket')} with the fewest other products.")
+        every = partial(rule_baskets, view.baskets, detail.rule, view.settings)
+        csv_button("baskets.csv", every, f"Download all {detail.row['count']:,}")
     for basket in detail.examples.to_dict("records"):
         facts = (str(value) for name, value in basket.items() if name != "items")
         say_basket(" · ".join(facts), basket["items"])

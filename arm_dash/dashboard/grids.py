@@ -76,7 +76,14 @@ def grid(
     """A table of anything but rules."""
     if len(frame) > ROWS_SHOWN:
         st.caption(_extent(len(frame), "row"))
-    _grid(frame.head(ROWS_SHOWN), name, columns or frame.columns, on_sort, on_open, groups)
+    _grid(
+        frame.head(ROWS_SHOWN),
+        name,
+        frame.columns if columns is None else columns,
+        on_sort,
+        on_open,
+        groups,
+    )
 
 
 def _grid(

@@ -29,6 +29,11 @@ def sent(key: str) -> Any:
     return _context().session_state._state[key]
 
 
+def is_fragment_run() -> bool:
+    """Whether only a part of the page is being run."""
+    return bool(_context().fragment_ids_this_run)
+
+
 def connection_id() -> str:
     return str(_context().session_id)
 

@@ -6,6 +6,7 @@ So it changes nothing until that work is done, and the next run simply takes it 
 """
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any, cast
@@ -95,6 +96,7 @@ class Session:
     loading: Loading | None = None
     notice: Notice | None = None
     opened: Pin | None = None  # the rule in the drawer
+    wanted_page: str | None = None  # asked for by a click, and not yet opened
     wanted_files: list[str] = field(default_factory=list)  # by name: clicked, and not yet built
     parcels: dict[str, tuple[str, bytes]] = field(default_factory=dict)  # built, by their secret
     versions: Counter[str] = field(default_factory=Counter)  # of widgets: see `widgets.bound`
@@ -141,6 +143,10 @@ class Session:
 
     def leave_example(self) -> None:
         self.example = self.opened = self.notice = None
+
+    def go_to(self, page: str, tab: str, choices: Mapping[str, Any] | None = None) -> None:
+        self.work.choices |= {page: tab, **(choices or {})}
+        self.wanted_page, self.opened = page, None
 
     def show_rule(self, rule: Pin) -> None:
         self.opened = rule

@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from arm_dash.analysis.scope import levels_of
 from arm_dash.dashboard.internals import sent
 from arm_dash.dashboard.session import Notice, session
 from arm_dash.dashboard.text import say
@@ -85,10 +86,10 @@ def _receive_text() -> None:
 
 def show_filters(view: View) -> None:
     with st.container(gap="xsmall"):
-        if "level" in view.used and view.baskets.categories:
+        if "level" in view.used and (levels := levels_of(view.baskets)):
             st.selectbox(
                 DECLARED["level"].label,
-                _with_chosen(["", *view.baskets.categories], view.chosen.level),
+                _with_chosen(["", *levels], view.chosen.level),
                 format_func=lambda column: column or "Single products",
                 help=DECLARED["level"].help,
                 **bound(
@@ -159,7 +160,7 @@ def _control(view: View, name: str) -> None:
 def _columns(view: View, name: str) -> list[str]:
     if DECLARED[name].kind == "stratum":
         return [*view.baskets.segments, *["month"] * bool(view.days)]
-    return [one for one in view.baskets.categories if one != view.settings.level]
+    return [one for one in levels_of(view.baskets) if one != view.settings.level]
 
 
 def _with_chosen(options: Any, *chosen: str | None) -> list[str]:

@@ -29,6 +29,12 @@ def say(text: str, style: Style = "text") -> None:
     st.html(f'<div class="{style}" {_ROLES.get(style, "")}>{escape(text)}</div>')
 
 
+def say_notes(notes: Iterable[str]) -> None:
+    """What an answer left out or could not give, in one quiet paragraph."""
+    if text := " ".join(notes):
+        say(text, "muted")
+
+
 def say_finding(finding: Finding) -> None:
     """Two short lines: the rule, and its figures. Pointing at it shows any name that is cut."""
 
@@ -38,7 +44,7 @@ def say_finding(finding: Finding) -> None:
         return f'<b class="{"quieter" * (text.isupper() and " " in text)}">{escape(text)}</b>'
 
     rule, others = finding.rule, finding.others
-    family = f" A family of {len(finding.products)}." if others else ""
+    family = f" {finding.kinship}." if finding.kinship else ""
     whole = f"{rule}, in a family with {listed(others, most=20)}" if others else str(rule)
     st.html(
         f'<div class="finding" title="{escape(whole)}">'

@@ -75,6 +75,40 @@ def pick(question: str, argument: str, default: str | None = None) -> Any:
     return chosen or None
 
 
+def conversion_box() -> float:
+    """The share of missed baskets that an offer is assumed to win, the same on every page."""
+    option = QUESTIONS["ideas"].arguments["conversion"]
+    st.number_input(
+        f"{option.label}, in percent",
+        1,
+        100,
+        help=option.help,
+        width=220,
+        **remembered("conversion", round(100 * conversion())),
+    )
+    return conversion()
+
+
+def conversion() -> float:
+    default = QUESTIONS["ideas"].arguments["conversion"].default
+    return float(choice("conversion", 100 * default) / 100)
+
+
+def pick_products(label: str, name: str, products: list[str], **looks: Any) -> list[str]:
+    """A box for a `choice` of products, which stay in sight even where the data lacks them."""
+    chosen = choice(name, [])
+    options = list(dict.fromkeys([*products, *chosen]))
+    st.multiselect(
+        label,
+        options,
+        filter_mode="contains",
+        select_all=False,
+        **looks,
+        **remembered(name, chosen),
+    )
+    return list(chosen)
+
+
 @contextmanager
 def side_by_side(align: Literal["center", "bottom"] = "center") -> Iterator[None]:
     """The block's elements side by side."""
@@ -99,20 +133,25 @@ def tabs(name: str, parts: Mapping[str, Callable[[], None]]) -> None:
 
 
 def upload_box(
-    label: str, name: str, receive: Callable[[tuple[Upload, ...]], object], **options: Any
+    label: str,
+    name: str,
+    receive: Callable[[tuple[Upload, ...]], object],
+    several: bool = True,
+    **options: Any,
 ) -> None:
     """A box that hands its files over and is empty again, so a later drop never joins them."""
     versions = session().versions
     key = f"{name}-{versions[name]}"
 
     def hand_over() -> None:
-        if key == f"{name}-{versions[name]}" and (files := sent(key)):
+        if key == f"{name}-{versions[name]}" and (given := sent(key)):
+            files = given if several else [given]
             receive(tuple(Upload(file.name, file.getvalue()) for file in files))
             versions[name] += 1
             for file in files:
                 forget_upload(file.file_id)
 
-    st.file_uploader(label, accept_multiple_files=True, key=key, on_change=hand_over, **options)
+    st.file_uploader(label, accept_multiple_files=several, key=key, on_change=hand_over, **options)
 
 
 def draw(

@@ -48,6 +48,35 @@ _COLUMNS: dict[str, dict[str, _Entry]] = {
     "conversion": {
         "conversion": ("Assumed conversion", "share", "The share of missed baskets that add it."),
     },
+    "gain_baskets": {
+        "confidence": ("Attach rate", "share", "Of baskets with Bought, the share that add it."),
+        "missed_baskets": ("Missed baskets", "count", "Baskets with Bought that do not add it."),
+        "gain_baskets": ("Baskets to win", "number", "Missed baskets × the assumed conversion."),
+        "median_spend": ("Median spend", "money", "On Also bought, in baskets with both."),
+        "gain_revenue": ("Revenue to win", "money", "Baskets to win × median spend. No forecast."),
+        "gain_profit": ("Profit to win", "money", "Baskets to win × median profit. No forecast."),
+        "link_revenue": ("Link's usual spend", "money", "Extra baskets × a usual spend on it."),
+        "link_profit": ("Link's usual profit", "money", "Extra baskets × a usual profit on it."),
+        "variant_links": ("Like links", "count", "Other strong links between the same ranges."),
+        "alike": ("Look alike", "text", "Whether the names suggest variants or an obvious match."),
+    },
+    "several": {
+        "count": ("Baskets", "count", "Baskets that hold any of these variants."),
+        "several": ("With several", "count", "Baskets that hold two or more of them."),
+        "several_share": ("Share with several", "share", "Of the baskets that hold any."),
+    },
+    "basis": {
+        "count": ("Baskets", "count", "Baskets that hold the product."),
+        "basis": ("Grouped by", "text", "The evidence that it is a variant."),
+    },
+    "source": {
+        "source": ("Source", "text", "Whether a pair is behind it, or it fills a short list."),
+        "because_of": ("Because of", "text", "The product in the cart that points to it most."),
+    },
+    "hit_rate": {
+        "hit_rate": ("Hit rate", "share", "How often a list named something else in the basket."),
+        "coverage": ("Products shown", "share", "The share of all products that are in a list."),
+    },
     "baseline": {
         "baskets": ("All baskets", "count", "Every basket of the period."),
         "baseline": ("Usual rate", "share", "The share of all baskets that hold Also bought."),

@@ -12,7 +12,7 @@ from arm_dash.analysis.contrast import GROUPS
 from arm_dash.analysis.exploring import explore, starting_settings
 from arm_dash.analysis.scope import segment_name
 from arm_dash.charts.comparison import comparison_dots
-from arm_dash.dashboard.downloads import csv_button, show_command
+from arm_dash.dashboard.downloads import downloadable
 from arm_dash.dashboard.grids import grid, order_of, rule_grid, rules_of
 from arm_dash.dashboard.notices import show_heading
 from arm_dash.dashboard.text import say
@@ -115,23 +115,18 @@ def _show(view: View) -> None:
     level, labels = view.settings.level, dict(zip(GROUPS, comparison.labels, strict=True))
     if part == "rules":
         _chart(comparison, level, groups)
-    file_name = "comparison.csv" if part == "rules" else "products_compared.csv"
-    with side_by_side():
-        title = "Every rule compared" if part == "rules" else counted(len(table), "product")
-        st.subheader(title, anchor=False)
-        csv_button(file_name, lambda: table)
-    if part == "rules":
-        rule_at = rules_of(table, level, groups)
-        rule_grid(table, "comparison-table", rule_at, _COLUMNS, sort, groups=labels)
-    else:
-        grid(table, "products-compared", _COLUMNS, sort, groups=labels)
-    sides: dict[str, Any] = {
-        side: values if groups.column in view.baskets.segments else "..".join(values)
-        for side, values in zip(GROUPS, (groups.first, groups.second), strict=True)
-    }
-    show_command(
-        view, "compare", file_name, column=groups.column, **sides, part=part, order_by=order
-    )
+    title, file_name = "Every rule compared", "comparison.csv"
+    if part == "products":
+        title, file_name = counted(len(table), "product"), "products_compared.csv"
+    arguments: dict[str, Any] = {"column": groups.column, "part": part, "order_by": order}
+    for side, values in zip(GROUPS, (groups.first, groups.second), strict=True):
+        arguments[side] = values if groups.column in view.baskets.segments else "..".join(values)
+    with downloadable(view, "compare", title, file_name, table, **arguments):
+        if part == "rules":
+            rule_at = rules_of(table, level, groups)
+            rule_grid(table, "comparison-table", rule_at, _COLUMNS, sort, groups=labels)
+        else:
+            grid(table, "products-compared", _COLUMNS, sort, groups=labels)
 
 
 def _chart(comparison: Comparison, level: str | None, groups: Groups) -> None:

@@ -11,7 +11,7 @@ from arm_dash.dashboard.notices import show_heading
 from arm_dash.dashboard.session import session
 from arm_dash.dashboard.text import say
 from arm_dash.dashboard.view import Tab, View
-from arm_dash.dashboard.widgets import choice, draw, pick, remembered, side_by_side
+from arm_dash.dashboard.widgets import draw, pick, pick_products, side_by_side
 from arm_dash.questions import QUESTIONS
 from arm_dash.wording import listed
 
@@ -33,16 +33,13 @@ def _cart_name(view: View) -> str:
 
 def _show(view: View) -> None:
     show_heading("What goes with a product?", view)
-    cart = choice(_cart_name(view))
     with side_by_side("bottom"):
-        st.multiselect(
+        cart = pick_products(
             "A product, or a few as a cart",
-            list(dict.fromkeys([*view.products, *cart])),
+            _cart_name(view),
+            view.products,
             max_selections=MAX_CART,
-            filter_mode="contains",
-            select_all=False,
             help="Counted from its own baskets, so even a slow seller has an answer.",
-            **remembered(_cart_name(view), cart),
         )
         direction = pick("product", "direction")
     if not cart:

@@ -83,7 +83,17 @@ def _advice(view: View) -> None:
 
 
 def _findings(view: View, summary: Summary) -> None:
-    st.subheader("Top findings" if summary.findings else "No findings, only leads", anchor=False)
+    with side_by_side():
+        st.subheader(
+            "Top findings" if summary.findings else "No findings, only leads", anchor=False
+        )
+        st.button(
+            ":primary[Ideas beyond the obvious]",
+            on_click=session().go_to,
+            args=["Ideas", "Ideas"],
+            type="tertiary",
+            size="small",
+        )
     if level := summary.suggested_level:
         say(f'These sell too rarely to show much. Try the category column "{level}".', "notice")
         use = partial(session().change, level=level)

@@ -15,6 +15,7 @@ import pyarrow as pa
 from arm_dash.arrays import Bools, Dates, Floats, Ints
 from arm_dash.compiled import kernel
 from arm_dash.errors import InputError
+from arm_dash.segments import Segments
 
 __all__ = ["Baskets"]
 
@@ -36,10 +37,24 @@ class Baskets:
     ids: pa.Array | None = None  # per basket: the receipt number as text
     dates: Dates | None = None  # per basket: datetime64[s], NaT where unknown
     customers: Ints | None = None  # per basket: an anonymous int32 code, -1 where unknown
-    segments: Mapping[str, pd.Categorical] = field(default_factory=dict)  # per basket
+    # Per basket. Weekday, Month, Hour and Daypart are added to those given, as the dates allow.
+    segments: Mapping[str, pd.Categorical] = field(default_factory=dict)
     store_column: str | None = None  # the key of `segments` that names the store
     categories: Mapping[str, pd.Categorical] = field(default_factory=dict)  # per item
     product_codes: tuple[str, ...] | None = None  # per item: its SKU or barcode, "" where unknown
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "segments", self.calendar)
+
+    @property
+    def calendar(self) -> Segments:
+        """`segments`, with the methods that know about dates and times."""
+        return Segments.of(self.segments, self.dates)
+
+    @property
+    def own_segments(self) -> Mapping[str, pd.Categorical]:
+        """The segments that are columns of the file, without those that follow from its dates."""
+        return self.calendar.own
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -135,7 +150,7 @@ class Baskets:
 
     def select(self, keep: Bools) -> "Baskets":
         """The baskets where `keep` is true. Items keep their codes."""
-        entries = np.repeat(keep, self.sizes)
+        entries, segments = np.repeat(keep, self.sizes), self.calendar.select(keep)
         return replace(
             self,
             offsets=np.concatenate([[0], np.cumsum(self.sizes[keep])]),
@@ -143,9 +158,9 @@ class Baskets:
             amounts=None if self.amounts is None else self.amounts[entries],
             profits=None if self.profits is None else self.profits[entries],
             ids=None if self.ids is None else self.ids.filter(pa.array(keep)),
-            dates=None if self.dates is None else self.dates[keep],
+            dates=segments.dates,
             customers=None if self.customers is None else self.customers[keep],
-            segments={name: labels[keep] for name, labels in self.segments.items()},
+            segments=segments,
         )
 
 

@@ -21,6 +21,7 @@ import pyarrow.parquet
 from arm_dash.arrays import Bools, Dates, Ints
 from arm_dash.errors import InputError
 from arm_dash.synthetic_range import (
+    ALTERNATIVES,
     BAG,
     PLANTED,
     REGIONAL_RANGE,
@@ -34,12 +35,14 @@ from arm_dash.synthetic_range import (
     WHOLESALER,
     WHOLESALER_STORE,
     Association,
+    Promotion,
     Range,
     product_table,
 )
 from arm_dash.threads import spans
 
 __all__ = [
+    "ALTERNATIVES",
     "BAG",
     "LINES_PER_BASKET",
     "PLANTED",
@@ -51,6 +54,7 @@ __all__ = [
     "STORE_ONLY",
     "WALK_IN",
     "WHOLESALER",
+    "Promotion",
     "Shop",
     "shop_lines",
     "write_shop",
@@ -65,6 +69,7 @@ _RANGE_SHARE_IF_EVERYWHERE = 0.03
 _BASKETS_PER_REGULAR = 20  # there are this many times fewer regulars in each store than baskets
 _WALK_IN_SHARE = 0.25
 _FAVOURITES, _HABIT_CHANCE = 3, 0.8  # each regular's own products, and how often each is taken
+_FAN_EVERY, _FAN_CHANCE = 7, 0.7  # one regular in so many is a fan of each pair of alternatives
 _RECEIPTS_PER_ORDER = 135  # the standing order is weekly in the example, and at most daily
 
 
@@ -81,6 +86,8 @@ class Shop:
     basket_size: int | None = None  # one size for every basket
     # Habits, STANDING_ORDER and walk-ins. If not given, they go when both other effects do.
     customer_effects: bool | None = None
+    alternatives: bool = False  # on: each pair of ALTERNATIVES has its fans
+    promotion: Promotion | None = None  # it adds lines, and leaves all other products as they were
 
     @property
     def regulars(self) -> int:
@@ -120,6 +127,11 @@ def _chunks(shop: Shop) -> Iterator[pa.Table]:
     products = product_table(shop.products)
     if shop.baskets < 1 or (shop.basket_size or 0) > len(products) // 2:
         raise InputError("Ask for one basket or more, each holding at most half the products.")
+    named = [name for pair in ALTERNATIVES for name in pair if shop.alternatives]
+    if promotion := shop.promotion:
+        named += [*filter(None, [promotion.bought]), promotion.also_bought, *promotion.stores]
+    if unknown := [name for name in named if name not in products.index and name not in STORES]:
+        raise InputError(f'This shop has no "{unknown[0]}". Check the name, or add products.')
     favourites = _favourites(shop, products)
     for start, stop in spans(shop.baskets, _BASKETS_PER_CHUNK):
         yield _Sales(shop, products, favourites, start, stop).lines()
@@ -164,6 +176,10 @@ class _Sales:
             self.is_walk_in = self.random.random(stop - start) < _WALK_IN_SHARE
             self._follow_habits(favourites[self.customers])
             self._place_standing_orders()
+        if shop.alternatives:
+            self._alternate()
+        if shop.promotion:
+            self._promote(shop.promotion)
 
     def _times(self) -> Dates:
         share_of_year = (self.receipts + self.random.random(len(self.receipts))) / self.shop.baskets
@@ -215,16 +231,43 @@ class _Sales:
         follows = self.random.random(len(self.receipts)) < association.chance
         follows &= self._reach(association) & self._holding(association.bought)
         follows &= ~self._holding(association.also_bought)
-        lines = np.flatnonzero(follows[self.basket])
+        self._swap_in(association.also_bought, follows)
+
+    def _swap_in(self, name: str, takers: Bools) -> None:
+        """The product takes the place of these baskets' first everyday one."""
+        lines = np.flatnonzero(takers[self.basket])
         lines = lines[self.products["is_filler"].to_numpy()[self.product[lines]]]
         first_in_basket = lines[np.unique(self.basket[lines], return_index=True)[1]]
-        self.product[first_in_basket] = self.code_of[association.also_bought]
+        self.product[first_in_basket] = self.code_of[name]
+
+    def _add(self, name: str, takers: Bools) -> None:
+        """The product goes into these baskets on top of what they hold."""
+        baskets = np.flatnonzero(takers)
+        ends = np.searchsorted(self.basket, baskets, side="right")
+        self.basket = np.insert(self.basket, ends, baskets)
+        self.product = np.insert(self.product, ends, self.code_of[name])
 
     def _add_bags(self) -> None:
-        bagged = np.flatnonzero(self.random.random(len(self.receipts)) < self.shop.bag_share)
-        ends = np.searchsorted(self.basket, bagged, side="right")
-        self.basket = np.insert(self.basket, ends, bagged)
-        self.product = np.insert(self.product, ends, self.code_of[BAG])
+        self._add(BAG, self.random.random(len(self.receipts)) < self.shop.bag_share)
+
+    def _alternate(self) -> None:
+        is_regular = ~self.is_walk_in & ~self.is_order
+        for number, pair in enumerate(ALTERNATIVES):
+            is_fan = is_regular & (self.customers // len(STORES) % _FAN_EVERY == number)
+            takes_one = is_fan & (self.random.random(len(self.receipts)) < _FAN_CHANCE)
+            takes_one &= ~self._holding(pair[0]) & ~self._holding(pair[1])
+            choices = self.random.integers(len(pair), size=len(self.receipts))
+            for choice, name in enumerate(pair):
+                self._swap_in(name, takes_one & (choices == choice))
+
+    def _promote(self, promotion: Promotion) -> None:
+        days = self.times.astype("datetime64[D]")
+        takers = self.random.random(len(self.receipts)) < promotion.chance
+        takers &= (days >= np.datetime64(promotion.start)) & (days <= np.datetime64(promotion.end))
+        takers &= np.isin(list(STORES), promotion.stores or list(STORES))[self.stores]
+        if promotion.bought:
+            takers &= self._holding(promotion.bought)
+        self._add(promotion.also_bought, takers & ~self._holding(promotion.also_bought))
 
     def _follow_habits(self, favourites: Ints) -> None:
         """A regular's k-th favourite takes the place of the basket's k-th everyday product."""

@@ -32,6 +32,21 @@ class Range:
     months: tuple[int, ...] = ()
 
 
+@dataclass(frozen=True)
+class Promotion:
+    """From `start` to `end`, a basket with `bought` gains `also_bought` with this `chance`.
+
+    With no `bought`, any basket does. With no `stores`, it runs in all of them.
+    """
+
+    bought: str | None
+    also_bought: str
+    chance: float
+    start: str
+    end: str = "9999-12-31"
+    stores: tuple[str, ...] = ()
+
+
 # Each store's share of the baskets, and its mean basket size.
 STORES = {
     "High Street": (0.30, 4.0),
@@ -58,6 +73,8 @@ SEASON_ONLY = Association("Strawberries", "Double cream", 0.75, months=(6, 7, 8)
 REGIONAL_RANGE = Range(("Dressed crab", "Kippers", "Mussels", "Samphire"), store="Harbour")
 SEASONAL_RANGE = Range(("Mince pies", "Mulled wine", "Chestnuts", "Stollen"), months=(11, 12))
 BAG = "Carrier bag"
+# Pairs whose fans take one or the other on a trip, in a shop that is asked for alternatives.
+ALTERNATIVES = (("Cider", "Prosecco"), ("Cola", "Lemonade"), ("Bagels", "Crumpets"))
 
 # One customer's standing order, whose products have nothing else in common.
 WHOLESALER, WHOLESALER_STORE = "C1000", "Retail Park"

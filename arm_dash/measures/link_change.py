@@ -6,6 +6,7 @@ rule can do either, so a link has changed only if all four ratios move the same 
 """
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -26,7 +27,7 @@ from arm_dash.measures.evidence import (
 from arm_dash.mining.rules import Rules
 from arm_dash.mining.tally import recounted
 
-__all__ = ["link_change_p"]
+__all__ = ["link_change_p", "log_risk_ratio"]
 
 _CONTINUITY = 0.5  # baskets added to each arm, so that a rate of 0 still has a logarithm
 
@@ -49,6 +50,27 @@ def link_change_p(rules: Rules, groups: list[tuple[Baskets, Ints | None]]) -> Fl
     return np.stack([largest_by_rule(tail, *uses) for tail in tails])
 
 
+def log_risk_ratio(n: Floats, x: Floats, t: Floats, c: Floats) -> tuple[float, float]:
+    """The log Mantel-Haenszel ratio of T's rate with X to its rate without, and its variance.
+
+    Band s has `n[s]` baskets, `x[s]` with X, `t[s]` with T and `c[s]` with both. The result is
+    NaN unless some band has baskets both with and without X.
+    """
+    mixed = (x > 0) & (x < n)
+    terms = _band_terms(n[mixed], x[mixed], t[mixed], c[mixed])
+    inside, outside, spread, _, weight, exposed = np.sum(terms, axis=1)
+    with np.errstate(invalid="ignore"):
+        log_ratio, variance = _log_ratio(inside, outside, spread, weight / exposed)
+    return float(log_ratio), float(variance)
+
+
+def _log_ratio(inside: Floats, outside: Floats, spread: Floats, rest: Floats) -> Floats:
+    """The log ratio and its variance, where `rest` is the share of baskets without X."""
+    above, below = inside + _CONTINUITY * rest, outside + _CONTINUITY * (1 - rest)
+    variance = (spread + 2 * _CONTINUITY * rest * (1 - rest)) / (above * below)
+    return np.stack([np.log(above / below), variance])
+
+
 def _strengths(
     baskets: Baskets, rules: Rules, comparisons: Ints, strata: Ints | None
 ) -> tuple[Floats, Floats]:
@@ -62,11 +84,10 @@ def _strengths(
     inside, outside, spread, spread_lacking, weight, exposed = sums
     with np.errstate(divide="ignore", invalid="ignore"):
         rest = np.where(inside + outside > 0, weight / exposed, np.nan)
-        above, below = inside + _CONTINUITY * rest, outside + _CONTINUITY * (1 - rest)
-        ratio_variance = (spread + 2 * _CONTINUITY * rest * (1 - rest)) / (above * below)
+        log_ratio, ratio_variance = _log_ratio(inside, outside, spread, rest)
         lacking = (weight - inside) / (weight - outside)
         lacking_variance = (lacking * spread_lacking / (weight - outside) ** 2).clip(min=0)
-        strengths = np.stack([np.log(above / below), 1 - lacking])
+        strengths = np.stack([log_ratio, 1 - lacking])
     variances = np.stack([ratio_variance, lacking_variance])
     if baskets.customers is not None:
         sides = comparisons[:, [WITH_ITEM, WITH_TARGET, WHOLE]].T
@@ -76,9 +97,20 @@ def _strengths(
     return strengths, variances
 
 
+def _band_terms(n: Any, x: Any, t: Any, c: Any) -> tuple[Any, ...]:
+    """What a band adds to each sum of Greenland and Robins (1985), for numbers or arrays."""
+    weight = x * (n - x) / n
+    spread = (weight * t - c * (t - c)) / n
+    spread_lacking = (weight * (n - t) - (x - c) * (n - x - t + c)) / n
+    return c * (n - x) / n, (t - c) * x / n, spread, spread_lacking, weight, 1.0 * x
+
+
+_compiled_band_terms = kernel(_band_terms)
+
+
 @kernel
 def _greenland_robins(sums: Floats, histograms: Histograms, span: tuple[int, int]) -> None:
-    """Add up the terms that `_strengths` unpacks (Greenland and Robins, 1985), band by band."""
+    """Add up the terms that `_strengths` unpacks, band by band."""
     before, lengths, ends, comparisons = histograms
     for row in range(span[0], span[1]):
         for turn in range(2):
@@ -88,10 +120,5 @@ def _greenland_robins(sums: Floats, histograms: Histograms, span: tuple[int, int
                 n, x, t, c = now[0] - last[0], now[1] - last[1], now[2] - last[2], now[3] - last[3]
                 last = now
                 if 0 < x < n:
-                    weight = x * (n - x) / n
-                    sums[0, turn, row] += c * (n - x) / n
-                    sums[1, turn, row] += (t - c) * x / n
-                    sums[2, turn, row] += (weight * t - c * (t - c)) / n
-                    sums[3, turn, row] += (weight * (n - t) - (x - c) * (n - x - t + c)) / n
-                    sums[4, turn, row] += weight
-                    sums[5, turn, row] += x
+                    for place, term in enumerate(_compiled_band_terms(n, x, t, c)):
+                        sums[place, turn, row] += term

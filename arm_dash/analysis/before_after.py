@@ -1,0 +1,341 @@
+"""Did it work? One rule's attach rate before and after a promotion or a shelf move."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from arm_dash.analysis.find import prepare, table_of
+from arm_dash.analysis.scope import days_of, in_segment, segment_name
+from arm_dash.arrays import Bools, Dates, Ints
+from arm_dash.baskets import Baskets
+from arm_dash.errors import InputError
+from arm_dash.measures.attach_change import AttachChange, Sales, attach_change
+from arm_dash.measures.bands import segment_strata
+from arm_dash.measures.money import money_of, spend_by_basket
+from arm_dash.settings import Rule, Settings
+from arm_dash.wording import counted, listed, money, percent
+
+_WEEK = 7
+_SHORT_DAYS = 14  # on one side of the date, over which ordinary ups and downs hardly show
+_OTHER_BUYERS = 1.5  # times as popular, or as unpopular: the first product has other buyers
+
+
+class TooEarlyError(InputError):
+    """The data stops before the date. A later export can answer the same question."""
+
+
+@dataclass(frozen=True)
+class BeforeAfter:
+    """Changes are in the attach rate itself, so 0.05 is five points and 0 is no change."""
+
+    rule: Rule
+    date: str
+    end: str | None
+    control: tuple[str, ...]
+    verdict: Literal["up", "down", "unclear"]
+    sentence: str
+    rate_before: float
+    rate_after: float
+    change: float  # net of the second product's general change, and of the control stores
+    interval: tuple[float, float]  # 95%
+    detectable: float  # the smallest rise that would usually be seen; NaN if none would
+    extra_baskets: float
+    extra_revenue: float | None
+    extra_profit: float | None
+    summary: pd.DataFrame
+    weeks: pd.DataFrame
+    notes: tuple[str, ...]
+
+
+def before_after(
+    baskets: Baskets,
+    rule: Rule,
+    date: object,
+    settings: Settings | None = None,
+    end: object = None,
+    control: str | Sequence[str] = (),
+    **changes: Any,
+) -> BeforeAfter:
+    """Whether baskets with the rule's first side took its second more often from `date` on.
+
+    `end` is the last day of the change, and `control` names stores that were left alone.
+    """
+    if not isinstance(rule, Rule):
+        raise InputError('Give the rule as arm_dash.Rule("Gin", "Tonic water").')
+    control = (control,) if isinstance(control, str) else tuple(map(str, control or ()))
+    start, last = _day(date, "date"), None if end is None else _day(end, "end")
+    if last is not None and last < start:
+        raise InputError(f"The end, {last}, is before the date, {start}. Swap them.")
+    baskets, settings = _in_scope(baskets, settings, changes, control)
+    baskets.codes_of(rule.antecedents + rule.consequents)  # all must be in the data
+    rule = table_of(baskets, [rule], settings).rule(0)  # as the data spells it
+    trial = _Trial(baskets, rule, start, last, control)
+    found = attach_change(
+        trial.sales.where(trial.is_used),
+        trial.has_first[trial.is_used],
+        trial.is_control[trial.is_used],
+    )
+    row = trial.figures(found)
+    return BeforeAfter(
+        rule=rule,
+        date=str(start),
+        end=None if last is None else str(last),
+        control=control,
+        sentence=_sentence(rule, row, control),
+        interval=found.interval,
+        extra_revenue=row.get("extra_revenue"),
+        extra_profit=row.get("extra_profit"),
+        summary=pd.DataFrame([row]),
+        weeks=trial.weeks(),
+        notes=tuple(trial.notes()),
+        **{
+            name: row[name]
+            for name in (
+                "verdict", "rate_before", "rate_after", "change", "detectable", "extra_baskets",
+            )
+        },
+    )  # fmt: skip
+
+
+def _day(value: object, name: str) -> np.datetime64:
+    try:
+        return np.datetime64(Settings(date_from=str(value)).date_from, "D")
+    except InputError:
+        raise InputError(f"The {name} must be a day such as 2026-03-31, not {value!r}.") from None
+
+
+def _in_scope(
+    baskets: Baskets, settings: Settings | None, changes: dict[str, Any], control: tuple[str, ...]
+) -> tuple[Baskets, Settings]:
+    """A filter on stores says where the change was made, so it must not drop the controls."""
+    scoped, settings = prepare(baskets, settings, changes)
+    if control and not baskets.store_column:
+        raise InputError(
+            "Control stores need a store column, and the data has none. "
+            "Export it with one, or name the column that holds the store."
+        )
+    where = {
+        column: (*kept, *control)
+        for column, kept in settings.where.items()
+        if control and kept and segment_name(baskets, column) == baskets.store_column
+    }
+    if not where:
+        return scoped, settings
+    return prepare(baskets, settings, {"where": {**settings.where, **where}})
+
+
+class _Trial:
+    """The baskets on each side of the date, in the changed stores and in the controls."""
+
+    def __init__(
+        self,
+        baskets: Baskets,
+        rule: Rule,
+        start: np.datetime64,
+        last: np.datetime64 | None,
+        control: tuple[str, ...],
+    ) -> None:
+        self.baskets, self.rule, self.start, self.last = baskets, rule, start, last
+        self.days = days_of(baskets)
+        self.is_before = self.days < start
+        self.is_after = (self.days >= start) & (last is None or self.days <= last)
+        self._check_dates()
+        stores, self.is_control = np.zeros(len(baskets), np.int32), np.zeros(len(baskets), np.bool_)
+        if baskets.store_column:
+            stores = segment_strata(baskets, baskets.store_column)
+        if baskets.store_column and control:
+            self.is_control = in_segment(baskets, baskets.store_column, control)
+        # A store that opened or closed would pass its own habits off as a change.
+        self.is_matched = np.isin(stores, np.intersect1d(*map(np.unique, self._sides(stores))))
+        if control:
+            self.is_matched &= stores > 0  # an unknown store may be either kind
+        self.is_used = self.is_matched & (self.is_before | self.is_after)
+        self.has_first = baskets.holding(baskets.codes_of(rule.antecedents))
+        targets = baskets.entries_of(baskets.codes_of(rule.consequents))[1]
+        held = np.bincount(targets, minlength=len(baskets))
+        self.sales = Sales(
+            day=(self.days - start).view(np.int64),
+            holds=held == len(rule.consequents),
+            others=baskets.sizes - held,
+            store=stores,
+            customer=np.full(len(baskets), -1) if baskets.customers is None else baskets.customers,
+        )
+        self.changed = self.is_used & ~self.is_control
+        self._check_baskets(bool(control))
+
+    def _sides(self, values: Any) -> tuple[Any, Any]:
+        return values[self.is_before], values[self.is_after]
+
+    def _check_dates(self) -> None:
+        span = f"The baskets run from {np.nanmin(self.days)} to {np.nanmax(self.days)}"
+        if self.start > np.nanmax(self.days):
+            raise TooEarlyError(
+                f"{span}, so there are none from {self.start} on yet. "
+                "Load an export that covers both sides of that date."
+            )
+        if not self.is_before.any():
+            raise InputError(
+                f"{span}, so there are none before {self.start} to compare with. "
+                "Choose a later date, or include earlier sales."
+            )
+        if not self.is_after.any():
+            raise InputError(f"There is no basket from {self.start} to {self.last}. End it later.")
+
+    def _check_baskets(self, has_control: bool) -> None:
+        if not self.changed.any():
+            raise InputError(
+                f"No store{' but the controls' * has_control} has baskets both before and after "
+                f"{self.start}. Choose other stores, or another date."
+            )
+        places = {"": self.changed}
+        if has_control:
+            places[" of the control stores"] = self.is_used & self.is_control
+        for place, members in places.items():
+            for side, in_side in (("before", self.is_before), ("on or after", self.is_after)):
+                if not (members & in_side & self.has_first).any():
+                    raise InputError(
+                        f"No basket{place} holds {listed(self.rule.antecedents)} {side} "
+                        f"{self.start}, so there is no attach rate to compare. "
+                        "Choose another date, rule or stores."
+                    )
+
+    def _rates(self, members: Bools) -> dict[str, float]:
+        sides = zip(("before", "after"), (self.is_before, self.is_after), strict=True)
+        holds = {side: self.sales.holds[members & in_side] for side, in_side in sides}
+        return {side: float(one.mean()) if len(one) else np.nan for side, one in holds.items()}
+
+    def figures(self, found: AttachChange) -> dict[str, Any]:
+        """The summary's one row."""
+        low, high = found.interval
+        row: dict[str, Any] = {
+            "antecedents": self.rule.antecedents,
+            "consequents": self.rule.consequents,
+            "date": str(self.start),
+            "last_day": str(self.days[self.is_after].max()),
+            "verdict": "up" if low > 0 else "down" if high < 0 else "unclear",
+            "change": found.change,
+            "change_low": low,
+            "change_high": high,
+            "detectable": found.detectable,
+        }
+        with_first = self.changed & self.has_first
+        with_both = with_first & self.sales.holds
+        for side, in_side in (("before", self.is_before), ("after", self.is_after)):
+            row[f"antecedent_count_{side}"] = int((with_first & in_side).sum())
+            row[f"count_{side}"] = int((with_both & in_side).sum())
+        groups = {"rate": with_first, "rate_without": self.changed & ~self.has_first}
+        if self.is_control.any():
+            groups["control_rate"] = self.is_used & self.is_control & self.has_first
+        for name, members in groups.items():
+            row |= {f"{name}_{side}": rate for side, rate in self._rates(members).items()}
+        row["extra_baskets"] = found.change * row["antecedent_count_after"]
+        # At the prices paid after the change, unless nobody paid any.
+        priced = with_both & self.is_after if row["count_after"] else with_both
+        codes = self.baskets.codes_of(self.rule.consequents)
+        for kind, values in money_of(self.baskets).items():
+            spend = spend_by_basket(self.baskets, codes, values)[priced]
+            row[f"extra_{kind}"] = row["extra_baskets"] * float(spend.mean()) if len(spend) else 0.0
+        return row
+
+    def weeks(self) -> pd.DataFrame:
+        """Weeks are counted from the date, and again from the end, so that none straddles either."""
+        shown = self.is_matched & ~np.isnat(self.days)
+        day = self.sales.day[shown]
+        is_later = ~self.is_used[shown]
+        origin = 0 if self.last is None else is_later * ((self.last - self.start).astype(int) + 1)
+        firsts, week = np.unique(day - (day - origin) % _WEEK, return_inverse=True)
+
+        def count(members: Bools) -> Ints:
+            return np.bincount(week[members[shown]], minlength=len(firsts))
+
+        def rate(members: Bools) -> "pd.Series[float]":
+            return pd.Series(count(members & self.sales.holds)) / count(members)
+
+        starts: Dates = self.start + firsts
+        with_first = ~self.is_control & self.has_first
+        stages = [count(self.is_before) > 0, count(self.is_after) > 0]
+        columns = {
+            "week": starts,
+            "stage": np.select(stages, ["before", "after"], "ended"),
+            "baskets": count(~self.is_control),
+            "antecedent_count": count(with_first),
+            "count": count(with_first & self.sales.holds),
+            "rate_with": rate(with_first),
+            "rate_without": rate(~self.is_control & ~self.has_first),
+        }
+        if self.is_control.any():
+            columns["control_antecedent_count"] = count(self.is_control & self.has_first)
+            columns["control_rate"] = rate(self.is_control & self.has_first)
+        return pd.DataFrame(columns)
+
+    def notes(self) -> list[str]:
+        """What the data lacks, and what else could lie behind the answer."""
+        notes = []
+        if undated := int(np.isnat(self.days).sum()):
+            notes.append(f"Left out for having no date: {counted(undated, 'basket')}.")
+        if unmatched := int(((self.is_before | self.is_after) & ~self.is_matched).sum()):
+            notes.append(
+                f"Left out: {counted(unmatched, 'basket')} from stores that are unknown, or that "
+                "sold on only one side of the date."
+            )
+        for side, days in zip(("before", "after"), self._sides(self.days), strict=True):
+            if (length := int(np.ptp(days).astype(int)) + 1) < _SHORT_DAYS:
+                notes.append(
+                    f"The period {side} is only {counted(length, 'day')}, so the weekday or the "
+                    "weather could be behind a change."
+                )
+        before, after = (
+            float(self.has_first[self.changed & side].mean())
+            for side in (self.is_before, self.is_after)
+        )
+        if max(before, after) > _OTHER_BUYERS * min(before, after):
+            notes.append(
+                f"{listed(self.rule.antecedents)} went from {percent(before)} to {percent(after)} "
+                "of baskets. Different buyers can move the attach rate by themselves."
+            )
+        if not self.is_control.any():
+            notes.append(
+                "With no control stores, anything else that changed this pair at about the same "
+                "time, such as a season, counts as part of the change."
+            )
+        if self.baskets.customers is None:
+            notes.append("The data has no customer column, so each basket counts as a new buyer.")
+        if self.baskets.amounts is None:
+            notes.append("The data has no price or amount column, so no money is given.")
+        return notes
+
+
+def _sentence(rule: Rule, row: dict[str, Any], control: tuple[str, ...]) -> str:
+    bought, also = listed(rule.antecedents), listed(rule.consequents)
+    controls = f" and of {listed(control)}" if control else ""
+    interval = f"{_points(row['change_low'], '+')} to {_points(row['change_high'], '+')}"
+    start = (
+        f"{row['verdict'].capitalize()}. Of baskets with {bought}, {percent(row['rate_before'])} "
+        f"also held {also} before {row['date']}, and {percent(row['rate_after'])} from then to "
+        f"{row['last_day']}. Net of basket size, of the general change in {also}{controls}, "
+        f"that is {_points(row['change'], '+')} points (95% interval {interval})"
+    )
+    if row["verdict"] == "unclear":
+        if np.isnan(row["detectable"]):
+            return f"{start}. These baskets are too few or too uneven to show any rise reliably."
+        return f"{start}. A rise of about {_points(row['detectable'])} points could have been seen."
+    worth = [f"about {counted(abs(row['extra_baskets']), 'basket')}"] + [
+        f"{money(row[f'extra_{kind}'] * np.sign(row['change']))} in {kind}"
+        for kind in ("revenue", "profit")
+        if f"extra_{kind}" in row
+    ]
+    return f"{start}: a {'gain' if row['verdict'] == 'up' else 'loss'} of {listed(worth)}."
+
+
+def _points(change: float, sign: str = "") -> str:
+    """
+    >>> _points(0.1234), _points(-0.0005, "+"), _points(0, "+")
+    ('12.3', '−0.05', '0')
+    """
+    if not change:
+        return "0"
+    digits = ".1f" if abs(change) >= 0.001 else ".1g"
+    return format(100 * change, sign + digits).replace("-", "−")

@@ -1,0 +1,162 @@
+"""How an attach rate changed at a date, net of other changes. docs/timing.md gives the method.
+
+Each group of baskets is compared with itself, after against before. As in `link_change`, a
+general change may be in proportion or at random, so everything is worked out twice: for holding
+the target, and for lacking it.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from arm_dash.arrays import Bools, Floats, Ints
+from arm_dash.measures.bands import size_bands
+from arm_dash.measures.clusters import cluster_effect
+from arm_dash.measures.link_change import log_risk_ratio
+
+_Z_INTERVAL = 1.96  # 95%, two-sided
+_Z_POWER = 0.84  # seen four times in five
+_KEPT_BY_STORES = 0.7  # of the information, or the stores are too small to be matched one by one
+_DRIFT_DAYS = (1, 7, 28)
+_FEWEST_STRETCHES = 3  # to spare, for their scatter to say anything
+
+
+class Sales(NamedTuple):
+    """What the test needs to know of each basket."""
+
+    day: Ints  # counted from the date of the change, so negative before it
+    holds: Bools  # the target
+    others: Ints  # how many products it has besides the target
+    store: Ints
+    customer: Ints  # -1 where unknown
+
+    def where(self, keep: Bools) -> "Sales":
+        return Sales(*(column[keep] for column in self))  # type: ignore[arg-type]
+
+
+@dataclass(frozen=True)
+class AttachChange:
+    """All in the units of the attach rate, so 0.05 is five points."""
+
+    change: float
+    interval: tuple[float, float]
+    detectable: float  # the smallest rise that would usually be seen; NaN if none would
+
+
+def attach_change(sales: Sales, has_first: Bools, is_control: Bools) -> AttachChange:
+    """The change among baskets with the first product, less that in the others and in controls."""
+    # A basket of the target alone holds it whatever happens, so it is evidence of nothing.
+    sides = ((has_first, 1), (~has_first & (sales.others > 0), -1))
+    places = ((~is_control, 1), (is_control, -1)) if is_control.any() else ((~is_control, 1),)
+    groups = [
+        _Group(sales.where(in_place & on_side), place_sign * side_sign, on_side is has_first)
+        for in_place, place_sign in places
+        for on_side, side_sign in sides
+    ]
+    after = groups[0].sales.holds[groups[0].sales.day >= 0]
+    rate = float(after.mean())
+    if not all(group.weight for group in groups if group.is_attach):
+        return AttachChange(0.0, (rate - 1, rate), np.nan)
+
+    (held, held_error), (lacked, lacked_error) = (_net(groups, lacks) for lacks in (False, True))
+    # Half a basket off 0 and 1, as in the ratios, since nothing is a multiple of 0.
+    base = float(np.clip(rate, 0.5 / (len(after) + 1), 1 - 0.5 / (len(after) + 1)))
+    steps = np.array([-_Z_INTERVAL, 0, _Z_INTERVAL])
+    in_proportion = -base * np.expm1(-(held + steps * held_error))
+    at_random = (1 - base) * np.expm1(-(lacked - steps * lacked_error))
+    lows, changes, highs = np.clip([in_proportion, at_random], rate - 1, rate).T
+    change = float(np.median([0, *changes]))  # the more cautious, and 0 if they disagree
+
+    expected = float(np.clip(base - change, 0.5 / (len(after) + 1), 1))
+    reach = _Z_INTERVAL + _Z_POWER
+    detectable = max(
+        expected * np.expm1(reach * held_error), (expected - 1) * np.expm1(-reach * lacked_error)
+    )
+    interval = float(lows.min()), float(highs.max())
+    return AttachChange(change, interval, float(detectable if detectable < 1 - expected else np.nan))
+
+
+class _Group:
+    """Baskets that are compared with each other across the date, in bands of like ones."""
+
+    def __init__(self, sales: Sales, sign: int, is_attach: bool) -> None:
+        self.sales, self.sign, self.is_attach = sales, sign, is_attach
+        self.is_after = sales.day >= 0
+        edges = size_bands(sales.others)
+        by_size = np.searchsorted(edges, sales.others)
+        by_store = sales.store * np.int64(len(edges)) + by_size
+        weights = self._weight(by_store), self._weight(by_size)
+        is_by_store = weights[0] >= _KEPT_BY_STORES * weights[1]
+        self.band, self.weight = (by_store, weights[0]) if is_by_store else (by_size, weights[1])
+        flags = (None, self.is_after, sales.holds, self.is_after & sales.holds)
+        self.counts = [np.bincount(self.band, flag).astype(np.float64) for flag in flags]
+
+    def _weight(self, band: Ints) -> float:
+        total, after = np.bincount(band), np.bincount(band, self.is_after)
+        return float((after * (total - after) / total.clip(min=1)).sum())
+
+    def ratio(self, lacks: bool) -> "_Ratio | None":
+        """The rate after over the rate before, unless these baskets show no change to allow for."""
+        n, x, t, c = self.counts
+        t, c = (n - t, x - c) if lacks else (t, c)
+        share_after, pooled = x / n.clip(min=1), t / n.clip(min=1)
+        level = (n * share_after * (1 - share_after) * pooled).sum()
+        if not level and not self.is_attach:
+            return None
+        log_ratio, variance = log_risk_ratio(n, x, t, c)
+        outcome = self.sales.holds ^ lacks
+        pull = self.sign * (self.is_after - share_after[self.band]) / (level or 1)
+        rates = np.stack([(t - c) / (n - x).clip(min=1), c / x.clip(min=1)])
+        fitted = rates[self.is_after.view(np.int8), self.band]
+        return _Ratio(
+            self.sign * log_ratio,
+            variance,
+            scores=pull * (outcome - pooled[self.band]),
+            residuals=pull * (outcome - fitted),
+            variances=pull**2 * fitted * (1 - fitted),
+            sales=self.sales,
+        )
+
+
+class _Ratio(NamedTuple):
+    log: float
+    variance: float
+    scores: Floats  # each basket's part in `log`
+    residuals: Floats  # the same, less what is usual on its side of the date
+    variances: Floats  # of those residuals, were baskets independent
+    sales: Sales
+
+
+def _net(groups: list[_Group], lacks: bool) -> tuple[float, float]:
+    """The net log ratio and its standard error, widened for customers and for drift."""
+    ratios = [ratio for group in groups if (ratio := group.ratio(lacks))]
+    by_customers = cluster_effect(
+        np.concatenate([ratio.scores for ratio in ratios]),
+        np.concatenate([ratio.sales.customer for ratio in ratios]),
+    )
+    days = np.concatenate([ratio.sales.day for ratio in ratios])
+    first = days.min()
+    residuals = np.bincount(days - first, np.concatenate([ratio.residuals for ratio in ratios]))
+    variances = np.bincount(days - first, np.concatenate([ratio.variances for ratio in ratios]))
+    calendar = first + np.arange(len(residuals))
+    by_drift = max(_scatter(calendar // length, residuals, variances) for length in _DRIFT_DAYS)
+    variance = sum(ratio.variance for ratio in ratios) * (by_customers + by_drift - 1)
+    return sum(ratio.log for ratio in ratios), float(np.sqrt(variance))
+
+
+def _scatter(stretch: Ints, residuals: Floats, variances: Floats) -> float:
+    """How many times more stretches of days vary than chance would have them, and at least 1.
+
+    Each side of the date is measured about its own level, and counts by its stretches.
+    """
+    total = freedom = 0.0
+    for side in (stretch < 0, stretch >= 0):
+        numbers = stretch[side] - stretch[0]
+        sums, chance = np.bincount(numbers, residuals[side]), np.bincount(numbers, variances[side])
+        if np.count_nonzero(chance) > 1:
+            shares = chance / chance.sum()
+            spare = 1 / (shares**2).sum() - 1
+            total += spare * (sums**2).sum() / (chance * (1 - shares)).sum()
+            freedom += spare
+    return max(1.0, total / freedom) if freedom >= _FEWEST_STRETCHES else 1.0

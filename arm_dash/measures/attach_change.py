@@ -19,6 +19,7 @@ _Z_INTERVAL = 1.96  # 95%, two-sided
 _Z_POWER = 0.84  # seen four times in five
 _KEPT_BY_STORES = 0.7  # of the information, or the stores are too small to be matched one by one
 _DRIFT_DAYS = (1, 7, 28)
+_DRIFT_DEVIATIONS = 1.5
 _FEWEST_STRETCHES = 3  # to spare, for their scatter to say anything
 
 
@@ -159,4 +160,8 @@ def _scatter(stretch: Ints, residuals: Floats, variances: Floats) -> float:
             spare = 1 / (shares**2).sum() - 1
             total += spare * (sums**2).sum() / (chance * (1 - shares)).sum()
             freedom += spare
-    return max(1.0, total / freedom) if freedom >= _FEWEST_STRETCHES else 1.0
+    if freedom < _FEWEST_STRETCHES:
+        return 1.0
+    # The largest of several noisy ratios would widen every interval, drift or none.
+    is_real = total / freedom > 1 + _DRIFT_DEVIATIONS * np.sqrt(2 / freedom)
+    return total / freedom if is_real else 1.0

@@ -1,0 +1,233 @@
+"""What each product is worth, what it goes with, and what its buyers take in its place."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from arm_dash.analysis.categories import NO_CATEGORY, groups_of
+from arm_dash.analysis.find import prepare
+from arm_dash.analysis.rule_table import RuleTable
+from arm_dash.analysis.scope import eligible
+from arm_dash.arrays import Bools, Floats, Ints
+from arm_dash.baskets import Baskets
+from arm_dash.errors import InputError
+from arm_dash.measures.matches import (
+    FEWEST_BUYERS,
+    Purchases,
+    entry_matrix,
+    likely_partners,
+    summed_by,
+)
+from arm_dash.measures.money import money_of
+from arm_dash.measures.significance import MARGIN
+from arm_dash.mining.rules import given_rules
+from arm_dash.settings import EVIDENCE_LEVELS, Settings
+from arm_dash.wording import counted, listed, percent
+
+_FEWEST_BASKETS = 20  # for a product's mean to be judged, or to help set the typical one
+_PEERS = 51  # products of like popularity, since slow sellers turn up mostly in large baskets
+_STANDARD_ERRORS = 3  # there are many products, and basket values have a long tail
+_NO_CUSTOMERS = "a customer column, and the data has none. Export it with one."
+_NO_PROOF = "Shared buyers do not prove that anyone would switch if a product were dropped."
+
+
+def product_scorecard(
+    baskets: Baskets, settings: Settings | None = None, **changes: Any
+) -> pd.DataFrame:
+    """A row for each product, or each category at a level, commonest first.
+
+    Columns that the file cannot give are left out, and `attrs["notes"]` says why.
+    """
+    baskets, settings = prepare(baskets, settings, changes)
+    is_eligible, counts = eligible(baskets, settings), baskets.item_counts
+    names, purchases = pd.Series(baskets.items, dtype="str"), _purchases(baskets)
+    columns: dict[str, Any] = {"product": names}
+    if baskets.product_codes is not None:
+        columns["product_code"] = pd.Series(baskets.product_codes, dtype="str")
+    columns |= {"baskets": counts, "support": counts / len(baskets)}
+    if purchases:
+        trips = purchases.trips
+        returning = np.bincount(trips.indices[trips.data > 1], minlength=len(names))
+        columns |= {"buyers": purchases.buyers, "repeat_rate": pd.Series(returning) / purchases.buyers}
+    for kind, values in money_of(baskets).items():
+        columns[kind] = np.bincount(baskets.codes, values, len(names)).round(6)
+    columns |= _company(baskets, settings, is_eligible)
+    card = pd.DataFrame(columns).join(_best_partners(baskets, settings, is_eligible))
+    if purchases:
+        pairs = purchases.alternatives(np.flatnonzero(is_eligible), is_eligible, _shelves(baskets))
+        nearest = pairs.drop_duplicates("product").set_index("product")
+        card["alternative"] = nearest["alternative"].map(names).astype("str")
+        card["alternative_share"] = nearest["shared"] / card["buyers"]
+    card = card[is_eligible].sort_values("baskets", ascending=False, kind="stable")
+    card = card.iloc[: settings.top].reset_index(drop=True)
+    card.attrs = {"notes": tuple(_notes(baskets, purchases, card))}
+    return card
+
+
+def _purchases(baskets: Baskets) -> Purchases | None:
+    if baskets.customers is None or baskets.customers.max() < 0:
+        return None
+    return Purchases(baskets, baskets.customers)
+
+
+def _company(baskets: Baskets, settings: Settings, is_eligible: Bools) -> dict[str, Any]:
+    """What else each product's baskets hold, apart from charges, and whether that is a lot."""
+    charges = () if settings.include_charges else baskets.charges - {NO_CATEGORY}
+    is_goods = ~baskets.flag(charges)[baskets.codes]
+    basket_of = np.repeat(np.arange(len(baskets), dtype=np.int32), baskets.sizes)
+
+    def rest_of_basket(values: Floats | Bools) -> Floats:
+        return np.asarray(np.bincount(basket_of, values, len(baskets))[basket_of] - values, float)
+
+    def mean(values: Floats | Bools) -> Floats:
+        sums = np.bincount(baskets.codes, values, len(baskets.items))
+        return np.asarray(sums / baskets.item_counts.clip(min=1))
+
+    measure, rest = "other_products", rest_of_basket(is_goods)
+    columns: dict[str, Any] = {"alone_share": mean(rest == 0), measure: mean(rest)}
+    if baskets.amounts is not None:
+        measure, rest = "other_revenue", rest_of_basket(baskets.amounts * is_goods)
+        columns[measure] = mean(rest).round(6)
+    means, order = pd.Series(columns[measure]), np.argsort(-baskets.item_counts, kind="stable")
+    judged = order[(is_eligible & (baskets.item_counts >= _FEWEST_BASKETS))[order]]
+    peers = means.take(judged).rolling(_PEERS, min_periods=1, center=True)
+    typical = peers.median().reindex(means.index)
+    errors = _standard_errors(baskets, rest - columns[measure][baskets.codes])
+    gaps = means - typical
+    stands_out = gaps.abs() > np.maximum(MARGIN * typical.abs(), _STANDARD_ERRORS * errors)
+    verdicts = np.where(stands_out, np.where(gaps > 0, "bigger", "smaller"), "typical")
+    return columns | {
+        f"typical_{measure}": typical,
+        "basket_value": pd.Series(verdicts, dtype="str").where(typical.notna()),
+    }
+
+
+def _standard_errors(baskets: Baskets, residuals: Floats) -> Floats:
+    """Of each product's mean, by customer where that is larger than by basket."""
+    counts = baskets.item_counts.clip(min=1)
+    variances = np.bincount(baskets.codes, residuals**2, len(counts))
+    if (customers := baskets.customers) is None:
+        return np.asarray(np.sqrt(variances) / counts)
+    owners = np.where(customers < 0, customers.max() + 1 + np.arange(len(baskets)), customers)
+    matrix = entry_matrix(baskets)
+    # A customer who sets the mean leaves no residual from it, so only the others' baskets count.
+    others = counts - summed_by(owners, matrix).max(axis=0).toarray()
+    matrix.data = residuals
+    variances = np.maximum(variances, summed_by(owners, matrix).power(2).sum(axis=0))
+    return np.where(others > 0, np.sqrt(variances) / others.clip(min=1), np.inf)
+
+
+def _best_partners(baskets: Baskets, settings: Settings, is_eligible: Bools) -> pd.DataFrame:
+    """By product code: the partner with the best evidence and then most extra baskets, if any."""
+    products, partners = likely_partners(baskets, is_eligible)
+    # A pair has the same evidence both ways, so each is tested once.
+    pairs, rows = np.unique(np.sort([products, partners], axis=0), axis=1, return_inverse=True)
+    rules = given_rules(baskets, [([one], [other]) for one, other in pairs.T.tolist()])
+    table = RuleTable(baskets, rules, settings.changed(evidence=True))
+    found = pd.DataFrame(
+        {name: table.column(name)[rows] for name in ("evidence", "extra_baskets", "count")}
+    ).assign(product=products, partner=partners)
+    found = found[found["evidence"] >= max(1, EVIDENCE_LEVELS.index(settings.min_evidence))]
+    found = found.sort_values(["evidence", "extra_baskets"], ascending=False)
+    best = found.drop_duplicates("product").set_index("product")
+    return pd.DataFrame(
+        {
+            "partner": best["partner"].map(pd.Series(baskets.items)).astype("str"),
+            "partner_share": best["count"] / baskets.item_counts[best.index],
+            "partner_evidence": best["evidence"].map(pd.Series(EVIDENCE_LEVELS)).astype("str"),
+        }
+    )
+
+
+def _shelves(baskets: Baskets) -> Ints:
+    """Each item's group in the broadest category column that groups any, or -1."""
+    columns = [groups_of(baskets, name) for name in baskets.categories]
+    known = [(pd.Series(labels).dropna(), labels) for labels in columns]
+    useful = [(some.nunique(), labels) for some, labels in known if 1 < some.nunique() < len(some)]
+    if not useful:
+        return np.full(len(baskets.items), -1)
+    return np.asarray(min(useful, key=lambda column: column[0])[1].codes)
+
+
+def _notes(baskets: Baskets, purchases: Purchases | None, card: pd.DataFrame) -> list[str]:
+    notes = []
+    if (card["partner_evidence"] == "weak").any():
+        notes.append("A partner is the best of many, so one with weak evidence may well be luck.")
+    if baskets.amounts is None:
+        notes.append(
+            "Revenue needs a price or amount column, and the data has none. "
+            "Baskets are measured by their number of products instead."
+        )
+    if not purchases:
+        return [*notes, f"Buyers, repeat rates and alternatives need {_NO_CUSTOMERS}"]
+    return [*notes, *_customer_notes(purchases)]
+
+
+def _customer_notes(purchases: Purchases) -> list[str]:
+    notes = []
+    if unknown := int((purchases.customers < 0).sum()):
+        notes.append(
+            f"Buyers and alternatives leave out {counted(unknown, 'basket')} "
+            "with no known customer."
+        )
+    if (_shelves(purchases.baskets) < 0).all():
+        notes.append(
+            "With no category column to look within, an alternative may be a different kind of "
+            "product that the same people like."
+        )
+    return [*notes, _NO_PROOF]
+
+
+@dataclass(frozen=True)
+class Alternatives:
+    product: str
+    sentence: str
+    buyers: int  # known customers who bought the product
+    share: float  # of them, who already buy one of the alternatives
+    alternatives: pd.DataFrame  # nearest first
+    notes: tuple[str, ...]
+
+
+def find_alternatives(
+    baskets: Baskets, product: str, settings: Settings | None = None, **changes: Any
+) -> Alternatives:
+    """The products that the same customers buy on other trips, far more often than by chance."""
+    baskets, settings = prepare(baskets, settings, changes)
+    (code,) = baskets.codes_of([str(product)])
+    if not (purchases := _purchases(baskets)):
+        raise InputError(f"Alternatives need {_NO_CUSTOMERS}")
+    is_eligible = eligible(baskets, settings)
+    is_eligible[code] = True  # the user asked for it
+    pairs = purchases.alternatives(np.array([code]), is_eligible, _shelves(baskets))
+    pairs = pairs.iloc[: settings.top].reset_index(drop=True)
+    product, buyers = baskets.items[code], int(purchases.buyers[code])
+    frame = pd.DataFrame(
+        {
+            "alternative": pairs["alternative"].map(pd.Series(baskets.items)).astype("str"),
+            "shared_buyers": pairs["shared"],
+            "alternative_share": pairs["shared"] / buyers,
+            "expected_buyers": pairs["expected"],
+            "baskets_together": pairs["together"],
+        }
+    )
+    shared = purchases.shared_with_any(code, pairs["alternative"].tolist())
+    share = shared / max(buyers, 1)
+    if len(frame):
+        names = frame["alternative"].tolist()
+        sentence = (
+            f"Of {counted(buyers, 'buyer')} of {product}, {shared:,} ({percent(share)}) already "
+            f"buy {'one of ' * (len(names) > 1)}{listed(names)}."
+        )
+    elif buyers < FEWEST_BUYERS:
+        sentence = (
+            f"{product} has {counted(buyers, 'known buyer')}, "
+            f"and finding alternatives takes {FEWEST_BUYERS}."
+        )
+    else:
+        sentence = (
+            f"No alternative to {product} is shown: no product stands out as one that its "
+            f"{counted(buyers, 'buyer')} take on other trips."
+        )
+    return Alternatives(product, sentence, buyers, share, frame, tuple(_customer_notes(purchases)))

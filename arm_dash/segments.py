@@ -66,7 +66,8 @@ class _Calendar:
         code_of = np.full(_DAY if name in (HOUR, DAYPART) else seen[-1] + 1, -1, np.int8)
         code_of[seen] = codes
         labelled = np.where(is_known, code_of.take(moments, mode="clip"), -1)
-        return pd.Categorical.from_codes(labelled, pd.Index(CALENDAR[name])[present])
+        kind = pd.CategoricalDtype([CALENDAR[name][place] for place in present])
+        return pd.Categorical.from_codes(labelled, dtype=kind)
 
     def _positions(self, name: str) -> Ints:
         """Where each distinct day or time stands in `CALENDAR[name]`."""
@@ -132,7 +133,7 @@ class Segments(Mapping[str, pd.Categorical]):
         return Segments(own, None if self.dates is None else self.dates[keep], self._calendar)
 
     def in_time_order(self, name: str) -> pd.Categorical | None:
-        """A calendar column, or the file's own that takes its place, or None if there is neither."""
+        """A calendar column, or the file's own that takes its place, if there is either."""
         if (own := self._own_name(name)) is None:
             return self.get(name)
         labels, order = self.own[own], [label.casefold() for label in CALENDAR[name]]

@@ -79,6 +79,27 @@ def test_the_shop_has_walk_ins_a_standing_order_and_regulars_with_habits():
     assert favourite_share(lines) > 0.65 > 0.5 > favourite_share(shop_lines(customer_effects=False))
 
 
+def test_a_promotion_adds_its_product_where_and_when_it_runs_and_nothing_else():
+    promotion = synthetic.Promotion("Gin", "Lemons", 0.5, "2025-03-01", "2025-08-31", ("Harbour",))
+    plain, promoted = (shop_lines(20_000, promotion=one) for one in (None, promotion))
+    merged = promoted.merge(plain[["Receipt", "Product"]], how="outer", indicator=True)
+    added = merged[merged["_merge"] != "both"]
+    gin = plain[(plain.Product == "Gin") & (plain.Store == "Harbour")]
+    reached = gin.Receipt[gin.Date.between("2025-03-01", "2025-09-01")]
+    assert set(added.Product) == {"Lemons"} and set(added.Receipt) <= set(reached)
+    assert len(added) / len(reached) == pytest.approx(0.5, abs=0.12)
+
+
+def test_alternatives_share_buyers_and_leave_each_receipt_a_set():
+    def shared_buyers(lines, pair):
+        return len(set.intersection(*(set(lines.Customer[lines.Product == one]) for one in pair)))
+
+    plain, planted = shop_lines(), shop_lines(alternatives=True)
+    assert not planted.duplicated(["Receipt", "Product"]).any()
+    for pair in synthetic.ALTERNATIVES:
+        assert shared_buyers(planted, pair) > 2 * shared_buyers(plain, pair)
+
+
 @pytest.mark.parametrize("products", [50, 400])
 def test_the_range_can_be_smaller_or_larger(products):
     assert shop_lines(10_000, products=products, bag_share=0.1).Product.nunique() == products
@@ -95,7 +116,10 @@ def test_chunked_files_hold_the_same_lines(name, tmp_path, monkeypatch):
     assert written.Receipt.nunique() == 1000
 
 
-@pytest.mark.parametrize("choices", [{"baskets": 0}, {"basket_size": 99}, {"products": 5}])
+@pytest.mark.parametrize(
+    "choices",
+    [{"baskets": 0}, {"basket_size": 99}, {"products": 5}, {"products": 50, "alternatives": True}],
+)
 def test_an_impossible_shop_is_refused(choices):
     with pytest.raises(InputError):
         shop_lines(**choices)

@@ -91,13 +91,13 @@ def before_after(
         summary=pd.DataFrame([row]),
         weeks=trial.weeks(),
         notes=tuple(trial.notes()),
-        **{
-            name: row[name]
-            for name in (
-                "verdict", "rate_before", "rate_after", "change", "detectable", "extra_baskets",
-            )
-        },
-    )  # fmt: skip
+        verdict=row["verdict"],
+        rate_before=row["rate_before"],
+        rate_after=row["rate_after"],
+        change=found.change,
+        detectable=found.detectable,
+        extra_baskets=row["extra_baskets"],
+    )
 
 
 def _day(value: object, name: str) -> np.datetime64:
@@ -142,6 +142,7 @@ class _Trial:
         self.days = days_of(baskets)
         self.is_before = self.days < start
         self.is_after = (self.days >= start) & (last is None or self.days <= last)
+        self.sides = {"before": self.is_before, "after": self.is_after}
         self._check_dates()
         stores, self.is_control = np.zeros(len(baskets), np.int32), np.zeros(len(baskets), np.bool_)
         if baskets.store_column:
@@ -149,7 +150,8 @@ class _Trial:
         if baskets.store_column and control:
             self.is_control = in_segment(baskets, baskets.store_column, control)
         # A store that opened or closed would pass its own habits off as a change.
-        self.is_matched = np.isin(stores, np.intersect1d(*map(np.unique, self._sides(stores))))
+        self.is_matched = np.isin(stores, stores[self.is_before])
+        self.is_matched &= np.isin(stores, stores[self.is_after])
         if control:
             self.is_matched &= stores > 0  # an unknown store may be either kind
         self.is_used = self.is_matched & (self.is_before | self.is_after)
@@ -165,9 +167,6 @@ class _Trial:
         )
         self.changed = self.is_used & ~self.is_control
         self._check_baskets(bool(control))
-
-    def _sides(self, values: Any) -> tuple[Any, Any]:
-        return values[self.is_before], values[self.is_after]
 
     def _check_dates(self) -> None:
         span = f"The baskets run from {np.nanmin(self.days)} to {np.nanmax(self.days)}"
@@ -203,8 +202,7 @@ class _Trial:
                     )
 
     def _rates(self, members: Bools) -> dict[str, float]:
-        sides = zip(("before", "after"), (self.is_before, self.is_after), strict=True)
-        holds = {side: self.sales.holds[members & in_side] for side, in_side in sides}
+        holds = {side: self.sales.holds[members & in_side] for side, in_side in self.sides.items()}
         return {side: float(one.mean()) if len(one) else np.nan for side, one in holds.items()}
 
     def figures(self, found: AttachChange) -> dict[str, Any]:
@@ -223,7 +221,7 @@ class _Trial:
         }
         with_first = self.changed & self.has_first
         with_both = with_first & self.sales.holds
-        for side, in_side in (("before", self.is_before), ("after", self.is_after)):
+        for side, in_side in self.sides.items():
             row[f"antecedent_count_{side}"] = int((with_first & in_side).sum())
             row[f"count_{side}"] = int((with_both & in_side).sum())
         groups = {"rate": with_first, "rate_without": self.changed & ~self.has_first}
@@ -241,7 +239,7 @@ class _Trial:
         return row
 
     def weeks(self) -> pd.DataFrame:
-        """Weeks are counted from the date, and again from the end, so that none straddles either."""
+        """Weeks count from the date, and again from the end, so that none straddles either."""
         shown = self.is_matched & ~np.isnat(self.days)
         day = self.sales.day[shown]
         is_later = ~self.is_used[shown]
@@ -281,15 +279,14 @@ class _Trial:
                 f"Left out: {counted(unmatched, 'basket')} from stores that are unknown, or that "
                 "sold on only one side of the date."
             )
-        for side, days in zip(("before", "after"), self._sides(self.days), strict=True):
-            if (length := int(np.ptp(days).astype(int)) + 1) < _SHORT_DAYS:
+        for side, in_side in self.sides.items():
+            if (length := int(np.ptp(self.days[in_side]).astype(int)) + 1) < _SHORT_DAYS:
                 notes.append(
                     f"The period {side} is only {counted(length, 'day')}, so the weekday or the "
                     "weather could be behind a change."
                 )
         before, after = (
-            float(self.has_first[self.changed & side].mean())
-            for side in (self.is_before, self.is_after)
+            float(self.has_first[self.changed & side].mean()) for side in self.sides.values()
         )
         if max(before, after) > _OTHER_BUYERS * min(before, after):
             notes.append(
@@ -310,12 +307,13 @@ class _Trial:
 
 def _sentence(rule: Rule, row: dict[str, Any], control: tuple[str, ...]) -> str:
     bought, also = listed(rule.antecedents), listed(rule.consequents)
-    controls = f" and of {listed(control)}" if control else ""
+    allowed = ["basket size", f"the general change in {also}"]
+    allowed += [f"the control store{'s' * (len(control) > 1)}"] * bool(control)
     interval = f"{_points(row['change_low'], '+')} to {_points(row['change_high'], '+')}"
     start = (
         f"{row['verdict'].capitalize()}. Of baskets with {bought}, {percent(row['rate_before'])} "
         f"also held {also} before {row['date']}, and {percent(row['rate_after'])} from then to "
-        f"{row['last_day']}. Net of basket size, of the general change in {also}{controls}, "
+        f"{row['last_day']}. Net of {listed(allowed)}, "
         f"that is {_points(row['change'], '+')} points (95% interval {interval})"
     )
     if row["verdict"] == "unclear":

@@ -21,7 +21,7 @@ from arm_dash.measures.matches import (
     summed_by,
 )
 from arm_dash.measures.money import money_of
-from arm_dash.measures.significance import MARGIN
+from arm_dash.measures.significance import ALPHA, MARGIN
 from arm_dash.mining.rules import given_rules
 from arm_dash.settings import EVIDENCE_LEVELS, Settings
 from arm_dash.wording import counted, listed, percent
@@ -29,6 +29,7 @@ from arm_dash.wording import counted, listed, percent
 _FEWEST_BASKETS = 20  # for a product's mean to be judged, or to help set the typical one
 _PEERS = 51  # products of like popularity, since slow sellers turn up mostly in large baskets
 _STANDARD_ERRORS = 3  # there are many products, and basket values have a long tail
+_PARTNER_FIGURES = ("evidence", "extra_baskets", "count", "p_value")
 _NO_CUSTOMERS = "a customer column, and the data has none. Export it with one."
 _NO_PROOF = "Shared buyers do not prove that anyone would switch if a product were dropped."
 
@@ -50,7 +51,10 @@ def product_scorecard(
     if purchases:
         trips = purchases.trips
         returning = np.bincount(trips.indices[trips.data > 1], minlength=len(names))
-        columns |= {"buyers": purchases.buyers, "repeat_rate": pd.Series(returning) / purchases.buyers}
+        columns |= {
+            "buyers": purchases.buyers,
+            "repeat_rate": pd.Series(returning) / purchases.buyers,
+        }
     for kind, values in money_of(baskets).items():
         columns[kind] = np.bincount(baskets.codes, values, len(names)).round(6)
     columns |= _company(baskets, settings, is_eligible)
@@ -92,9 +96,15 @@ def _company(baskets: Baskets, settings: Settings, is_eligible: Bools) -> dict[s
         columns[measure] = mean(rest).round(6)
     means, order = pd.Series(columns[measure]), np.argsort(-baskets.item_counts, kind="stable")
     judged = order[(is_eligible & (baskets.item_counts >= _FEWEST_BASKETS))[order]]
-    peers = means.take(judged).rolling(_PEERS, min_periods=1, center=True)
-    typical = peers.median().reindex(means.index)
+
+    def among_peers(values: Floats) -> "pd.Series[float]":
+        peers = pd.Series(values).take(judged).rolling(_PEERS, min_periods=1, center=True)
+        return peers.median().reindex(means.index)
+
+    typical, roots = among_peers(columns[measure]), np.sqrt(baskets.item_counts.clip(min=1))
     errors = _standard_errors(baskets, rest - columns[measure][baskets.codes])
+    # A few baskets that miss the long tail look both small and certain.
+    errors = np.maximum(errors, among_peers(errors * roots) / roots)
     gaps = means - typical
     stands_out = gaps.abs() > np.maximum(MARGIN * typical.abs(), _STANDARD_ERRORS * errors)
     verdicts = np.where(stands_out, np.where(gaps > 0, "bigger", "smaller"), "typical")
@@ -126,10 +136,12 @@ def _best_partners(baskets: Baskets, settings: Settings, is_eligible: Bools) -> 
     pairs, rows = np.unique(np.sort([products, partners], axis=0), axis=1, return_inverse=True)
     rules = given_rules(baskets, [([one], [other]) for one, other in pairs.T.tolist()])
     table = RuleTable(baskets, rules, settings.changed(evidence=True))
-    found = pd.DataFrame(
-        {name: table.column(name)[rows] for name in ("evidence", "extra_baskets", "count")}
-    ).assign(product=products, partner=partners)
+    found = pd.DataFrame({name: table.column(name)[rows] for name in _PARTNER_FIGURES}).assign(
+        product=products, partner=partners
+    )
     found = found[found["evidence"] >= max(1, EVIDENCE_LEVELS.index(settings.min_evidence))]
+    # The best of thousands is often weak by luck, so it must stand among all that were possible.
+    found = found[found["p_value"] * (is_eligible.sum() - 1) <= ALPHA]
     found = found.sort_values(["evidence", "extra_baskets"], ascending=False)
     best = found.drop_duplicates("product").set_index("product")
     return pd.DataFrame(
@@ -154,7 +166,7 @@ def _shelves(baskets: Baskets) -> Ints:
 def _notes(baskets: Baskets, purchases: Purchases | None, card: pd.DataFrame) -> list[str]:
     notes = []
     if (card["partner_evidence"] == "weak").any():
-        notes.append("A partner is the best of many, so one with weak evidence may well be luck.")
+        notes.append("A partner is the best of many, so one with weak evidence may be luck.")
     if baskets.amounts is None:
         notes.append(
             "Revenue needs a price or amount column, and the data has none. "

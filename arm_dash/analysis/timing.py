@@ -36,7 +36,9 @@ _PHRASES = {DAYPART: "By time of day", WEEKDAY: "By weekday", MONTH: "By month"}
 _NO_TIMES = "The data has no time column, so there are no dayparts or hours."
 
 
-def best_by_time(baskets: Baskets, settings: Settings | None = None, **changes: Any) -> pd.DataFrame:
+def best_by_time(
+    baskets: Baskets, settings: Settings | None = None, **changes: Any
+) -> pd.DataFrame:
     """A row for each daypart and weekday with baskets, and the pair that adds most to them.
 
     A pair must have strong evidence somewhere: in the cell, its daypart, its weekday or all
@@ -73,8 +75,12 @@ def best_by_time(baskets: Baskets, settings: Settings | None = None, **changes: 
         rows.append(row | _best_pair(baskets.select(members), pairs, wider))
     if not rows:
         raise InputError("None of the chosen baskets has a known time. Widen the choice.")
-    types = {name.lower(): labels.dtype for name, labels in axes.items()} | {"baskets": "int64"}
-    types |= {"antecedents": object, "consequents": object} | _FIGURES | {"strong_in": "str"}
+    types: dict[str, Any] = {name.lower(): labels.dtype for name, labels in axes.items()}
+    types |= (
+        {"baskets": "int64", "antecedents": object, "consequents": object}
+        | _FIGURES
+        | {"strong_in": "str"}
+    )
     grid = pd.DataFrame(rows, columns=list(types)).astype(types)
     grid.attrs = {"notes": (*_grid_notes(grid), *_time_notes(axes, len(baskets)))}
     return grid
@@ -164,7 +170,10 @@ def rule_timing(
     flags = pd.DataFrame(
         {"baskets": 1, "antecedent_count": has_a, "consequent_count": has_b, "count": has_a & has_b}
     )
-    parts = {name: flags.groupby(labels, observed=True).sum() for name, labels in columns.items()}
+    parts = {
+        name: flags.groupby(pd.Series(labels), observed=True).sum()
+        for name, labels in columns.items()
+    }
     times = pd.concat(parts, names=["segment", "time"]).reset_index().astype({"time": "str"})
     times["support"] = times["count"] / times["baskets"]
     times["confidence"] = times["count"] / times["antecedent_count"]

@@ -53,7 +53,7 @@ def time_grid(grid: pd.DataFrame) -> go.Figure:
     filled, empty = grid[is_filled], grid[~is_filled]
 
     def marks(chosen: Any, texts: list[str], hovers: list[str]) -> dict[str, Any]:
-        # Heat map cells cannot be selected, so a clear marker on each takes the hover and the click.
+        # Heat map cells cannot be selected, so a clear marker takes each one's hover and click.
         return {
             "type": "scatter",
             "mode": "markers+text",
@@ -126,7 +126,7 @@ def time_bars(times: pd.DataFrame, rule: Rule, segment: str) -> go.Figure:
 
 
 def week_lines(weeks: pd.DataFrame, rule: Rule) -> go.Figure:
-    """`before_after`'s weekly attach rate, with the weeks of the change shaded."""
+    """`before_after`'s weekly attach rate and its level in each stage, with the change shaded."""
     bought, also = (label(" + ".join(side), _NAME_WIDTH, 1) for side in astuple(rule))
     starts, week = weeks["week"], pd.Timedelta(weeks=1)
     # A week ends early where the change does, and its point stands in its middle.
@@ -134,11 +134,22 @@ def week_lines(weeks: pd.DataFrame, rule: Rule) -> go.Figure:
     middles = (starts + (ends - starts) / 2).astype(str).tolist()
     days = starts.dt.strftime("%Y-%m-%d")
 
-    def line(name: str, rates: str, totals: "pd.Series[int]", **look: Any) -> dict[str, Any]:
-        return {
-            "type": "scatter",
-            "mode": "lines+markers",
+    def lines(name: str, rates: str, totals: "pd.Series[int]", colour: str) -> list[dict[str, Any]]:
+        stages = pd.DataFrame(
+            {"start": starts, "end": ends, "held": weeks[rates] * totals, "total": totals}
+        ).groupby(weeks["stage"])
+        levels = stages["held"].sum() / stages["total"].sum()
+        spans = zip(stages["start"].min(), stages["end"].max(), strict=True)
+        level = {
+            "mode": "lines",
             "name": name,
+            "x": [day for start, end in spans for day in (str(start), str(end), None)],
+            "y": [rate for level in levels for rate in (level, level, None)],
+            "line": {"color": colour, "width": 3},
+            "hoverinfo": "skip",
+        }
+        weekly = {
+            "mode": "lines+markers",
             "x": middles,
             "y": weeks[rates].tolist(),
             "hovertext": [
@@ -146,18 +157,19 @@ def week_lines(weeks: pd.DataFrame, rule: Rule) -> go.Figure:
                 for day, rate, total in zip(days, weeks[rates], totals, strict=True)
             ],
             "hoverinfo": "text",
-            "line": look,
+            "line": {"color": colour, "width": 1},
             "marker": {"size": 4},
+            "opacity": 0.5,
+            "showlegend": False,
         }
+        return [one | {"type": "scatter", "legendgroup": rates} for one in (weekly, level)]
 
     with_it, without = weeks["antecedent_count"], weeks["baskets"] - weeks["antecedent_count"]
-    traces = [
-        line(f"With {bought}", "rate_with", with_it, color=ACCENT),
-        line("Without", "rate_without", without, color=MUTED, dash="dot"),
-    ]
+    traces = lines(f"With {bought}", "rate_with", with_it, ACCENT)
+    traces += lines("Without", "rate_without", without, MUTED)
     if "control_rate" in weeks:
         totals = weeks["control_antecedent_count"]
-        traces.append(line("With, in controls", "control_rate", totals, color=CONTRAST, width=1.2))
+        traces += lines("With, in controls", "control_rate", totals, CONTRAST)
     is_after = weeks["stage"] == "after"
     shade = {
         "type": "rect",

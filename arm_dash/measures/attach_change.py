@@ -19,7 +19,6 @@ _Z_INTERVAL = 1.96  # 95%, two-sided
 _Z_POWER = 0.84  # seen four times in five
 _KEPT_BY_STORES = 0.7  # of the information, or the stores are too small to be matched one by one
 _DRIFT_DAYS = (1, 7, 28)
-_DRIFT_DEVIATIONS = 1.5
 _FEWEST_STRETCHES = 3  # to spare, for their scatter to say anything
 
 
@@ -75,7 +74,9 @@ def attach_change(sales: Sales, has_first: Bools, is_control: Bools) -> AttachCh
         expected * np.expm1(reach * held_error), (expected - 1) * np.expm1(-reach * lacked_error)
     )
     interval = float(lows.min()), float(highs.max())
-    return AttachChange(change, interval, float(detectable if detectable < 1 - expected else np.nan))
+    return AttachChange(
+        change, interval, float(detectable if detectable < 1 - expected else np.nan)
+    )
 
 
 class _Group:
@@ -87,9 +88,9 @@ class _Group:
         edges = size_bands(sales.others)
         by_size = np.searchsorted(edges, sales.others)
         by_store = sales.store * np.int64(len(edges)) + by_size
-        weights = self._weight(by_store), self._weight(by_size)
-        is_by_store = weights[0] >= _KEPT_BY_STORES * weights[1]
-        self.band, self.weight = (by_store, weights[0]) if is_by_store else (by_size, weights[1])
+        is_by_store = self._weight(by_store) >= _KEPT_BY_STORES * self._weight(by_size)
+        self.band: Ints = by_store if is_by_store else by_size
+        self.weight = self._weight(self.band)
         flags = (None, self.is_after, sales.holds, self.is_after & sales.holds)
         self.counts = [np.bincount(self.band, flag).astype(np.float64) for flag in flags]
 
@@ -138,8 +139,10 @@ def _net(groups: list[_Group], lacks: bool) -> tuple[float, float]:
     )
     days = np.concatenate([ratio.sales.day for ratio in ratios])
     first = days.min()
-    residuals = np.bincount(days - first, np.concatenate([ratio.residuals for ratio in ratios]))
-    variances = np.bincount(days - first, np.concatenate([ratio.variances for ratio in ratios]))
+    residuals, variances = (
+        np.bincount(days - first, np.concatenate(parts)).astype(np.float64)
+        for parts in ([one.residuals for one in ratios], [one.variances for one in ratios])
+    )
     calendar = first + np.arange(len(residuals))
     by_drift = max(_scatter(calendar // length, residuals, variances) for length in _DRIFT_DAYS)
     variance = sum(ratio.variance for ratio in ratios) * (by_customers + by_drift - 1)
@@ -160,8 +163,4 @@ def _scatter(stretch: Ints, residuals: Floats, variances: Floats) -> float:
             spare = 1 / (shares**2).sum() - 1
             total += spare * (sums**2).sum() / (chance * (1 - shares)).sum()
             freedom += spare
-    if freedom < _FEWEST_STRETCHES:
-        return 1.0
-    # The largest of several noisy ratios would widen every interval, drift or none.
-    is_real = total / freedom > 1 + _DRIFT_DEVIATIONS * np.sqrt(2 / freedom)
-    return total / freedom if is_real else 1.0
+    return max(1.0, total / freedom) if freedom >= _FEWEST_STRETCHES else 1.0

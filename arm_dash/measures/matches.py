@@ -11,7 +11,7 @@ import pandas as pd
 from arm_dash.arrays import Bools, Floats, Ints
 from arm_dash.baskets import Baskets
 from arm_dash.compiled import kernel
-from arm_dash.measures.bands import crossed, segment_strata, size_bands
+from arm_dash.measures.bands import segment_strata, size_bands
 from arm_dash.measures.significance import ALPHA, MARGIN, WEAK_COUNT
 from arm_dash.threads import in_threads, spans
 
@@ -97,9 +97,11 @@ class Purchases:
         bought, bands = self.trips.sign(), self._range_bands()
         by_band = summed_by(bands, bought).T.toarray().astype(np.float64, order="C")
         band_sizes = np.bincount(bands[bands >= 0], minlength=1).clip(min=1)
-        tables = (self.trips.T, self.trips, self.entries.T, self.entries)
         sources = (
-            *map(Rows.of, tables),
+            Rows.of(self.trips.T),
+            Rows.of(self.trips),
+            Rows.of(self.entries.T),
+            Rows.of(self.entries),
             self._only_baskets(),
             np.bincount(self.customers[self.customers >= 0]),
             self.customers.astype(np.int32, copy=False),
@@ -119,7 +121,7 @@ class Purchases:
         products, others = products[rows], others.astype(np.int64)
         # Customers keep to their own store, so a store's range shares buyers for that reason alone.
         if self.baskets.store_column and len(rows):
-            strata = np.where(bands < 0, -1, crossed(bands, self._home_stores()))
+            strata = np.where(bands < 0, -1, self._home_stores() * _RANGE_BANDS + bands)
             expected = np.maximum(expected, _expected_within(strata, bought, products, others))
         pairs = pd.DataFrame({"product": products, "alternative": others}).assign(
             shared=shared.astype(np.int64),
@@ -129,9 +131,9 @@ class Purchases:
         )
         # Deviations flatter small counts, so the tail has to stand among all pairs as well.
         is_sure = pdtrc(shared - 1, expected) * int(is_eligible.sum()) ** 2 / 2 <= ALPHA
-        pairs = pairs[is_sure & (pairs["deviations"] > _DEVIATIONS)]
-        pairs = pairs[pairs["shared"] >= (1 + MARGIN) * pairs["expected"]]
-        return pairs.sort_values(["product", "deviations"], ascending=[True, False])
+        is_large = (pairs["deviations"] > _DEVIATIONS) & (shared >= (1 + MARGIN) * expected)
+        kept: pd.DataFrame = pairs[is_sure & is_large]
+        return kept.sort_values(["product", "deviations"], ascending=[True, False])
 
     def shared_with_any(self, product: int, others: list[int]) -> int:
         """How many buyers of a product also bought one of the others, beyond one shared basket."""
@@ -143,7 +145,7 @@ class Purchases:
     def _range_bands(self) -> Ints:
         ranges = np.diff(self.trips.indptr)
         shares = np.linspace(0, 1, _RANGE_BANDS + 1)[1:]
-        edges = np.unique(np.quantile(ranges[ranges > 0], shares)) if ranges.any() else []
+        edges = np.unique(np.quantile(ranges[ranges > 0], shares)) if ranges.any() else shares
         return np.where(ranges > 0, np.searchsorted(edges, ranges), -1)
 
     def _only_baskets(self) -> Ints:
@@ -207,7 +209,9 @@ def _rank_partners(
                 continue
             expected = max(_dot(held, product, rates, other), _dot(held, other, rates, product))
             deviations = 2 * (np.sqrt(count) - np.sqrt((1 + MARGIN) * expected))
-            for way, score in enumerate(((count - expected) * (deviations > _PROMISING), deviations)):
+            if deviations <= _PROMISING:
+                continue
+            for way, score in enumerate((count - expected, deviations)):
                 worst = best[way].argmin()
                 if score > best[way, worst]:
                     best[way, worst], found[product, way, worst] = score, other
@@ -255,7 +259,9 @@ def _rank_alternatives(
                 for entry in range(items_of.starts[basket], items_of.starts[basket + 1]):
                     together[items_of.columns[entry]] += 1
         for other in met[:total]:
-            is_near = shelves[other] == shelves[product] or min(shelves[other], shelves[product]) < 0
+            is_near = (
+                shelves[other] == shelves[product] or min(shelves[other], shelves[product]) < 0
+            )
             is_apart = together[other] <= (1 + MARGIN) * by_chance[other]
             if is_eligible[other] and other != product and is_near and is_apart:
                 expected = _dot(by_band, product, rates, other)

@@ -23,7 +23,7 @@ _BESIDES_QUESTIONS = {
     "baskets": ["Baskets"],
     "errors": ["InputError", "QuestionError", "TooManyRulesError"],
     "export.html_report": ["to_report"],
-    "export.settings_file": ["Groups", "Pin", "SavedWork", "dump_work", "load_work"],
+    "export.settings_file": ["Change", "Groups", "Pin", "SavedWork", "dump_work", "load_work"],
     "export.text_formats": ["to_csv", "to_json"],
     "export.workbook": ["to_workbook"],
     "progress": ["on_progress"],

@@ -18,7 +18,7 @@ from arm_dash.errors import InputError, OptionError
 # A "stratum" is a segment or "month". The command takes "baskets" as a file to read.
 Kind = Literal[
     "switch", "choice", "choices", "whole", "count", "limit", "share", "number", "day",
-    "text", "texts", "column", "columns", "category", "stratum", "segments", "products",
+    "text", "texts", "column", "columns", "category", "stratum", "segments", "product", "products",
     "measure", "measures", "rule", "baskets",
 ]  # fmt: skip
 LISTS = ("choices", "texts", "columns", "products", "measures")
@@ -125,7 +125,7 @@ def checked(name: str, kind: Kind, value: Any, choices: Collection[str] = ()) ->
             return date.fromisoformat(str(value)[:10]).isoformat()
         except ValueError:
             expect(False, "a date such as 2026-03-31")
-    if kind == "column" and is_number and isinstance(value, Integral):
+    if kind in ("column", "product") and is_number and isinstance(value, Integral):
         value = str(value)  # a DataFrame's columns, and products, may be named by numbers
     expect(isinstance(value, str), "text")
     expect(not choices or value in choices, f"one of {', '.join(choices)}")

@@ -137,6 +137,13 @@ QUESTIONS = {
             **_FEED,
         },
     ),
+    "scorecard": Question(
+        "Give each product's worth, best partner and nearest alternative",
+        "analysis.scorecard.product_scorecard",
+        (*ON_SCOPE, *_LEFT_OUT, "within", "min_evidence", "top"),
+        _ORDER,
+        page="Products",
+    ),
     "product": Question(
         "Find what sells with a product or cart",
         "analysis.partners.find_partners",
@@ -154,6 +161,12 @@ QUESTIONS = {
         page="Products",
         if_empty="No other product shares a basket with that and passes the filters.",
         has_report=True,
+    ),
+    "alternatives": Question(
+        "Find what a product's buyers take on other trips",
+        "analysis.scorecard.find_alternatives",
+        (*ON_SCOPE, *_LEFT_OUT, "top"),
+        {"product": Option("product", "Product", "The product.", is_required=True)},
     ),
     "matrix": Question(
         "Tabulate lift between the top products",
@@ -185,6 +198,28 @@ QUESTIONS = {
         },
         page="Compare",
     ),
+    "when": Question(
+        "Find the best pair in each daypart of each weekday",
+        "analysis.timing.best_by_time",
+        (*ON_SCOPE, *PRODUCT_LISTS, "include_charges", "different_categories", "min_customers"),
+        page="Compare",
+    ),
+    "before-after": Question(
+        "Test whether a promotion or a shelf move changed a rule's attach rate",
+        "analysis.before_after.before_after",
+        ON_SCOPE,
+        {
+            **_RULE,
+            "date": Option(
+                "day", "First day of the change", "The first day of the change.",
+                is_required=True, flag="start",
+            ),
+            "end": Option("day", "Last day, if it has ended", "Its last day, if it has ended."),
+            "control": Option("texts", "Stores left alone", "A store that was left alone.", ()),
+            **_parts(summary="The answer", weeks="Week by week"),
+        },
+        page="Compare",
+    ),
     "holdout": Question(
         "Check the strong rules on later baskets",
         "analysis.holdout.check_holdout",
@@ -213,6 +248,9 @@ QUESTIONS = {
         if_empty="No basket holds this rule.",
     ),
     "trend": Question("Follow one rule over time", "analysis.trend.rule_trend", ON_SCOPE, _RULE),
+    "timing": Question(
+        "Show at which times one rule sells", "analysis.timing.rule_timing", ON_SCOPE, _RULE
+    ),
     "what-if": Question(
         "Price one rule's missed baskets",
         "analysis.what_if.what_if",

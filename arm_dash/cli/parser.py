@@ -53,7 +53,7 @@ _OUTPUTS = {
 _TAKES = {
     "whole": "N", "count": "N", "limit": "N", "share": "X", "number": "X", "day": "DATE",
     "column": "COL", "columns": "COL", "category": "COL", "stratum": "COL", "segments": "COL=VALUE",
-    "products": "PRODUCT", "text": "TEXT", "texts": "TEXT", "baskets": "FILE",
+    "product": "PRODUCT", "products": "PRODUCT", "text": "TEXT", "texts": "TEXT", "baskets": "FILE",
 }  # fmt: skip
 _EXAMPLES = """examples:
   arm-dash                                  open the dashboard

@@ -80,13 +80,17 @@ def update_browser() -> None:
     _mount(data)
 
 
-def as_mark(rule: Pin) -> str:
-    """A rule as a chart's mark carries it, so that a click can never mean another one."""
-    return quote(json.dumps(pin_entry(rule)))  # Streamlit rewrites text such as #000001
+def as_mark(meant: Pin | str) -> str:
+    """A rule or a product as a chart's mark carries it, so that a click can never mean another."""
+    entry = meant if isinstance(meant, str) else pin_entry(meant)
+    return quote(json.dumps(entry))  # Streamlit rewrites text such as #000001
 
 
 def _open(mark: str) -> None:
-    session().show_rule(read_pin(json.loads(unquote(mark))))
+    if isinstance(entry := json.loads(unquote(mark)), str):
+        session().show_product(entry)
+    else:
+        session().show_rule(read_pin(entry))
 
 
 def _draw_box(sides: list[list[float]]) -> None:

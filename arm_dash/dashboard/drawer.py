@@ -8,6 +8,8 @@ import streamlit as st
 from arm_dash.analysis.compare import describe_difference
 from arm_dash.analysis.detail import RuleDetail, rule_baskets, rule_detail
 from arm_dash.analysis.drill import product_pairs
+from arm_dash.analysis.timing import rule_timing
+from arm_dash.charts.times import time_bars
 from arm_dash.analysis.trend import rule_trend
 from arm_dash.analysis.what_if import what_if
 from arm_dash.charts.rates import size_lines, trend_lines
@@ -16,7 +18,7 @@ from arm_dash.dashboard.grids import rule_grid, rules_of
 from arm_dash.dashboard.internals import is_fragment_run
 from arm_dash.dashboard.pinning import pin_controls
 from arm_dash.dashboard.session import session
-from arm_dash.dashboard.text import explaining, say, say_basket, say_table
+from arm_dash.dashboard.text import explaining, say, say_basket, say_notes, say_table
 from arm_dash.dashboard.view import View
 from arm_dash.dashboard.widgets import (
     choice,
@@ -28,7 +30,7 @@ from arm_dash.dashboard.widgets import (
     tabs,
 )
 from arm_dash.export.glossary import written
-from arm_dash.export.pins import compare_pins
+from arm_dash.export.pins import compare_pins, judge_pin
 from arm_dash.export.settings_file import Groups, Pin
 from arm_dash.measures.catalogue import CATALOGUE
 from arm_dash.questions import ON_COUNTS
@@ -53,7 +55,14 @@ def _detail(view: View, opened: Pin) -> None:
     if session().opened is not opened or (session().wanted_files and is_fragment_run()):
         st.rerun()
     say(str(opened.rule), "heading")
-    pin_controls(opened)
+    pin_controls(opened, "detail")
+    if view.days and opened.level == view.settings.level:
+        label = ":primary[Did a promotion or a shelf move work?]"
+        st.button(label, on_click=session().test_change, args=[opened], type="tertiary", size="small")
+    if opened.change:
+        with explaining():
+            effect = view.kept(judge_pin, opened, lambda: judge_pin(view.baskets, opened, view.settings))
+            say(effect.sentence, "notice")
     with explaining():
         view = view.changed(level=opened.level)
         if opened.groups:
@@ -65,7 +74,7 @@ def _detail(view: View, opened: Pin) -> None:
         if not opened.groups:
             _figures(detail)
         parts = {"Evidence": _evidence, "Counts": _counts, "Money": _money, "Trend": _trend}
-        parts |= {"Baskets": _baskets} | ({"Product pairs": _pairs} if opened.level else {})
+        parts |= {"When": _when, "Baskets": _baskets} | ({"Product pairs": _pairs} if opened.level else {})
         tabs("detail", {title: partial(show, view, detail) for title, show in parts.items()})
 
 
@@ -168,6 +177,21 @@ def _trend(view: View, detail: RuleDetail) -> None:
     trend = view.ask(rule_trend, detail.rule)
     draw(trend_lines(trend, detail.rule), "trend", "The rule over time")
     st.caption(f"By {trend.attrs['period']}. Lift is one line divided by the other.")
+
+
+def _when(view: View, detail: RuleDetail) -> None:
+    timing = view.ask(rule_timing, detail.rule)
+    say(timing.sentence)
+    segments = list(dict.fromkeys(timing.times["segment"]))
+    segment = st.segmented_control(
+        "By",
+        segments,
+        required=True,
+        label_visibility="collapsed",
+        **remembered("time", choice("time", segments[0], segments)),
+    )
+    draw(time_bars(timing.times, timing.rule, segment), "times", "When the rule sells")
+    say_notes(timing.notes)
 
 
 def _baskets(view: View, detail: RuleDetail) -> None:

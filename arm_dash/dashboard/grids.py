@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import streamlit as st
 
-from arm_dash.analysis.item_lists import ItemLists
+from arm_dash.analysis.item_lists import ItemLists, ItemListsDtype
 from arm_dash.charts.labels import text_width
 from arm_dash.dashboard.internals import sent
 from arm_dash.dashboard.session import session
@@ -142,12 +142,14 @@ def _grid(
 def _column(values: "pd.Series[Any]", measure: Measure) -> tuple[pa.Array, Any]:
     """A column's cells, and its heading, help and format."""
     config, label, meaning = st.column_config, measure.label, measure.meaning or None
-    if measure.name in _BADGES:
+    if measure.name in _BADGES and isinstance(values.dtype, pd.CategoricalDtype):
         options, width = _BADGES[measure.name]
         badges = pa.array([[name] for name in values.cat.categories])
         return badges.take(values.cat.codes.to_numpy()), config.MultiselectColumn(
             label, width=width, help=meaning, options=options, color=["gray", "orange", "blue"]
         )
+    if values.dtype == object and measure.name in SIDES:
+        values = values.astype(ItemListsDtype())
     if isinstance(values.array, ItemLists) or isinstance(values.dtype, pd.StringDtype):
         is_list = isinstance(values.array, ItemLists)
         names = (

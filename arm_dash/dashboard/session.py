@@ -7,7 +7,8 @@ So it changes nothing until that work is done, and the next run simply takes it 
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import astuple, dataclass, field, replace
+from datetime import date
 from itertools import count
 from typing import Any, cast
 
@@ -148,6 +149,19 @@ class Session:
         self.work.choices |= {page: tab, **(choices or {})}
         self.wanted_page, self.opened = page, None
 
+    def show_product(self, name: str) -> None:
+        level = self.work.view and self.work.view.settings.level
+        self.go_to("Products", "One product", {cart_name(level): [name]})
+
+    def test_change(self, rule: Pin) -> None:
+        sides = map(list, astuple(rule.rule))
+        choices: dict[str, Any] = dict(zip(side_names(rule.level), sides, strict=True))
+        if change := rule.change:
+            days = (day and date.fromisoformat(day) for day in (change.date, change.end))
+            choices |= dict(zip(("change date", "change end"), days, strict=True))
+            choices["control"] = list(change.control)
+        self.go_to("Compare", "Did it work?", choices)
+
     def show_rule(self, rule: Pin) -> None:
         self.opened = rule
 
@@ -228,6 +242,16 @@ class Session:
             view = make_view(request, reading, settings.changed(**milder))
             self.notice = Notice(text, error, settings=settings)
             return view
+
+
+def cart_name(level: str | None) -> str:
+    """Each level has its own cart among the choices."""
+    return f"cart-{hash(level)}"
+
+
+def side_names(level: str | None) -> tuple[str, str]:
+    """And its own rule to test for a change."""
+    return f"bought-{hash(level)}", f"also-{hash(level)}"
 
 
 def session() -> Session:

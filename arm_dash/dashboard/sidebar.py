@@ -188,7 +188,7 @@ def _segments(view: View, name: str) -> None:
                 label_visibility="collapsed",
                 **bound(f"{name}-{number}", kept, partial(keep, column)),
             )
-    if not view.baskets.segments:
+    if not view.baskets.own_segments:
         st.caption("To keep some stores or regions, the file needs a store or segment column.")
     if not view.days:
         st.caption("To keep a period, the file needs a date column.")

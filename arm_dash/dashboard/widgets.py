@@ -155,9 +155,12 @@ def upload_box(
 
 
 def draw(
-    figure: go.Figure, name: str, alt: str, rule_at: Callable[[Any], Pin] | None = None
+    figure: go.Figure, name: str, alt: str, rule_at: Callable[[Any], Pin | str] | None = None
 ) -> None:
-    """`alt` describes the chart to a screen reader. A click opens `rule_at(mark's customdata)`."""
+    """`alt` describes the chart to a screen reader. A click opens `rule_at(its customdata)`.
+
+    That is a rule, or a product's name.
+    """
     for trace in figure.data:
         if trace.customdata is not None:
             trace.customdata = rule_at and [as_mark(rule_at(one)) for one in trace.customdata]

@@ -81,12 +81,54 @@ _COLUMNS: dict[str, dict[str, _Entry]] = {
         "baskets": ("All baskets", "count", "Every basket of the period."),
         "baseline": ("Usual rate", "share", "The share of all baskets that hold Also bought."),
     },
+    "change_low": {
+        "verdict": ("Verdict", "text", "Whether the attach rate is shown to have moved."),
+        "rate_before": ("Attach rate, before", "share", "Baskets with Bought that added it."),
+        "rate_after": ("Attach rate, after", "share", "The same from the date on."),
+        "change": ("Net change", "share", "In points, net of general change and control stores."),
+        "change_low": ("Net change, low", "share", "The lower end of its 95% interval."),
+        "change_high": ("Net change, high", "share", "The upper end of its 95% interval."),
+    },
+    "detectable": {
+        "detectable": ("Could be seen", "share", "The smallest rise that would usually show."),
+        "rate_without": ("Rate without", "share", "How often it is in baskets without Bought."),
+        "control_rate": ("Rate in controls", "share", "The attach rate in stores left alone."),
+        "extra_baskets": ("Baskets gained", "number", "Net change × later baskets with Bought."),
+        "extra_revenue": ("Revenue gained", "money", "Those baskets × the mean spend on it."),
+        "extra_profit": ("Profit gained", "money", "Those baskets × the mean profit on it."),
+    },
+    "stage": {"control_rate": ("Rate in controls", "share", "The same in stores left alone.")},
+    "strong_in": {
+        "baskets": ("All baskets", "count", "Every basket of that time."),
+        "strong_in": ("Strong in", "text", "The baskets in which the pair beats chance."),
+    },
+    "alone_share": {
+        "baskets": ("Baskets", "count", "Baskets that hold it."),
+        "support": ("Support", "share", "The share of baskets that hold it."),
+        "buyers": ("Buyers", "count", "Known customers who bought it."),
+        "repeat_rate": ("Repeat rate", "share", "The share of its buyers who bought it again."),
+        "revenue": ("Revenue", "money", "Spend on the product."),
+        "profit": ("Profit", "money", "Profit on the product."),
+        "alone_share": ("Alone", "share", "The share of its baskets that hold nothing else."),
+        "other_products": ("Other products", "ratio", "How many others its baskets hold."),
+        "other_revenue": ("Rest of basket", "money", "The mean spend on the rest of its baskets."),
+        "typical_other_products": ("Typical others", "ratio", "For products that sell as often."),
+        "typical_other_revenue": ("Typical rest", "money", "For products that sell as often."),
+        "basket_value": ("Its baskets are", "text", "Against products that sell as often."),
+        "partner": ("Best partner", "text", "The product with the best evidence of a link."),
+        "partner_share": ("With partner", "share", "The share of its baskets that hold that."),
+    },
+    "alternative": {
+        "alternative": ("Alternative", "text", "What the same customers buy on other trips."),
+        "alternative_share": ("Buy it too", "share", "The share of its buyers who buy that."),
+        "expected_buyers": ("Expected buyers", "number", "Shared buyers that chance would give."),
+    },
     "rate_with": {
         "rate_with": ("Rate with", "share", "How often Also bought is in baskets with Bought."),
         "rate_without": ("Rate without", "share", "How often it is in baskets without."),
     },
 }
-_QUALIFIERS = ("first", "second", "later")
+_QUALIFIERS = ("first", "second", "later", "before", "after")
 
 
 @dataclass(frozen=True)

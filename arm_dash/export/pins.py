@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from arm_dash.analysis.before_after import BeforeAfter, before_after
 from arm_dash.analysis.compare import Comparison, compare_rules, describe_difference
 from arm_dash.analysis.find import count_rules
 from arm_dash.analysis.fitting import fit_settings
@@ -13,10 +14,14 @@ from arm_dash.analysis.sentences import describe_rule
 from arm_dash.baskets import Baskets
 from arm_dash.errors import InputError
 from arm_dash.export.settings_file import Pin
-from arm_dash.questions import ON_COUNTS
+from arm_dash.questions import ON_COUNTS, ON_SCOPE
 from arm_dash.settings import Settings
 
 PRODUCT_LEVEL = "Product"
+
+_EFFECT_COLUMNS = [
+    "date", "verdict", "rate_before", "rate_after", "change", "change_low", "change_high",
+]  # fmt: skip
 
 
 def pinned_rules(
@@ -25,8 +30,8 @@ def pinned_rules(
     """A rule frame with a row for each pin, in their order, and its `level` and `note`.
 
     Of the settings, stores, segments and dates apply and thresholds do not. A pin whose product
-    is no longer sold is in 0 baskets. A pin from a comparison also has both groups' figures, which
-    `remark` puts in words. Where the data lacks a column that a pin needs, `remark` says so.
+    is no longer sold is in 0 baskets. A pin from a comparison also has both groups' figures, and one
+    with a change has its effect. `remark` puts those in words, or says what the data lacks.
     """
     settings = settings or Settings()
     scope = settings.only(ON_COUNTS).changed(level=None)
@@ -46,6 +51,9 @@ def pinned_rules(
         compared = _both_groups(baskets, [pins[row] for row in rows], settings)
         for row, figures in zip(rows, compared, strict=True):
             extras[row] = extras[row] or figures
+    for pin, extra in zip(pins, extras, strict=True):
+        if pin.change and not extra:
+            extra |= _effect(baskets, pin, settings)
     frame = pd.concat(parts).sort_index()
     frame["level"] = pd.array([pin.level or PRODUCT_LEVEL for pin in pins], dtype="str")
     frame["note"] = pd.array([pin.note for pin in pins], dtype="str")
@@ -81,10 +89,27 @@ def _both_groups(baskets: Baskets, pins: list[Pin], settings: Settings) -> list[
     ]
 
 
+def judge_pin(baskets: Baskets, pin: Pin, settings: Settings) -> BeforeAfter:
+    """Whether the change that a pin carries has worked."""
+    assert pin.change
+    scope = settings.only(ON_SCOPE).changed(level=pin.level)
+    return before_after(baskets, pin.rule, settings=scope, **vars(pin.change))
+
+
+def _effect(baskets: Baskets, pin: Pin, settings: Settings) -> dict[str, Any]:
+    assert pin.change
+    try:
+        effect = judge_pin(baskets, pin, settings)
+    except InputError as error:
+        return {"date": pin.change.date, "remark": f"Did it work? No answer from this data. {error}"}
+    figures = effect.summary.loc[0, _EFFECT_COLUMNS].to_dict()
+    return {**figures, "remark": f"Did it work? {effect.sentence}"}
+
+
 def describe_pin(row: Mapping[Any, Any]) -> str:
     """One row of `pinned_rules` in words."""
     remark = row.get("remark")
     if pd.isna(remark):
         return describe_rule(row)
-    tells_all = pd.isna(row["count"]) or pd.notna(row.get("differs"))
+    tells_all = pd.isna(row["count"]) or pd.notna(row.get("differs")) or pd.notna(row.get("verdict"))
     return str(remark) if tells_all else f"{describe_rule(row)} {remark}"

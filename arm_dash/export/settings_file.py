@@ -4,11 +4,12 @@ It holds no sales and no path. Loading it builds plain values and opens nothing.
 """
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from arm_dash.declared import Kind, checked, only_known
 from arm_dash.errors import InputError
+from arm_dash.questions import QUESTIONS
 from arm_dash.reading.options import ReadOptions
 from arm_dash.settings import Rule, Settings
 
@@ -31,6 +32,20 @@ class Groups:
 
 
 @dataclass(frozen=True)
+class Change:
+    """A promotion or a shelf move, as `before_after` takes it."""
+
+    date: str
+    end: str | None = None
+    control: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        values = QUESTIONS["before-after"].checked(**vars(self))
+        for name, value in zip(vars(self), values, strict=True):
+            object.__setattr__(self, name, value)
+
+
+@dataclass(frozen=True)
 class Pin:
     """A rule kept for the shortlist. `level` is its category column, or None for products."""
 
@@ -38,6 +53,7 @@ class Pin:
     note: str = ""
     level: str | None = None
     groups: Groups | None = None  # for a rule that was pinned from a comparison
+    change: Change | None = None  # for one whose effect each later export should answer
 
 
 @dataclass(frozen=True)
@@ -115,18 +131,21 @@ def _parse(content: bytes) -> dict[str, Any]:
 
 
 def pin_entry(pin: Pin) -> dict[str, Any]:
-    groups = {"groups": asdict(pin.groups)} if pin.groups else {}
-    return {**vars(pin.rule), "level": pin.level, "note": pin.note, **groups}
+    parts = {name: asdict(part) for name in ("groups", "change") if (part := getattr(pin, name))}
+    return {**vars(pin.rule), "level": pin.level, "note": pin.note, **parts}
 
 
 def read_pin(entry: Any) -> Pin:
-    entry = only_known(entry, ("antecedents", "consequents", "level", "note", "groups"))
-    level, groups = entry.get("level"), only_known(entry.get("groups", {}), _GROUP_KINDS)
-    return Pin(
+    entry = only_known(entry, ("antecedents", "consequents", "level", "note", "groups", "change"))
+    pin = Pin(
         Rule(entry.get("antecedents", ()), entry.get("consequents", ())),
         checked("note", "text", entry.get("note", "")),
-        None if level is None else checked("level", "category", level),
-        Groups(*(checked(name, kind, groups.get(name)) for name, kind in _GROUP_KINDS.items()))
-        if groups
-        else None,
     )
+    if (level := entry.get("level")) is not None:
+        pin = replace(pin, level=checked("level", "category", level))
+    if groups := only_known(entry.get("groups", {}), _GROUP_KINDS):
+        parts = (checked(name, kind, groups.get(name)) for name, kind in _GROUP_KINDS.items())
+        pin = replace(pin, groups=Groups(*parts))
+    if change := only_known(entry.get("change", {}), ("date", "end", "control")):
+        pin = replace(pin, change=Change(**{"date": None} | change))
+    return pin

@@ -60,7 +60,8 @@ def _narrow(view: View) -> View:
 
 
 def _columns_to_compare(view: View) -> list[str]:
-    return list(dict.fromkeys([*view.baskets.segments, *([_BY_DATE] if view.days else [])]))
+    baskets, period = view.baskets, [_BY_DATE] if view.days else []
+    return list(dict.fromkeys([*baskets.own_segments, *period, *baskets.segments]))
 
 
 def _groups(view: View) -> Groups | None:
@@ -152,7 +153,7 @@ def _choose_groups(view: View, column: str) -> None:
         group = _group(view, column, number)
         shown = remembered(_name(column, number), group)
         if column in view.baskets.segments:
-            place.multiselect(label, _values(view, column), **shown)
+            place.multiselect(label, view.baskets.segments[column].categories, **shown)
         else:
             days: list[date] = [*(view.days or ()), *group]
             place.date_input(label, [], min(days), max(days), format="YYYY-MM-DD", **shown)

@@ -13,7 +13,7 @@ from arm_dash.dashboard.session import session
 from arm_dash.dashboard.sidebar import receive_settings
 from arm_dash.dashboard.text import say
 from arm_dash.dashboard.view import Tab, View
-from arm_dash.dashboard.widgets import choice, remembered, upload_box
+from arm_dash.dashboard.widgets import choice, conversion, remembered, upload_box
 from arm_dash.export.html_report import to_report
 from arm_dash.export.pins import describe_pin, pinned_rules
 from arm_dash.export.settings_file import Pin, dump_work
@@ -110,7 +110,7 @@ def _hand_over(view: View, pins: tuple[Pin, ...], pinned: pd.DataFrame) -> None:
     download_button(
         "Report for a manager",
         f"{name}.html",
-        lambda: to_report(frame(), reading, settings, pins),
+        lambda: to_report(frame(), reading, settings, pins, conversion()),
         help="One HTML file with findings, charts and settings. It opens offline and prints well.",
         type="primary",
         width="stretch",

@@ -3,13 +3,14 @@
 import streamlit as st
 
 from arm_dash.analysis.partners import MAX_CART, find_partners
+from arm_dash.analysis.scorecard import find_alternatives
 from arm_dash.analysis.sentences import describe_rule
 from arm_dash.charts.bars import partner_bars
 from arm_dash.dashboard.downloads import csv_button, show_command
-from arm_dash.dashboard.grids import main_columns, rule_grid, rules_of, sort_box, sort_rules
+from arm_dash.dashboard.grids import grid, main_columns, rule_grid, rules_of, sort_box, sort_rules
 from arm_dash.dashboard.notices import show_heading
-from arm_dash.dashboard.session import session
-from arm_dash.dashboard.text import say
+from arm_dash.dashboard.session import cart_name, session
+from arm_dash.dashboard.text import explaining, say, say_notes
 from arm_dash.dashboard.view import Tab, View
 from arm_dash.dashboard.widgets import draw, pick, pick_products, side_by_side
 from arm_dash.questions import QUESTIONS
@@ -21,14 +22,10 @@ _BARS = 12
 def _narrow(view: View) -> View:
     """The cart starts from the front page's best rule, and from then on is the analyst's."""
     best = view.table.rule(view.rows[0]).antecedents if len(view.rows) else view.products[:1]
-    choices, name = session().work.choices, _cart_name(view)
+    choices, name = session().work.choices, cart_name(view.settings.level)
     if name not in choices or any(view.table.baskets.find(one) is None for one in choices[name]):
         choices[name] = list(best[:MAX_CART])
     return view.using(QUESTIONS["product"].settings)
-
-
-def _cart_name(view: View) -> str:
-    return f"cart-{hash(view.settings.level)}"
 
 
 def _show(view: View) -> None:
@@ -36,7 +33,7 @@ def _show(view: View) -> None:
     with side_by_side("bottom"):
         cart = pick_products(
             "A product, or a few as a cart",
-            _cart_name(view),
+            cart_name(view.settings.level),
             view.products,
             max_selections=MAX_CART,
             help="Counted from its own baskets, so even a slow seller has an answer.",
@@ -45,6 +42,26 @@ def _show(view: View) -> None:
     if not cart:
         say("Choose a product to see its partners.", "notice")
         return
+    _partners(view, cart, direction)
+    if len(cart) == 1:
+        st.subheader("Its alternatives", anchor=False)
+        with explaining():
+            _alternatives(view.using(QUESTIONS["alternatives"].settings), *cart)
+
+
+def _alternatives(view: View, product: str) -> None:
+    found = view.ask(find_alternatives, product)
+    with side_by_side():
+        say(found.sentence)
+        if len(found.alternatives):
+            csv_button("alternatives.csv", lambda: found.alternatives, "Download alternatives")
+    if len(found.alternatives):
+        names = found.alternatives["alternative"].tolist()
+        grid(found.alternatives, "alternatives", on_open=lambda row: session().show_product(names[row]))
+    say_notes(found.notes)
+
+
+def _partners(view: View, cart: list[str], direction: str) -> None:
     partners = view.ask(find_partners, cart, direction=direction)
     if partners.empty:
         baskets = view.table.baskets

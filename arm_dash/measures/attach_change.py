@@ -65,7 +65,10 @@ def attach_change(sales: Sales, has_first: Bools, is_control: Bools) -> AttachCh
     steps = np.array([-_Z_INTERVAL, 0, _Z_INTERVAL])
     in_proportion = -base * np.expm1(-(held + steps * held_error))
     at_random = (1 - base) * np.expm1(-(lacked - steps * lacked_error))
-    lows, changes, highs = np.clip([in_proportion, at_random], rate - 1, rate).T
+    # The rate cannot have risen by more than it now is, but that is itself only an estimate.
+    slack = np.abs(steps) * np.sqrt(base * (1 - base) / len(after))
+    limits = np.maximum(rate - 1 - slack, -1), np.minimum(rate + slack, 1)
+    lows, changes, highs = np.clip([in_proportion, at_random], *limits).T
     change = float(np.median([0, *changes]))  # the more cautious, and 0 if they disagree
 
     expected = float(np.clip(base - change, 0.5 / (len(after) + 1), 1))

@@ -1,5 +1,6 @@
 # Written by `make stub`.
 from arm_dash.baskets import Baskets as Baskets
+from arm_dash.export.settings_file import Change as Change
 from arm_dash.export.settings_file import Groups as Groups
 from arm_dash.errors import InputError as InputError
 from arm_dash.export.settings_file import Pin as Pin
@@ -11,11 +12,14 @@ from arm_dash.settings import Settings as Settings
 from arm_dash.errors import TooManyRulesError as TooManyRulesError
 from arm_dash.analysis.backtesting import backtest as backtest
 from arm_dash.analysis.overview import basket_sizes as basket_sizes
+from arm_dash.analysis.before_after import before_after as before_after
+from arm_dash.analysis.timing import best_by_time as best_by_time
 from arm_dash.analysis.holdout import check_holdout as check_holdout
 from arm_dash.analysis.compare import compare as compare
 from arm_dash.analysis.find import count_rules as count_rules
 from arm_dash.analysis.sentences import describe_rule as describe_rule
 from arm_dash.export.settings_file import dump_work as dump_work
+from arm_dash.analysis.scorecard import find_alternatives as find_alternatives
 from arm_dash.analysis.ideas import find_bundles as find_bundles
 from arm_dash.analysis.ideas import find_ideas as find_ideas
 from arm_dash.analysis.find import find_itemsets as find_itemsets
@@ -27,11 +31,13 @@ from arm_dash.progress import on_progress as on_progress
 from arm_dash.export.pins import pinned_rules as pinned_rules
 from arm_dash.analysis.drill import product_pairs as product_pairs
 from arm_dash.analysis.range_sets import product_ranges as product_ranges
+from arm_dash.analysis.scorecard import product_scorecard as product_scorecard
 from arm_dash.reading.read import read_baskets as read_baskets
 from arm_dash.reading.read import read_export as read_export
 from arm_dash.analysis.recommendations import recommend as recommend
 from arm_dash.analysis.detail import rule_baskets as rule_baskets
 from arm_dash.analysis.detail import rule_detail as rule_detail
+from arm_dash.analysis.timing import rule_timing as rule_timing
 from arm_dash.analysis.trend import rule_trend as rule_trend
 from arm_dash.analysis.recommendations import suggest as suggest
 from arm_dash.export.text_formats import to_csv as to_csv

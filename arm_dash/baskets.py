@@ -17,8 +17,6 @@ from arm_dash.compiled import kernel
 from arm_dash.errors import InputError
 from arm_dash.segments import Segments
 
-__all__ = ["Baskets"]
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Baskets:

@@ -52,3 +52,15 @@ def ratio(value: float) -> str:
 def money(amount: float) -> str:
     """In the file's own currency, which it seldom names."""
     return f"{amount:,.0f}" if abs(amount) >= 1000 else f"{amount:,.2f}"
+
+
+def points(change: float, sign: str = "") -> str:
+    """A change in a share, in percentage points.
+
+    >>> points(0.1234), points(-0.0005, "+"), points(0, "+")
+    ('12.3', '−0.05', '0')
+    """
+    if not change:
+        return "0"
+    digits = ".1f" if abs(change) >= 0.001 else ".1g"
+    return format(100 * change, sign + digits).replace("-", "−")

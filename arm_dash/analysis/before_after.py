@@ -15,16 +15,13 @@ from arm_dash.errors import InputError
 from arm_dash.measures.attach_change import AttachChange, Sales, attach_change
 from arm_dash.measures.bands import segment_strata
 from arm_dash.measures.money import money_of, spend_by_basket
+from arm_dash.questions import QUESTIONS
 from arm_dash.settings import Rule, Settings
-from arm_dash.wording import counted, listed, money, percent
+from arm_dash.wording import counted, listed, money, percent, points
 
 _WEEK = 7
 _SHORT_DAYS = 14  # on one side of the date, over which ordinary ups and downs hardly show
 _OTHER_BUYERS = 1.5  # times as popular, or as unpopular: the first product has other buyers
-
-
-class TooEarlyError(InputError):
-    """The data stops before the date. A later export can answer the same question."""
 
 
 @dataclass(frozen=True)
@@ -65,8 +62,11 @@ def before_after(
     """
     if not isinstance(rule, Rule):
         raise InputError('Give the rule as arm_dash.Rule("Gin", "Tonic water").')
-    control = (control,) if isinstance(control, str) else tuple(map(str, control or ()))
-    start, last = _day(date, "date"), None if end is None else _day(end, "end")
+    first_day, last_day, stores = QUESTIONS["before-after"].checked(
+        date=date, end=end, control=control
+    )
+    control = tuple(stores)
+    start, last = np.datetime64(first_day), np.datetime64(last_day) if last_day else None
     if last is not None and last < start:
         raise InputError(f"The end, {last}, is before the date, {start}. Swap them.")
     baskets, settings = _in_scope(baskets, settings, changes, control)
@@ -98,13 +98,6 @@ def before_after(
         detectable=found.detectable,
         extra_baskets=row["extra_baskets"],
     )
-
-
-def _day(value: object, name: str) -> np.datetime64:
-    try:
-        return np.datetime64(Settings(date_from=str(value)).date_from, "D")
-    except InputError:
-        raise InputError(f"The {name} must be a day such as 2026-03-31, not {value!r}.") from None
 
 
 def _in_scope(
@@ -171,7 +164,7 @@ class _Trial:
     def _check_dates(self) -> None:
         span = f"The baskets run from {np.nanmin(self.days)} to {np.nanmax(self.days)}"
         if self.start > np.nanmax(self.days):
-            raise TooEarlyError(
+            raise InputError(
                 f"{span}, so there are none from {self.start} on yet. "
                 "Load an export that covers both sides of that date."
             )
@@ -309,31 +302,20 @@ def _sentence(rule: Rule, row: dict[str, Any], control: tuple[str, ...]) -> str:
     bought, also = listed(rule.antecedents), listed(rule.consequents)
     allowed = ["basket size", f"the general change in {also}"]
     allowed += [f"the control store{'s' * (len(control) > 1)}"] * bool(control)
-    interval = f"{_points(row['change_low'], '+')} to {_points(row['change_high'], '+')}"
+    interval = f"{points(row['change_low'], '+')} to {points(row['change_high'], '+')}"
     start = (
         f"{row['verdict'].capitalize()}. Of baskets with {bought}, {percent(row['rate_before'])} "
         f"also held {also} before {row['date']}, and {percent(row['rate_after'])} from then to "
         f"{row['last_day']}. Net of {listed(allowed)}, "
-        f"that is {_points(row['change'], '+')} points (95% interval {interval})"
+        f"that is {points(row['change'], '+')} points (95% interval {interval})"
     )
     if row["verdict"] == "unclear":
         if np.isnan(row["detectable"]):
             return f"{start}. These baskets are too few or too uneven to show any rise reliably."
-        return f"{start}. A rise of about {_points(row['detectable'])} points could have been seen."
+        return f"{start}. A rise of about {points(row['detectable'])} points could have been seen."
     worth = [f"about {counted(abs(row['extra_baskets']), 'basket')}"] + [
         f"{money(row[f'extra_{kind}'] * np.sign(row['change']))} in {kind}"
         for kind in ("revenue", "profit")
         if f"extra_{kind}" in row
     ]
     return f"{start}: a {'gain' if row['verdict'] == 'up' else 'loss'} of {listed(worth)}."
-
-
-def _points(change: float, sign: str = "") -> str:
-    """
-    >>> _points(0.1234), _points(-0.0005, "+"), _points(0, "+")
-    ('12.3', '−0.05', '0')
-    """
-    if not change:
-        return "0"
-    digits = ".1f" if abs(change) >= 0.001 else ".1g"
-    return format(100 * change, sign + digits).replace("-", "−")

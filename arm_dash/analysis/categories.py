@@ -8,8 +8,6 @@ import pandas as pd
 from arm_dash.arrays import Bools, Floats, Ints
 from arm_dash.baskets import Baskets
 
-__all__ = ["NO_CATEGORY", "at_level", "finest_category", "groups_of"]
-
 NO_CATEGORY = "(no category)"
 
 # Products filed apart from the rest of their label are strays up to a tenth of it, within these.

@@ -16,16 +16,6 @@ from arm_dash.arrays import Ints
 from arm_dash.settings import EVIDENCE_LEVELS, Rule, Settings
 from arm_dash.wording import counted, percent
 
-__all__ = [
-    "Finding",
-    "Summary",
-    "figures_of",
-    "headline_of",
-    "is_shortlisted",
-    "rows_tested",
-    "summarise",
-]
-
 _RULES_CONSIDERED = 1_000
 _FAMILY_STRENGTH = 0.4  # each link to a new member, as a share of the first pair's adjusted excess
 _TOO_FEW_BASKETS = 100

@@ -16,26 +16,12 @@ from arm_dash.measures.bands import periods_of, segment_strata
 from arm_dash.measures.customers import stand_in_baskets
 from arm_dash.settings import Settings
 
-__all__ = [
-    "RANGE",
-    "apply_scope",
-    "category_labels",
-    "days_of",
-    "eligible",
-    "in_period",
-    "in_segment",
-    "levels_of",
-    "ranges_of",
-    "segment_name",
-    "strata_of",
-    "variant_codes",
-]
-
 RANGE = "Range"  # the level that needs no column
 
 # Ranges are found once, in the whole file, so that they are the same in every slice of it.
 _whole_of: WeakKeyDictionary[Baskets, Baskets] = WeakKeyDictionary()
 _ranges: WeakKeyDictionary[Baskets, Ranges] = WeakKeyDictionary()
+_SEGMENT = "store or segment column"
 
 
 def apply_scope(baskets: Baskets, settings: Settings) -> Baskets:
@@ -66,9 +52,12 @@ def eligible(baskets: Baskets, settings: Settings) -> Bools:
 
 def segment_name(baskets: Baskets, column: str) -> str:
     """The segment column that a user named. "store" means the store column, whatever its name."""
-    if column.casefold() == "store" and column not in baskets.segments and baskets.store_column:
-        return baskets.store_column
-    return _match(column, baskets.segments, "store or segment column")
+    if column in baskets.segments:
+        return column
+    if column.casefold() == "store":
+        return baskets.store_column or _match(column, baskets.own_segments, _SEGMENT)
+    baskets.calendar.check_calendar(column)
+    return _match(column, baskets.segments, _SEGMENT)
 
 
 def category_labels(baskets: Baskets, column: str) -> pd.Categorical:
@@ -129,7 +118,7 @@ def strata_of(baskets: Baskets, within: str | None) -> Ints | None:
     """Each basket's month or segment as a number. Unknown ones form a stratum too."""
     if within is None:
         return None
-    if within.casefold() == "month" and within not in baskets.segments:
+    if within.casefold() == "month" and within not in baskets.own_segments:
         return periods_of(days_of(baskets), "month")
     return segment_strata(baskets, segment_name(baskets, within))
 

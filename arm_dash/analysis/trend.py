@@ -12,8 +12,6 @@ from arm_dash.arrays import Dates
 from arm_dash.baskets import Baskets
 from arm_dash.settings import Rule, Settings
 
-__all__ = ["rule_trend"]
-
 
 def rule_trend(
     baskets: Baskets, rule: Rule, settings: Settings | None = None, **changes: Any

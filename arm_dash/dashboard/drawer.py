@@ -9,10 +9,10 @@ from arm_dash.analysis.compare import describe_difference
 from arm_dash.analysis.detail import RuleDetail, rule_baskets, rule_detail
 from arm_dash.analysis.drill import product_pairs
 from arm_dash.analysis.timing import rule_timing
-from arm_dash.charts.times import time_bars
 from arm_dash.analysis.trend import rule_trend
 from arm_dash.analysis.what_if import what_if
 from arm_dash.charts.rates import size_lines, trend_lines
+from arm_dash.charts.times import time_bars
 from arm_dash.dashboard.downloads import csv_button
 from arm_dash.dashboard.grids import rule_grid, rules_of
 from arm_dash.dashboard.internals import is_fragment_run
@@ -58,10 +58,14 @@ def _detail(view: View, opened: Pin) -> None:
     pin_controls(opened, "detail")
     if view.days and opened.level == view.settings.level:
         label = ":primary[Did a promotion or a shelf move work?]"
-        st.button(label, on_click=session().test_change, args=[opened], type="tertiary", size="small")
+        st.button(
+            label, on_click=session().test_change, args=[opened], type="tertiary", size="small"
+        )
     if opened.change:
         with explaining():
-            effect = view.kept(judge_pin, opened, lambda: judge_pin(view.baskets, opened, view.settings))
+            effect = view.kept(
+                judge_pin, opened, lambda: judge_pin(view.baskets, opened, view.settings)
+            )
             say(effect.sentence, "notice")
     with explaining():
         view = view.changed(level=opened.level)
@@ -74,7 +78,9 @@ def _detail(view: View, opened: Pin) -> None:
         if not opened.groups:
             _figures(detail)
         parts = {"Evidence": _evidence, "Counts": _counts, "Money": _money, "Trend": _trend}
-        parts |= {"When": _when, "Baskets": _baskets} | ({"Product pairs": _pairs} if opened.level else {})
+        parts |= {"When": _when, "Baskets": _baskets} | (
+            {"Product pairs": _pairs} if opened.level else {}
+        )
         tabs("detail", {title: partial(show, view, detail) for title, show in parts.items()})
 
 

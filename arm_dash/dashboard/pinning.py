@@ -24,7 +24,12 @@ def pin_controls(rule: Pin, place: str) -> None:
         st.button(label, key=f"pin-{place}", on_click=work.pin, args=[rule], width=170)
         note_box(rule, place)
         st.button(
-            "Unpin", key=f"unpin-{place}", on_click=work.unpin, args=[rule], disabled=not is_pinned, type="tertiary"
+            "Unpin",
+            key=f"unpin-{place}",
+            on_click=work.unpin,
+            args=[rule],
+            disabled=not is_pinned,
+            type="tertiary",
         )
 
 

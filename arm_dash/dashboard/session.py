@@ -150,7 +150,7 @@ class Session:
         self.wanted_page, self.opened = page, None
 
     def show_product(self, name: str) -> None:
-        level = self.work.view and self.work.view.settings.level
+        level = self.work.view.settings.level if self.work.view else None
         self.go_to("Products", "One product", {cart_name(level): [name]})
 
     def test_change(self, rule: Pin) -> None:

@@ -159,7 +159,7 @@ def _control(view: View, name: str) -> None:
 
 def _columns(view: View, name: str) -> list[str]:
     if DECLARED[name].kind == "stratum":
-        return [*view.baskets.segments, *["month"] * bool(view.days)]
+        return list(view.baskets.segments)
     return [one for one in levels_of(view.baskets) if one != view.settings.level]
 
 

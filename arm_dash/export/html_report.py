@@ -1,8 +1,8 @@
 """One HTML file for a manager: findings, charts, the data and the settings. It requests nothing."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from contextlib import suppress
+from dataclasses import dataclass
 from importlib.resources import files
 from typing import Any
 
@@ -15,23 +15,23 @@ from plotly.offline import get_plotlyjs
 
 from arm_dash.analysis.find import MAX_GIVEN_LENGTH, mine_table, table_of
 from arm_dash.analysis.findings import headline_of, is_shortlisted, rows_tested, summarise
+from arm_dash.analysis.ideas import find_ideas
 from arm_dash.analysis.scope import apply_scope
+from arm_dash.analysis.scorecard import product_scorecard
 from arm_dash.analysis.selection import select_rules
+from arm_dash.analysis.timing import best_by_time
 from arm_dash.baskets import Baskets
+from arm_dash.charts.basket_value import basket_value_scatter
 from arm_dash.charts.graph import rule_graph
 from arm_dash.charts.scatter import rule_scatter
-from arm_dash.errors import InputError, TooManyRulesError
-from arm_dash.analysis.ideas import find_ideas
-from arm_dash.analysis.scorecard import product_scorecard
-from arm_dash.analysis.timing import best_by_time
-from arm_dash.charts.basket_value import basket_value_scatter
 from arm_dash.charts.times import time_grid, week_lines
-from arm_dash.questions import QUESTIONS
+from arm_dash.errors import InputError, TooManyRulesError
 from arm_dash.export.described import reading_lines, scope_line, setting_lines
 from arm_dash.export.glossary import measures_of, readable_rows
 from arm_dash.export.pins import PRODUCT_LEVEL, describe_pin, judge_pin, pinned_rules
 from arm_dash.export.settings_file import Pin
 from arm_dash.measures.catalogue import CATALOGUE
+from arm_dash.questions import QUESTIONS
 from arm_dash.reading.report import Reading
 from arm_dash.settings import Rule, Settings
 from arm_dash.wording import counted, listed, money
@@ -148,7 +148,11 @@ def _findings(frame: pd.DataFrame, baskets: Baskets, settings: Settings) -> list
     summary = summarise(table_of(baskets, list(rows), settings), np.arange(len(rows)), _FINDINGS)
     return [
         _told(rows[found.rule])
-        | {"sentence": found.figures, "family": found.others and listed(found.others, most=8), "are_variants": found.are_variants}
+        | {
+            "sentence": found.figures,
+            "family": found.others and listed(found.others, most=8),
+            "are_variants": found.are_variants,
+        }
         for found in summary.findings
     ]
 
@@ -193,7 +197,9 @@ def _shop_charts(baskets: Baskets, settings: Settings) -> Iterator[_Chart]:
         notes = ["Above the line, a product is in bigger baskets than others that sell as often."]
         best = card[[name for name in _PRODUCT_COLUMNS if name in card]].head(_PRODUCTS_LISTED)
         drawn = _drawn(basket_value_scatter(card, 320), "products")
-        yield _Chart("What each product is worth", [*notes, *card.attrs["notes"]], drawn, _table(best))
+        yield _Chart(
+            "What each product is worth", [*notes, *card.attrs["notes"]], drawn, _table(best)
+        )
 
 
 def _rule_charts(frame: pd.DataFrame) -> Iterator[_Chart]:

@@ -30,8 +30,8 @@ def pinned_rules(
     """A rule frame with a row for each pin, in their order, and its `level` and `note`.
 
     Of the settings, stores, segments and dates apply and thresholds do not. A pin whose product
-    is no longer sold is in 0 baskets. A pin from a comparison also has both groups' figures, and one
-    with a change has its effect. `remark` puts those in words, or says what the data lacks.
+    is no longer sold is in 0 baskets. A pin from a comparison also has both groups' figures, and
+    one with a change has its effect. `remark` puts those in words, or says what the data lacks.
     """
     settings = settings or Settings()
     scope = settings.only(ON_COUNTS).changed(level=None)
@@ -96,12 +96,15 @@ def judge_pin(baskets: Baskets, pin: Pin, settings: Settings) -> BeforeAfter:
     return before_after(baskets, pin.rule, settings=scope, **vars(pin.change))
 
 
-def _effect(baskets: Baskets, pin: Pin, settings: Settings) -> dict[str, Any]:
+def _effect(baskets: Baskets, pin: Pin, settings: Settings) -> dict[Any, Any]:
     assert pin.change
     try:
         effect = judge_pin(baskets, pin, settings)
     except InputError as error:
-        return {"date": pin.change.date, "remark": f"Did it work? No answer from this data. {error}"}
+        return {
+            "date": pin.change.date,
+            "remark": f"Did it work? No answer from this data. {error}",
+        }
     figures = effect.summary.loc[0, _EFFECT_COLUMNS].to_dict()
     return {**figures, "remark": f"Did it work? {effect.sentence}"}
 
@@ -111,5 +114,7 @@ def describe_pin(row: Mapping[Any, Any]) -> str:
     remark = row.get("remark")
     if pd.isna(remark):
         return describe_rule(row)
-    tells_all = pd.isna(row["count"]) or pd.notna(row.get("differs")) or pd.notna(row.get("verdict"))
+    tells_all = (
+        pd.isna(row["count"]) or pd.notna(row.get("differs")) or pd.notna(row.get("verdict"))
+    )
     return str(remark) if tells_all else f"{describe_rule(row)} {remark}"

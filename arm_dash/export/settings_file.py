@@ -147,5 +147,5 @@ def read_pin(entry: Any) -> Pin:
         parts = (checked(name, kind, groups.get(name)) for name, kind in _GROUP_KINDS.items())
         pin = replace(pin, groups=Groups(*parts))
     if change := only_known(entry.get("change", {}), ("date", "end", "control")):
-        pin = replace(pin, change=Change(**{"date": None} | change))
+        pin = replace(pin, change=Change(change.pop("date", ""), **change))
     return pin

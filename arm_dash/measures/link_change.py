@@ -27,8 +27,6 @@ from arm_dash.measures.evidence import (
 from arm_dash.mining.rules import Rules
 from arm_dash.mining.tally import recounted
 
-__all__ = ["link_change_p", "log_risk_ratio"]
-
 _CONTINUITY = 0.5  # baskets added to each arm, so that a rate of 0 still has a logarithm
 
 

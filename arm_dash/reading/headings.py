@@ -73,6 +73,7 @@ _ROLE_WORDS = {
     "segments": "segment customersegment customertype customercategory region country state "
     "province territory market channel saleschannel source shipmode paymentmethod paymenttype "
     "payment diningoption ordertype storetype season daypart daytype weekday weekdayweekend "
+    "month hour "
     "periodday shipcountry shippingcountry billingcountry land kanal zahlungsart pays canal pais "
     "regiao paese regione regio kraj страна регион 地区 区域 渠道 地域 지역",
 }

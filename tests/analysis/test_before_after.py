@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from arm_dash import Baskets, InputError, Rule, read_baskets, to_csv, to_json
-from arm_dash.analysis.before_after import TooEarlyError, before_after
+from arm_dash.analysis.before_after import before_after
 from arm_dash.synthetic import Promotion, shop_lines
 from tests.public_data import public_file
 
@@ -173,7 +173,7 @@ def test_any_kind_of_date_and_any_letter_case_will_do(shop):
 
 
 def test_a_date_that_is_still_to_come_can_be_told_from_a_mistake(shop):
-    with pytest.raises(TooEarlyError, match="none from 2026-02-01 on yet"):
+    with pytest.raises(InputError, match="none from 2026-02-01 on yet"):
         before_after(shop, EGGS, "2026-02-01")
 
 

@@ -138,7 +138,7 @@ def test_online_retail_is_cleaned():
     assert "PAPER CRAFT , LITTLE BIRDIE" not in baskets.items  # its one order was cancelled
     assert len({"POPCORN HOLDER", "SMALL POPCORN HOLDER"} & set(baskets.items)) == 1
     assert reading.account.rows_read == 541_909
-    assert list(baskets.segments) == ["Country"]
+    assert list(baskets.own_segments) == ["Country"]
 
 
 def test_online_retail_can_be_read_plainly():

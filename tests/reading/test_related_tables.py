@@ -80,7 +80,7 @@ def test_tables_are_joined_through_several_steps(saved, key):
     assert baskets.product_codes == tuple(str(number + 1) for number in range(len(NAMES)))
     [aisles] = baskets.categories.values()
     assert aisles[baskets.items.index("Mint Tea")] == "Tea"
-    assert list(baskets.segments) == ["tier"]
+    assert list(baskets.own_segments) == ["tier"]
     assert len(set(baskets.customers)) == len(BUYERS)
     assert len(reading.joins) == 4
     assert "couriers" in reading.notes[-1] + reading.notes[0]

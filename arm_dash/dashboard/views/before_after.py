@@ -63,12 +63,13 @@ def _choose(view: View) -> Pin | None:
         bought, also = (pick_products(label, name, view.products) for label, name in labels)
     with side_by_side("bottom"):
         first, last = _day(view, "date"), _day(view, "end")
-        stores = baskets.segments[baskets.store_column].categories if baskets.store_column else []
+        column = baskets.store_column
+        stores = baskets.segments[column].categories.tolist() if column else []
         label = _QUESTION.arguments["control"].label
-        control = pick_products(label, "control", list(stores)) if len(stores) > 1 else []
+        control = pick_products(label, "control", stores) if len(stores) > 1 else []
     if not (bought and also and first):
         return None
-    change = Change(str(first), last and str(last), tuple(control))
+    change = Change(str(first), str(last) if last else None, tuple(control))
     return Pin(Rule(tuple(bought), tuple(also)), level=level, change=change)
 
 

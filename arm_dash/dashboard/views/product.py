@@ -57,7 +57,11 @@ def _alternatives(view: View, product: str) -> None:
             csv_button("alternatives.csv", lambda: found.alternatives, "Download alternatives")
     if len(found.alternatives):
         names = found.alternatives["alternative"].tolist()
-        grid(found.alternatives, "alternatives", on_open=lambda row: session().show_product(names[row]))
+        grid(
+            found.alternatives,
+            "alternatives",
+            on_open=lambda row: session().show_product(names[row]),
+        )
     say_notes(found.notes)
 
 

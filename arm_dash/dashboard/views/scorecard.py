@@ -28,7 +28,9 @@ def _show(view: View) -> None:
         say("Every product is excluded or is a charge.", "notice")
         return
     figure = basket_value_scatter(card, 320)
-    draw(figure, "scorecard", "Products by sales and basket value", card["product"].iloc.__getitem__)
+    draw(
+        figure, "scorecard", "Products by sales and basket value", card["product"].iloc.__getitem__
+    )
     st.caption(
         "Above the line, a product is in bigger baskets than others that sell as often. That does "
         "not show that it draws those shoppers in. Click a point or a row to open the product."

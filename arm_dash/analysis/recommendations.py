@@ -87,7 +87,7 @@ def recommend(
     variants: bool = True,
     **changes: Any,
 ) -> pd.DataFrame:
-    """The `top` products to show beside each product. Thresholds do not apply.
+    """The `top` products to show beside each product, best seller first. Thresholds do not apply.
 
     With `variants=False`, a product's own colours, sizes and flavours stay out of its list.
     """
@@ -95,7 +95,7 @@ def recommend(
     whole = baskets
     baskets, settings = prepare(whole, settings, changes)
     kinds = kinds_of(baskets, settings, variants)
-    products = np.flatnonzero(_listed_for(baskets, settings))
+    products = _best_selling(baskets, _listed_for(baskets, settings))
     lists = learn(baskets, settings, ranking, kinds, top).feed(products, top)
     rows, columns = _columns(baskets, lists)
     frame = pd.DataFrame(
@@ -200,9 +200,13 @@ def _allowed(
     return allowed & baskets.flag(required) if required else allowed
 
 
+def _best_selling(baskets: Baskets, chosen: Bools) -> Ints:
+    items = np.flatnonzero(chosen)
+    return items[np.argsort(-baskets.item_counts[items], kind="stable")]
+
+
 def _shelves(baskets: Baskets, settings: Settings) -> _Shelves:
-    items = np.flatnonzero(_offered(baskets, settings))
-    items = items[np.argsort(-baskets.item_counts[items], kind="stable")]
+    items = _best_selling(baskets, _offered(baskets, settings))
     category = finest_category(baskets)
     category_of = category.codes.astype(np.int64)
     shelved = items[np.argsort(category_of[items], kind="stable")]

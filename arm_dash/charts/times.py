@@ -13,20 +13,20 @@ from arm_dash.settings import Rule
 from arm_dash.wording import counted
 
 _NAME_WIDTH = 300
-_CELL_WIDTH = 125  # for text, with seven columns on a laptop's screen
+_DAYPART_WIDTH, _BETWEEN_TEXTS = 80, 6
 _CELL_HEIGHT = 78
 _SHADES = {"none": 1, "weak": 2, "strong": 3}
 _SHADE_SCALE = [
     [0, "rgba(139,149,165,0.08)"],
-    [1 / 3, "rgba(63,116,214,0.1)"],
-    [2 / 3, "rgba(63,116,214,0.27)"],
-    [1, "rgba(63,116,214,0.5)"],
+    [1 / 3, "rgba(63,116,214,0.08)"],
+    [2 / 3, "rgba(63,116,214,0.2)"],
+    [1, "rgba(63,116,214,0.34)"],
 ]
 _FAINT = "rgba(139,149,165,0.45)"
 _FEW_BASKETS = 100  # in a time, for its share to be read like the others
 
 
-def time_grid(grid: pd.DataFrame) -> go.Figure:
+def time_grid(grid: pd.DataFrame, width: int = 980) -> go.Figure:
     """`best_by_time` as a table. A filled cell's `customdata` is its row in the frame."""
     grid = grid.reset_index(drop=True)
     down, across = (
@@ -37,6 +37,7 @@ def time_grid(grid: pd.DataFrame) -> go.Figure:
     )
     rows, columns = down.cat.codes.to_numpy(), across.cat.codes.to_numpy()
     shades = np.full((rows.max() + 1, columns.max() + 1), np.nan)
+    room = (width - _DAYPART_WIDTH) / shades.shape[1] - _BETWEEN_TEXTS
     shades[rows, columns] = grid["evidence"].map(_SHADES).fillna(0)
     cells = {
         "type": "heatmap",
@@ -70,7 +71,7 @@ def time_grid(grid: pd.DataFrame) -> go.Figure:
     pairs = marks(
         is_filled,
         [
-            f"{label(bought, _CELL_WIDTH, 2)}<br>{label(f'→ {also}', _CELL_WIDTH, 2)}"
+            f"{label(bought, room, 2)}<br>{label(f'→ {also}', room, 2)}"
             for (bought,), (also,) in sides
         ],
         [
@@ -83,13 +84,13 @@ def time_grid(grid: pd.DataFrame) -> go.Figure:
         ["–"] * len(empty),
         [f"No pair is shown to beat chance in {counted(n, 'basket')}" for n in empty["baskets"]],
     )
-    top = name_axis([label(name, _CELL_WIDTH, 1) for name in across.cat.categories])
+    top = name_axis([label(name, room, 1) for name in across.cat.categories])
     return figure(
         [cells, blanks, pairs | {"customdata": filled.index.tolist()}],
         64 + _CELL_HEIGHT * len(shades),
         title=chart_title("Deeper blue is stronger evidence in that cell alone"),
         xaxis=top | {"range": top["range"][::-1], "side": "top"},
-        yaxis=name_axis([label(name, _CELL_WIDTH, 2) for name in down.cat.categories]),
+        yaxis=name_axis([label(name, _DAYPART_WIDTH, 2) for name in down.cat.categories]),
         margin={"l": 4, "r": 4, "t": 52, "b": 4},
         showlegend=False,
         dragmode=False,
@@ -99,7 +100,7 @@ def time_grid(grid: pd.DataFrame) -> go.Figure:
 def time_bars(times: pd.DataFrame, rule: Rule, segment: str) -> go.Figure:
     """The share of baskets that hold a rule, at each time of one of `rule_timing`'s segments."""
     times = times[times["segment"] == segment]
-    names = [label(name, _CELL_WIDTH, 1) for name in times["time"]]
+    names = [label(name, room, 1) for name in times["time"]]
     is_thin = times["baskets"] < min(_FEW_BASKETS, times["baskets"].median())
     figures = zip(names, times["count"], times["baskets"], times["support"], strict=True)
     bars = {

@@ -111,7 +111,7 @@ function sendBox(selection) {
 
 // Of marks equally near, the last is drawn on top, and is the one that the hover text describes.
 function ruleAt({ chart, x, y }, reach) {
-  let rule;
+  let rule, nearest = Infinity;
   for (const mark of chart.querySelectorAll(".cartesianlayer .point")) {
     const box = mark.getBoundingClientRect();
     const across = mark.closest(".barlayer")
@@ -119,8 +119,9 @@ function ruleAt({ chart, x, y }, reach) {
       : x - (box.left + box.right) / 2;
     const distance = Math.hypot(across, y - (box.top + box.bottom) / 2);
     const marks = mark.closest(".trace").__data__;
-    const its = distance <= reach && marks[0].trace.customdata?.[marks.indexOf(mark.__data__)];
-    if (its) [rule, reach] = [its, distance];
+    const isNear = distance <= Math.min(nearest, Math.max(reach, box.height / 2));
+    const its = isNear && marks[0].trace.customdata?.[marks.indexOf(mark.__data__)];
+    if (its) [rule, nearest] = [its, distance];
   }
   return rule;
 }

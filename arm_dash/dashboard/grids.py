@@ -27,7 +27,7 @@ _LATER_COLUMNS = (
     "customers", "adjusted_lift", "extra_baskets", "revenue", "extra_profit", "explained_by",
 )  # fmt: skip
 _BADGES = {"evidence": (EVIDENCE_LEVELS, 76), "verdict": (VERDICTS[::-1], 125)}  # worst first
-_WIDEST = 215  # pixels for a column of names
+_WIDEST, _WIDEST_LIST = 215, 560  # pixels for a column of names
 _ROW, _TALL_ROW = 32, 61  # Streamlit wraps text only in rows taller than 4 rem
 _ROWS_JUDGED = 30  # rows are tall if one of the first few needs it
 
@@ -51,7 +51,7 @@ def rule_grid(
 ) -> None:
     """`total` is the number of rules that there are, where `rules` is only the first few."""
     current = session()
-    extent = _extent(len(rules) if total is None else total, "rule")
+    extent = _extent(len(rules) if total is None else total, "rule", bool(on_sort))
     st.caption(f"{extent} Click a rule to open it, or its star to pin it.")
     rules = rules.head(ROWS_SHOWN)
 
@@ -75,7 +75,7 @@ def grid(
 ) -> None:
     """A table of anything but rules."""
     if len(frame) > ROWS_SHOWN:
-        st.caption(_extent(len(frame), "row"))
+        st.caption(_extent(len(frame), "row", bool(on_sort)))
     _grid(
         frame.head(ROWS_SHOWN),
         name,
@@ -156,7 +156,9 @@ def _column(values: "pd.Series[Any]", measure: Measure) -> tuple[pa.Array, Any]:
             values.array.joined(" + ") if is_list else pa.array(values.tolist(), from_pandas=True)
         )
         names = names.cast(pa.large_string())
-        return names, config.Column(label, help=meaning, width=min(_width(names), _WIDEST))
+        widest = _WIDEST_LIST if measure.name == "items" else _WIDEST
+        width = min(_width(pa.concat_arrays([names, pa.array([label], names.type)])), widest)
+        return names, config.Column(label, help=meaning, width=width)
     if measure.kind == "text":
         return pa.array(values), config.Column(label, help=meaning)
     cells = pa.array(values)
@@ -165,13 +167,11 @@ def _column(values: "pd.Series[Any]", measure: Measure) -> tuple[pa.Array, Any]:
     return pc.multiply(cells, 100) if measure.kind == "share" else cells, look
 
 
-def _extent(total: int, noun: str) -> str:
+def _extent(total: int, noun: str, sorts: bool) -> str:
     if total <= ROWS_SHOWN:
         return f"{counted(total, noun)}."
-    return (
-        f"The first {ROWS_SHOWN:,} of {counted(total, noun)}. "
-        "Sorting and the download cover them all."
-    )
+    covering = "Sorting and the download cover" if sorts else "The download has"
+    return f"The first {ROWS_SHOWN:,} of {counted(total, noun)}. {covering} them all."
 
 
 def order_of(name: str, frame: pd.DataFrame) -> tuple[str | None, Callable[[str], None]]:

@@ -35,20 +35,28 @@ def say_notes(notes: Iterable[str]) -> None:
         say(text, "muted")
 
 
+def say_naming(sentence: str, names: Iterable[str]) -> None:
+    """A sentence in which these names stand out."""
+    pattern = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+    parts = enumerate(re.split(rf"(?<= )({pattern})(?=[ :])", sentence))
+    html = "".join(_bold(part) if place % 2 else escape(part) for place, part in parts)
+    st.html(f'<div class="text">{html}</div>')
+
+
+def _bold(text: str) -> str:
+    # A till's capitals are hard to read and a third wider. The text itself stays as it is.
+    return f'<b class="{"quieter" * (text.isupper() and " " in text)}">{escape(text)}</b>'
+
+
 def say_finding(finding: Finding) -> None:
     """Two short lines: the rule, and its figures. Pointing at it shows any name that is cut."""
-
-    def side(names: Sequence[str]) -> str:
-        # A till's capitals are hard to read and a third wider. The text itself stays as it is.
-        text = " + ".join(names)
-        return f'<b class="{"quieter" * (text.isupper() and " " in text)}">{escape(text)}</b>'
-
     rule, others = finding.rule, finding.others
+    bought, also = (_bold(" + ".join(side)) for side in (rule.antecedents, rule.consequents))
     family = f" {finding.kinship}." if finding.kinship else ""
     whole = f"{rule}, in a family with {listed(others, most=20)}" if others else str(rule)
     st.html(
         f'<div class="finding" title="{escape(whole)}">'
-        f"<div>{side(rule.antecedents)} → {side(rule.consequents)}</div>"
+        f"<div>{bought} → {also}</div>"
         f'<div class="muted">{finding.figures}{family}</div></div>'
     )
 

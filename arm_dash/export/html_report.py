@@ -189,7 +189,7 @@ def _shop_charts(baskets: Baskets, settings: Settings) -> Iterator[_Chart]:
     try:
         cells = best_by_time(baskets, settings.only(QUESTIONS["when"].settings))
         notes = ["Each cell has the pair that adds most baskets.", *cells.attrs["notes"]]
-        yield _Chart("When it sells", notes, _drawn(time_grid(cells), "when"))
+        yield _Chart("When it sells", notes, _drawn(time_grid(cells, _WIDTH), "when"))
     except InputError as error:
         yield _Chart("When it sells", [str(error)])
     card = product_scorecard(baskets, settings.only(QUESTIONS["scorecard"].settings), top=None)

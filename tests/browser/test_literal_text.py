@@ -57,12 +57,17 @@ def test_names_stay_literal_on_every_page_and_in_the_report(visitor, marked_up, 
     visitor.type("Note", NOTE)
     names = visitor.drawer.locator(".heading").text_content().split(" → ")
     assert set(names) in ({IMAGE, BOLD}, {MATHS, COLOUR})
-    for tab in ("Counts", "Money", "Trend", "Baskets"):
+    for tab in ("Counts", "Money", "Trend", "When", "Baskets"):
         visitor.tab(tab)
         shows(visitor.drawer.get_by_role("tabpanel"), *names)
     visitor.close_drawer()
 
     for page, texts in {
+        "Ideas": [IMAGE, BOLD, MATHS, COLOUR],
+        "Feed": [FILE_NAME],
+        "Scorecard": [FILE_NAME],
+        "When": ["→"],
+        "Did it work?": names,
         "One product": names,
         "Stores and periods": STORES,
         "Matrix": [IMAGE, BOLD, MATHS, COLOUR],

@@ -125,9 +125,13 @@ def test_on_a_phone_no_word_is_broken_and_nothing_sticks_out(retail, server):
     retail.page.set_viewport_size({"width": 390, "height": 844})
     for (path, tab), content in {
         ("", None): "Top findings",
+        ("ideas", None): "would bring",
+        ("recommend", None): "later baskets",
+        ("products", None): "Click a point",
+        ("compare", "When"): "Every cell",
         ("products", "One product"): "Every partner",
         ("products", "Matrix"): "Click a cell",
-        ("compare", None): "Every rule compared",
+        ("compare", "Stores and periods"): "Every rule compared",
         ("compare", "Does it hold up?"): "strong rules in the earlier",
         ("data", None): "Every row accounted for",
         ("shortlist", None): "1 pinned rule",

@@ -178,3 +178,46 @@ def test_a_product_table_adds_categories(arm_dash, tmp_path):
     )
     run = arm_dash("rules", INVOICES, "--product-table", "kinds.csv", "--level", "Category")
     assert rule_in(run.frame, "Bakery", "Dairy")["count"] == 4
+
+
+def test_baskets_lists_every_basket_behind_a_rule(arm_dash):
+    listed = arm_dash("baskets", SHOP, *GIN_AND_TONIC, "--where", "Store=Harbour").frame
+    harbour = LINES[LINES.Store == "Harbour"]
+    contents = harbour.groupby("Receipt").Product.agg(lambda names: " + ".join(sorted({*names})))
+    expected = contents[sorted(holding("Gin", "Tonic water", lines=harbour))]
+    assert listed.set_index("basket")["items"].to_dict() == expected.to_dict()
+
+
+def test_ideas_are_valued_at_the_given_conversion(arm_dash):
+    idea = rule_in(arm_dash("ideas", SHOP, "--conversion", "25%").frame, "Gin", "Tonic water")
+    missed = len(holding("Gin") - holding("Tonic water"))
+    assert (idea.missed_baskets, idea.gain_baskets) == (missed, missed / 4)
+
+
+def test_the_feed_has_a_list_of_the_given_length_for_every_product(arm_dash):
+    feed = json.loads(arm_dash("recommend", SHOP, "--top", 3, "--format", "json").output)
+    assert len(feed) == 3 * LINES.Product.nunique()
+    assert feed[0]["product"] == LINES.groupby("Product").Receipt.nunique().idxmax()
+
+
+def test_suggest_reads_carts_from_a_file_and_never_writes_over_it(arm_dash, tmp_path):
+    (tmp_path / "carts.txt").write_text("gin,Caviar\nSpaghetti\n")
+    run = arm_dash("suggest", SHOP, "--carts", "carts.txt", "--top", 1, "--ranking", "distinctive")
+    assert run.frame.recommended.tolist() == ["Tonic water", "Pasta sauce"]
+    assert '"Caviar"' in run.messages
+    assert (
+        "also reads" in arm_dash("suggest", SHOP, "--carts", "carts.txt", "-o", "carts.txt").refusal
+    )
+
+
+def test_before_after_counts_both_sides_of_the_date(arm_dash):
+    run = arm_dash("before-after", SHOP, *GIN_AND_TONIC, "--start", "2025-07-01")
+    later = LINES[LINES.Date >= "2025-07-01"]
+    assert run.frame.count_after[0] == len(holding("Gin", "Tonic water", lines=later))
+    assert "add --part weeks" in run.messages
+
+
+def test_the_scorecard_sorts_by_any_column(arm_dash):
+    card = arm_dash("scorecard", SHOP, "--order-by", "revenue").frame
+    revenue = (LINES.Quantity * LINES["Unit price"]).groupby(LINES.Product).sum()
+    assert card["product"].tolist()[:10] == revenue.nlargest(10).index.tolist()

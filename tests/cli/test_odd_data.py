@@ -24,6 +24,11 @@ ODD = {
 RULE = ["--bought", "Tea", "--also-bought", "Jam"]
 OPTIONS = {
     "product": ["--product", "Tea"],
+    "alternatives": ["--product", "Tea"],
+    "suggest": ["--carts", "odd.csv"],
+    "before-after": [*RULE, "--start", "2026-01-14"],
+    "baskets": RULE,
+    "timing": RULE,
     "explain": RULE,
     "trend": RULE,
     "what-if": [*RULE, "--conversion", 0.1],
@@ -33,9 +38,18 @@ OPTIONS = {
 }
 # What the data cannot answer, and is told so.
 REFUSED = {
-    "one basket": {"compare", "holdout"},
-    "one product": {"explain", "trend", "what-if", "drill"},
-    "no pairs": {"what-if"},
+    "one basket": {"compare", "holdout", "backtest", "before-after"},
+    "one product": {
+        "explain",
+        "trend",
+        "what-if",
+        "drill",
+        "baskets",
+        "timing",
+        "backtest",
+        "before-after",
+    },
+    "no pairs": {"what-if", "backtest", "before-after"},
 }
 
 
@@ -43,11 +57,13 @@ REFUSED = {
 @pytest.mark.parametrize("case", ODD)
 def test_every_format_gives_the_same_rows_or_a_message(arm_dash, tmp_path, case, command):
     rows = [
-        f"{number},2026-01-1{number},{['North', 'South'][number % 2]},{name},{name[0]} range,2.5\n"
+        f"{number},2026-01-1{number},{['North', 'South'][number % 2]},{name},{name[0]} range,2.5,C{number % 4}\n"
         for number, basket in enumerate(ODD[case], start=1)
         for name in basket
     ]
-    (tmp_path / "odd.csv").write_text("Order,Date,Store,Product,Category,Price\n" + "".join(rows))
+    (tmp_path / "odd.csv").write_text(
+        "Order,Date,Store,Product,Category,Price,Customer\n" + "".join(rows)
+    )
     pins = (Pin(Rule(("Tea",), ("Jam",)), "=note"), Pin(Rule(("Gone",), (LONG,))))
     (tmp_path / "pins.json").write_bytes(dump_work(SavedWork(pins=pins)))
 

@@ -1,5 +1,7 @@
 """Odd data gives every page something to say, and never an exception."""
 
+from datetime import date
+
 import pytest
 
 from arm_dash.dashboard.app import pages
@@ -47,9 +49,21 @@ def test_every_page_and_tab_works(page, case):
         page.go_to(path)
         assert content in page.text and "sales.csv" in page.text
         assert not page.faults or (case == "one basket" and path in pages()["Compare"])
-    for tab in ("Products and baskets", "Frequent itemsets"):
+    # The rest may say what the data lacks, in a notice that is no error.
+    page.work.choices |= {"trial cart": ["tea"], "change date": date(2026, 1, 15)}
+    for tab in (
+        "Products and baskets",
+        "Frequent itemsets",
+        *pages()["Ideas"],
+        "Carts",
+        "Scorecard",
+        "When",
+    ):
         page.go_to(tab)
         assert not page.faults
+    for tab in ("Feed", "Did it work?"):
+        page.go_to(tab)
+        assert "notice problem" not in str(page.faults)
 
     parts = (
         "Stores and dates",
@@ -59,7 +73,7 @@ def test_every_page_and_tab_works(page, case):
     )
     page.go_to("Rules", **dict.fromkeys(parts, True))
     page.session.show_rule(rule)
-    for tab in ("Evidence", "Counts", "Money", "Trend", "Baskets"):
+    for tab in ("Evidence", "Counts", "Money", "Trend", "When", "Baskets"):
         page.go_to("Shortlist", detail=tab)
         assert page.text.count("tea → jam") == 2
 
@@ -68,6 +82,17 @@ def test_a_feature_whose_column_is_missing_says_what_it_needs(page):
     page.upload(("baskets.txt", "tea,jam\ntea,jam\ntea,bun\n"))
     page.go_to("Stores and periods")
     assert "needs a store, segment or date column" in page.text
+    needs = {
+        "When": "needs a date",
+        "Did it work?": "needs a date",
+        "Ideas": "no prices",
+        "Feed": "no product codes",
+        "Scorecard": "need a customer column",
+        "One product": "need a customer column",
+    }
+    for tab, need in needs.items():
+        page.go_to(tab)
+        assert need in page.text
     page.session.show_rule(Pin(Rule(("tea",), ("jam",))))
     for tab, need in {"Money": "needs a price", "Trend": "needs a date"}.items():
         page.go_to("Compare", detail=tab)

@@ -6,7 +6,8 @@ import pytest
 from arm_dash import Rule, Settings, find_rules, read_export
 from arm_dash.export.html_report import to_report
 from arm_dash.export.pins import pinned_rules
-from arm_dash.export.settings_file import Pin
+from arm_dash.export.settings_file import Change, Pin
+from arm_dash.synthetic import Promotion, shop_lines
 from tests.browser.driver import chromium
 from tests.sample_files import CASES, SHOP
 
@@ -49,7 +50,10 @@ def test_it_gives_findings_pins_charts_the_reading_and_the_settings(show):
     bacon = lines.Receipt[lines.Product == "Bacon"].nunique()
     strong = (rules.evidence == "strong").sum()
     assert f"{strong} of {len(rules):,} rules beat chance" in page.inner_text(".headline")
-    assert "Spaghetti" in page.inner_text("ol")
+    ideas, findings = page.locator("ol").all_inner_texts()
+    assert page.locator("h2").first.inner_text() == "Ideas"
+    assert ideas.startswith("Offer Spaghetti with Pasta sauce") and "Spaghetti" in findings
+    assert "Saturday" in page.text_content("#when") and page.locator("#products .point").count()
     first, second = page.locator(".pin").all_inner_texts()
     assert f"Of {bacon} baskets with Bacon" in first
     assert "Breakfast offer" in first
@@ -98,3 +102,17 @@ def test_a_graph_of_long_names_fits_one_printed_page(show):
     reading = read_export(pairs * 6)
     page = show(to_report(find_rules(reading.baskets), reading, Settings()))
     assert page.locator(".whole:has(#graph)").bounding_box()["height"] < 935  # US Letter
+
+
+def test_a_pinned_change_gets_its_verdict_and_its_chart(show, tmp_path):
+    offer = Promotion("Bananas", "Crisps", chance=0.3, start="2025-07-01")
+    shop_lines(promotion=offer).to_csv(tmp_path / "promoted.csv", index=False)
+    reading = read_export(tmp_path / "promoted.csv")
+    pins = [
+        Pin(Rule("Bananas", "Crisps"), change=Change(day)) for day in (offer.start, "2026-03-01")
+    ]
+    page = show(to_report(pinned_rules(reading.baskets, pins), reading, Settings(), pins))
+    answered, waiting = page.locator(".pin").all_inner_texts()
+    assert "Did it work? Up." in answered and "none from 2026-03-01 on yet" in waiting
+    assert page.locator("#change-0 .point").count() and not page.locator("#change-1").count()
+    assert "Ideas" not in page.locator("h2").all_inner_texts()

@@ -1,11 +1,13 @@
 import json
 import os
 import random
+from dataclasses import replace
+from datetime import date
 
 import pytest
 
 from arm_dash import InputError
-from arm_dash.export.settings_file import MAX_BYTES, Pin, SavedWork, dump_work, load_work
+from arm_dash.export.settings_file import MAX_BYTES, Change, Pin, SavedWork, dump_work, load_work
 from arm_dash.reading.options import ReadOptions
 from arm_dash.settings import Rule, Settings
 from tests.sample_files import VERSION_1_SETTINGS
@@ -57,6 +59,7 @@ def test_a_version_1_file_loads():
 
 def test_what_is_saved_loads_again():
     pin = Pin(Rule(('=a"\\',), ("</script>", "牛奶")), "two\nlines", "<b>")
+    pin = replace(pin, change=Change(date(2026, 3, 1), "2026-03-31", ["Leeds"]))
     work = SavedWork(ReadOptions(segments=(), separator="tab"), Settings(max_length=None), (pin,))
     assert load_work(dump_work(work)) == work
 
@@ -78,6 +81,7 @@ def test_a_file_saved_again_by_notepad_loads(encoding):
         (edited(settings={"min_lfit": 2}), "min_lfit"),
         (edited(settings={"min_confidence": 50}), "share from 0 to 1"),
         (edited(pins=[{"antecedents": ["Gin"]}]), "each side"),
+        (edited(pins=[{"antecedents": ["a"], "consequents": ["b"], "change": {"end": 1}}]), "date"),
         (edited(files=["sales.csv"]), "files"),
         (edited(reading={"product_tables": ["prices.csv"]}), "product_tables"),
     ],

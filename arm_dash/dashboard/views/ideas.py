@@ -10,7 +10,7 @@ from arm_dash.dashboard.downloads import downloadable
 from arm_dash.dashboard.grids import grid, rule_grid, rules_of
 from arm_dash.dashboard.notices import show_heading
 from arm_dash.dashboard.pinning import rule_line
-from arm_dash.dashboard.text import say, say_notes
+from arm_dash.dashboard.text import say, say_naming, say_notes
 from arm_dash.dashboard.view import Tab, View
 from arm_dash.dashboard.widgets import conversion_box, pick, side_by_side
 from arm_dash.questions import QUESTIONS
@@ -43,8 +43,8 @@ def _offers(question: str, view: View) -> None:
     rule_at = rules_of(offers, view.settings.level)
     with st.container(gap="xsmall", key="offers"):
         for row, sentence in enumerate(offers["sentence"].head(_TOLD)):
-            with rule_line(rule_at(row)):
-                say(sentence)
+            with rule_line(pin := rule_at(row)):
+                say_naming(sentence, pin.rule.antecedents + pin.rule.consequents)
     say_notes(offers.attrs["notes"])
     title, file_name = counted(len(offers), noun), f"{question}.csv"
     with downloadable(view, question, title, file_name, offers, by=by, conversion=conversion):

@@ -10,9 +10,10 @@ from arm_dash.dashboard.downloads import csv_button, show_command
 from arm_dash.dashboard.grids import grid, main_columns, rule_grid, rules_of, sort_box, sort_rules
 from arm_dash.dashboard.notices import show_heading
 from arm_dash.dashboard.session import cart_name, session
-from arm_dash.dashboard.text import explaining, say, say_notes
+from arm_dash.dashboard.text import say, say_notes
 from arm_dash.dashboard.view import Tab, View
 from arm_dash.dashboard.widgets import draw, pick, pick_products, side_by_side
+from arm_dash.errors import InputError
 from arm_dash.questions import QUESTIONS
 from arm_dash.wording import listed
 
@@ -45,12 +46,15 @@ def _show(view: View) -> None:
     _partners(view, cart, direction)
     if len(cart) == 1:
         st.subheader("Its alternatives", anchor=False)
-        with explaining():
-            _alternatives(view.using(QUESTIONS["alternatives"].settings), *cart)
+        _alternatives(view.using(QUESTIONS["alternatives"].settings), *cart)
 
 
 def _alternatives(view: View, product: str) -> None:
-    found = view.ask(find_alternatives, product)
+    try:
+        found = view.ask(find_alternatives, product)
+    except InputError as error:  # which is no fault of the page's main answer
+        say_notes([str(error)])
+        return
     with side_by_side():
         say(found.sentence)
         if len(found.alternatives):

@@ -100,7 +100,7 @@ def time_grid(grid: pd.DataFrame, width: int = 980) -> go.Figure:
 def time_bars(times: pd.DataFrame, rule: Rule, segment: str) -> go.Figure:
     """The share of baskets that hold a rule, at each time of one of `rule_timing`'s segments."""
     times = times[times["segment"] == segment]
-    names = [label(name, room, 1) for name in times["time"]]
+    names = [label(name, _NAME_WIDTH, 1) for name in times["time"]]
     is_thin = times["baskets"] < min(_FEW_BASKETS, times["baskets"].median())
     figures = zip(names, times["count"], times["baskets"], times["support"], strict=True)
     bars = {

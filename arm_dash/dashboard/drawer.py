@@ -55,7 +55,7 @@ def _detail(view: View, opened: Pin) -> None:
     if session().opened is not opened or (session().wanted_files and is_fragment_run()):
         st.rerun()
     say(str(opened.rule), "heading")
-    pin_controls(opened, "detail")
+    pin_controls(opened)
     if view.days and opened.level == view.settings.level:
         label = ":primary[Did a promotion or a shelf move work?]"
         st.button(

@@ -15,17 +15,16 @@ from arm_dash.dashboard.widgets import bound
 from arm_dash.export.settings_file import Pin
 
 
-def pin_controls(rule: Pin, place: str) -> None:
+def pin_controls(rule: Pin) -> None:
     """The first button stays where it is, for a click that is already on its way."""
     work = session().work
     is_pinned = rule in work.pinned
     with st.container(horizontal=True, vertical_alignment="center"):
         label = "★ On the shortlist" if is_pinned else "☆ Pin to the shortlist"
-        st.button(label, key=f"pin-{place}", on_click=work.pin, args=[rule], width=170)
-        note_box(rule, place)
+        st.button(label, key="pin", on_click=work.pin, args=[rule], width=170)
+        note_box(rule, "detail")
         st.button(
             "Unpin",
-            key=f"unpin-{place}",
             on_click=work.unpin,
             args=[rule],
             disabled=not is_pinned,

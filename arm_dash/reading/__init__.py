@@ -1,1 +1,4 @@
-"""From a file or a frame to baskets, with an account of every row."""
+"""Sales exports to baskets: `read.read_export`, steered by `options.ReadOptions`.
+
+`steps` lists what happens, in order. Each step is right, or it asks.
+"""

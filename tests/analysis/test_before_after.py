@@ -181,8 +181,8 @@ def test_a_date_that_is_still_to_come_can_be_told_from_a_mistake(shop):
     ("without", "choices", "message"),
     [
         (None, {"date": "2025-01-01"}, "none before 2025-01-01"),
-        (None, {"date": "1 July"}, "date must be a day"),
-        (None, {"date": None}, "date must be a day"),
+        (None, {"date": "1 July"}, "date must be a date"),
+        (None, {"date": None}, "date must be a date"),
         (None, {"end": "2025-06-30"}, "before the date"),
         (None, {"control": "Leeds"}, 'no Store called "Leeds"'),
         (None, {"control": "Station", "where": {"Store": "Station"}}, "No store but the controls"),

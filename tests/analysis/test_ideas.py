@@ -153,7 +153,7 @@ def test_a_bare_tiny_file_gets_an_empty_table_and_is_told_what_is_missing(find, 
     [
         ({"conversion": 10}, "share from 0 to 1"),
         ({"conversion": "10%"}, "share from 0 to 1"),
-        ({"by": "lift"}, "sorted by"),
+        ({"by": "lift"}, "by must be one of"),
         ({"by": "profit"}, "profit or cost column"),
     ],
 )

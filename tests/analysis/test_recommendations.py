@@ -193,7 +193,7 @@ def test_the_hit_rate_on_a_real_shop():
 @pytest.mark.parametrize(
     ("ask", "cause"),
     [
-        (lambda baskets: recommend(baskets, 0), "length of each list"),
+        (lambda baskets: recommend(baskets, 0), "top must be a whole number"),
         (lambda baskets: recommend(baskets, ranking="lift"), "ranking must be"),
         (lambda baskets: suggest(baskets, ["Tea", "Jam"]), "lists of product names"),
         (lambda baskets: backtest(baskets, split="soon"), "split must be a date"),

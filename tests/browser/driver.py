@@ -33,7 +33,8 @@ _PLACE_OF_MARK = """([key, rule]) => {
     const marks = mark.closest(".trace").__data__;
     const text = marks[0].trace.customdata?.[marks.indexOf(mark.__data__)];
     const sides = text && JSON.parse(decodeURIComponent(text));
-    return sides?.antecedents && `${sides.antecedents.join(" + ")} → ${sides.consequents.join(" + ")}` || sides;
+    if (!sides?.antecedents) return sides; // a product's name
+    return `${sides.antecedents.join(" + ")} → ${sides.consequents.join(" + ")}`;
   };
   const box = [...document.querySelectorAll(`.st-key-${key}-frame .cartesianlayer .point`)]
     .find((mark) => (rule ? ruleOf(mark) === rule : ruleOf(mark)))

@@ -23,7 +23,7 @@ def marked_up(tmp_path):
     lines = [
         (
             f"R{receipt}",
-            f"2026-{1 + receipt % 12:02}-15",
+            f"2026-{1 + receipt // 4 % 12:02}-15",
             STORES[receipt // 2 % 2],
             name,
             f"*{receipt % 2}*",

@@ -68,6 +68,7 @@ def test_a_pinned_date_is_answered_by_the_next_file(visitor, tmp_path):
     visitor.expects_refusal = True
     visitor.main.get_by_test_id("stDateInput").first.get_by_role("spinbutton").first.click()
     visitor.page.keyboard.type("20250701")
+    visitor.click(visitor.heading)
     visitor.click("Pin to the shortlist")
     expect(visitor.main).to_contain_text("none from 2025-07-01 on yet")
     visitor.go_to("Shortlist")

@@ -49,7 +49,7 @@ REFUSED = {
         "backtest",
         "before-after",
     },
-    "no pairs": {"what-if", "backtest", "before-after"},
+    "no pairs": {"what-if", "backtest"},
 }
 
 
@@ -57,7 +57,8 @@ REFUSED = {
 @pytest.mark.parametrize("case", ODD)
 def test_every_format_gives_the_same_rows_or_a_message(arm_dash, tmp_path, case, command):
     rows = [
-        f"{number},2026-01-1{number},{['North', 'South'][number % 2]},{name},{name[0]} range,2.5,C{number % 4}\n"
+        f"{number},2026-01-1{number},{['North', 'South'][number % 2]},{name},{name[0]} range,2.5,"
+        f"C{number % 4}\n"
         for number, basket in enumerate(ODD[case], start=1)
         for name in basket
     ]

@@ -1,1 +1,1 @@
-"""One file for each page of the dashboard."""
+"""A module for each question on the page, named after it. Each offers its `TABS`."""

@@ -9,7 +9,6 @@ from arm_dash.analysis.scope import days_of
 from arm_dash.charts.times import week_lines
 from arm_dash.dashboard.downloads import csv_button, show_command
 from arm_dash.dashboard.notices import show_heading
-from arm_dash.dashboard.pinning import pin_controls
 from arm_dash.dashboard.session import session, side_names
 from arm_dash.dashboard.text import say, say_notes
 from arm_dash.dashboard.view import Tab, View
@@ -39,7 +38,7 @@ def _show(view: View) -> None:
     if not (pin := _choose(view)):
         say("Choose what is bought, what should be added to it, and the first day.", "notice")
         return
-    pin_controls(pin, "change")
+    _pin_button(pin)
     effect = view.kept(judge_pin, pin, lambda: judge_pin(view.baskets, pin, view.settings))
     say(effect.sentence, "notice")
     with side_by_side():
@@ -54,6 +53,17 @@ def _show(view: View) -> None:
         csv_button("weeks.csv", lambda: effect.weeks, "Download the weeks")
     assert pin.change
     show_command(view, "before-after", "before_after.csv", rule=pin.rule, **vars(pin.change))
+
+
+def _pin_button(pin: Pin) -> None:
+    """It has no callback, which would pin the date that stood here before one was typed."""
+    work = session().work
+    label = "★ On the shortlist" if pin in work.pinned else "☆ Pin to the shortlist"
+    with side_by_side():
+        if st.button(label, key="pin change", width=170):
+            work.pin(pin)
+            st.rerun()
+        st.caption("A pin keeps its date, so that each later export answers it afresh.")
 
 
 def _choose(view: View) -> Pin | None:

@@ -1,247 +1,243 @@
 """The reason, if any, for which each line is left out. The first that applies is the one given."""
 
 import re
-from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from arm_dash.arrays import Ints
-from arm_dash.reading.columns import Column, Lookup
-from arm_dash.reading.evidence import (
-    FEW,
-    HALF,
-    MOST,
-    SOME,
-    Codes,
-    Groups,
-    combined,
-    count_codes,
-    first_known,
-    where,
-)
-from arm_dash.reading.grouping import Grouping, id_columns
+from arm_dash.arrays import Bools, Floats, Ints
+from arm_dash.reading import checks
+from arm_dash.reading import vocabulary as words
+from arm_dash.reading.amounts import are_close
+from arm_dash.reading.checks import FEW, HALF, MOST, SOME, Codes, Lookup, Rows, combined, where
+from arm_dash.reading.columns import Column
+from arm_dash.reading.grouping import Grouped, in_several_files
 from arm_dash.reading.headings import squash
-from arm_dash.reading.lines import Lines, Reason
-from arm_dash.reading.money import are_close
+from arm_dash.reading.lines import Reason
 from arm_dash.reading.numbers import as_mask, matches
-from arm_dash.reading.options import ReadOptions
-from arm_dash.reading.platforms import Platform
-from arm_dash.reading.products import Products
-from arm_dash.reading.questions import Remarks
-from arm_dash.reading.sales import Sales
-from arm_dash.reading.vocabulary import (
-    ABSENT,
-    CANCELLED,
-    NOT_CANCELLED,
-    NOT_GOODS,
-    TOTAL_ROW,
-    TOTALS,
-)
+from arm_dash.reading.products import are_listed
+from arm_dash.reading.sales import with_order_discounts
 from arm_dash.wording import quoted
 
-__all__ = ["first_reasons", "lines_in", "marked", "overlaps", "stock_notes"]
-
 _FEWEST_TOTALS = 3
-_UNSET = "^(" + "|".join(map(re.escape, ABSENT)) + r"|0[.,]0+|0000-.*|not? .*|.*partial.*)$"
+_UNSET = "^(" + "|".join(map(re.escape, words.ABSENT)) + r"|0[.,]0+|0000-.*|not? .*|.*partial.*)$"
+_NOTHING = 1e-9
+_SIEVE_SLOTS = 2**24
+_NO_ROWS = np.empty(0, np.int32)
 
 
-def marked(reasons: Ints, rows: Ints, reason: Reason) -> Ints:
-    """`reasons` with this one for those of the rows that are still in use."""
-    if len(rows):
-        reasons = reasons.copy()
-        reasons[rows[reasons[rows] == Reason.USED]] = reason
-    return reasons
+def clean_lines(sold: Grouped) -> tuple[Grouped, Ints]:
+    """The sales with whole orders' discounts and any further charges, and each line's reason."""
+    lines, cleans = sold.lines, sold.lines.given.cleans
+    reasons = np.zeros(lines.total, np.int8) if lines.reasons is None else lines.reasons.copy()
+    for column in lines.all("basket") if cleans("totals") else ():
+        _mark(reasons, _no_ids(column), Reason.NOT_DATA)
+    nameless = sold.product.rows(sold.product.values == 0)
+    has_details = np.any([column.codes[nameless] for column in lines.all()], axis=0)
+    _mark(reasons, nameless[~has_details], Reason.EMPTY)
+    _mark(reasons, nameless, Reason.NO_PRODUCT)
+    if cleans("totals") and lines.is_itemised:
+        for column in lines.all("status"):
+            _mark(reasons, _not_goods(sold, column), Reason.NOT_DATA)
+        _mark(reasons, _named_totals(sold), Reason.NOT_DATA)
+        _mark(reasons, _sums(sold, reasons), Reason.NOT_DATA)
+    _mark(reasons, where(lines.total, lambda span: sold.baskets[span] == 0), Reason.NO_ID)
+    for column in lines.all("status") if cleans("cancelled") else ():
+        _mark(reasons, _cancelled(sold, column), Reason.CANCELLED)
+    if cleans("quantities"):
+        rows = sold.money.units.rows(sold.money.units.values == 0)
+        _mark(reasons, rows[~(sold.money.amount(rows) < 0)], Reason.NO_QUANTITY)
+    if cleans("overlaps") and sold.series is not None:
+        _mark_overlaps(sold, sold.series, reasons)
+    sold = replace(sold, money=with_order_discounts(sold, reasons == Reason.USED))
+    if sold.money.may_be_negative:
+        is_charge = _mark_negative_lines(sold, reasons)
+        sold = replace(sold, products=replace(sold.products, is_charge=is_charge))
+    if cleans("stock-notes"):
+        _mark(reasons, _stock_notes(sold, reasons), Reason.STOCK_NOTE)
+    return sold, reasons
 
 
-def lines_in(groups: Codes, rows: Ints) -> Ints:
-    """All lines of the groups that these lines belong to."""
-    if not len(rows):
-        return rows
-    chosen = np.zeros(int(groups.max()) + 1, bool)
-    chosen[groups[rows]] = True
-    return where(len(groups), Lookup(groups, chosen).at)
+def _in_use(reasons: Ints, rows: Ints) -> Ints:
+    return rows.compress(reasons[rows] == Reason.USED)
 
 
-def first_reasons(
-    lines: Lines,
-    decided: ReadOptions,
-    platform: Platform | None,
-    grouping: Grouping,
-    products: Products,
-    sales: Sales,
-    remarks: Remarks,
-) -> Ints:
-    """What the line itself and its order's status say."""
-    reasons = np.zeros(len(lines), np.int8) if lines.reasons is None else lines.reasons
-    statuses = [lines.columns[name] for name in decided.status or ()]
-    if decided.cleans("totals"):
-        for rows in _not_data(lines, decided):
-            reasons = marked(reasons, rows, Reason.NOT_DATA)
-    nameless = _lines_with(Lookup(sales.product.codes, sales.product.values == 0))
-    filled = [lines.columns[name].codes[nameless] > 0 for name in decided.columns() if name]
-    reasons = marked(reasons, nameless[np.sum(filled, axis=0) == 0], Reason.EMPTY)
-    reasons = marked(reasons, nameless, Reason.NO_PRODUCT)
-    if decided.cleans("totals") and lines.item is None:
-        for column in statuses:
-            reasons = marked(reasons, _not_goods(column, platform), Reason.NOT_DATA)
-        reasons = marked(reasons, _named_totals(products, grouping, sales), Reason.NOT_DATA)
-        reasons = marked(
-            reasons, _sums(products, grouping, sales, reasons, remarks), Reason.NOT_DATA
-        )
-    reasons = marked(
-        reasons, where(len(lines), lambda span: grouping.baskets[span] == 0), Reason.NO_ID
-    )
-    for column in statuses if decided.cleans("cancelled") else ():
-        rows = _cancelled(column, _orders(lines, decided, platform, grouping))
-        # A negative line acts as a return, unless the sale that it reverses is cancelled with it.
-        entry = combined([grouping.baskets[rows], sales.product.at(rows)])
-        rows = rows[np.isin(entry, entry[sales.quantity(rows) >= 0])]
-        reasons = marked(reasons, rows, Reason.CANCELLED)
-    if decided.cleans("quantities") and sales.units:
-        rows = _lines_with(Lookup(sales.units.codes, sales.units.values == 0))
-        reasons = marked(reasons, rows[~(sales.amount(rows) < 0)], Reason.NO_QUANTITY)
-    return reasons
+def _mark(reasons: Ints, rows: Ints, reason: Reason) -> None:
+    reasons[_in_use(reasons, rows)] = reason
 
 
-def overlaps(reasons: Ints, lines: Lines, grouping: Grouping, sales: Sales) -> Ints:
-    """Where exports overlap, keep the last copy of each line, and none if one was cancelled."""
-    if grouping.series is None:
-        return reasons
-    baskets, files, reasons = grouping.baskets, lines.files, reasons.copy()
-    first = first_known(baskets, files, grouping.total)
-    rows = lines_in(
-        baskets, where(len(lines), lambda span: first.take(baskets[span]) != files[span])
-    )
-    rows = rows[np.isin(reasons[rows], (Reason.USED, Reason.CANCELLED))]
-    same = [
-        baskets[rows],
-        grouping.series[files[rows]],
-        sales.product.at(rows),
-        sales.quantity(rows),
-    ]
-    line = combined(same)
-    line = combined([line, pd.Series(line).groupby([line, files[rows]]).cumcount().to_numpy()])
-    reasons[rows[np.isin(line, line[reasons[rows] == Reason.CANCELLED])]] = Reason.CANCELLED
-    reasons[rows[pd.Index(line).duplicated(keep="last")]] = Reason.OVERLAP
-    return reasons
-
-
-def stock_notes(reasons: Ints, grouping: Grouping, sales: Sales) -> Ints:
-    """A blank or zero price is still a sale. A stock note is rare, and its name never sells."""
-    if not sales.price or not (sales.price.values <= 0).any():
-        return reasons
-    baskets, product, price = grouping.baskets, sales.product, sales.price
-    unpaid = where(len(reasons), lambda span: (price.at(span) <= 0) & (reasons[span] == 0))
-    rows = lines_in(baskets, unpaid)
-    rows = rows[reasons[rows] == Reason.USED]
-    rows = rows[~np.isin(baskets[rows], baskets[rows[~(price.at(rows) <= 0)]])]
-    is_other = reasons == Reason.USED
-    is_other[rows] = False
-    sells = np.zeros(len(product.values), bool)
-    sells[product.codes[is_other]] = True
-    rows = rows[~np.isin(product.at(rows), product.values[sells])]
-    is_rare = len(np.unique(baskets[rows])) <= max(FEW * grouping.total, 1)
-    return marked(reasons, rows, Reason.STOCK_NOTE) if is_rare else reasons
-
-
-def _lines_with(flags: Lookup) -> Ints:
-    return where(len(flags.codes), flags.at) if flags.values.any() else np.empty(0, np.int32)
-
-
-def _not_data(lines: Lines, decided: ReadOptions) -> Iterator[Ints]:
+def _no_ids(column: Column) -> Ints:
     """The lines whose id is a word such as Total, or the column's own heading."""
-    for name in decided.basket or ():
-        column = lines.columns[name]
-        worded = np.flatnonzero(~as_mask(pc.ascii_is_decimal(column.values)))
-        odd = np.zeros(len(column.values), bool)
-        odd[worded] = matches(column.values.take(worded), f"{TOTAL_ROW}|^{re.escape(name)}$")
-        yield _lines_with(Lookup(column.codes, odd))
+    is_odd = ~as_mask(pc.ascii_is_decimal(column.values))
+    pattern = f"{words.TOTAL_ROW}|^{re.escape(column.name)}$"
+    is_odd[is_odd] = matches(column.values.filter(is_odd), pattern)
+    return Lookup(column.codes, is_odd).rows()
 
 
-def _not_goods(column: Column, platform: Platform | None) -> Ints:
-    """Payments and order headers, where other lines are marked as the goods."""
-    if platform and platform.name == "Lightspeed" and squash(column.name) == "linetype":
-        return _lines_with(Lookup(column.codes, ~column.matching("^sale line$").values))
-    has_goods = column.matching("^(items?|products?|goods|sales?( line)?|artikel)$").values.any()
-    return _lines_with(column.matching(NOT_GOODS)) if has_goods else np.empty(0, np.int32)
+def _not_goods(sold: Grouped, kinds: Column) -> Ints:
+    """Payments, order headers and mere views, where other lines are marked as the goods."""
+    is_other = kinds.matches(words.NOT_GOODS) & kinds.matches(words.GOODS).any()
+    is_other |= kinds.matches("^(sale|order|invoice)$") & kinds.matches(words.GOODS_LINE).any()
+    if names := kinds.values.filter(is_other).to_pylist():
+        sold.lines.note(f'Left out as no goods sold, by their "{kinds.name}": {quoted(names)}.')
+    return Lookup(kinds.codes, is_other).rows()
 
 
-def _named_totals(products: Products, grouping: Grouping, sales: Sales) -> Ints:
+def _named_totals(sold: Grouped) -> Ints:
     """A yoghurt may be called Total. A total of that name has no id, or follows most receipts."""
-    named = matches(products.column.values, f"^({TOTALS}):?$")
-    rows = _lines_with(Lookup(sales.product.codes, named))
-    product = sales.product.at(rows)
-    is_total = np.bincount(product)[product] > HALF * grouping.total
-    is_total |= ~matches(products.column.values, "^(total|sum)$")[sales.product.codes[rows]]
-    if sales.units:  # it has no quantity, unlike the goods
-        is_total |= sales.units.codes[rows] == 0
-    return rows.compress(is_total | (grouping.baskets[rows] == 0))
+    names = sold.products.column
+    rows = sold.product.rows(names.matches(f"^({words.TOTALS}):?$"))
+    product = sold.product.at(rows)
+    is_total = (np.bincount(product)[product] > HALF * sold.total) | (sold.baskets[rows] == 0)
+    is_total |= ~names.matches("^(total|sum)$")[names.codes[rows]]
+    if quantity := sold.lines.one("quantity"):  # it has none, unlike the goods
+        is_total |= quantity.codes[rows] == 0
+    return rows.compress(is_total)
 
 
-def _sums(
-    products: Products, grouping: Grouping, sales: Sales, reasons: Ints, remarks: Remarks
-) -> Ints:
+def _sums(sold: Grouped, reasons: Ints) -> Ints:
     """The lines of names whose amount keeps matching the sum of their order's other lines."""
-    if not sales.price:
-        return np.empty(0, np.int32)
-    rows = Groups.whole(grouping.baskets, grouping.total).rows
-    rows = rows[reasons[rows] == Reason.USED]
-    basket, product = combined([grouping.baskets[rows]]), sales.product.at(rows)
-    amounts = np.nan_to_num(sales.amount(rows))
-    largest = np.zeros(len(rows))
+    if not sold.money.price:
+        return _NO_ROWS
+    rows = _in_use(reasons, checks.Groups.whole(sold.baskets, sold.total).rows)
+    basket, product = combined([sold.baskets[rows]]), sold.product.at(rows)
+    amounts, largest = np.nan_to_num(sold.money.amount(rows)), np.zeros(len(rows))
     np.maximum.at(largest, basket, np.abs(amounts))
     is_top = np.abs(amounts) == largest[basket]
     rest = np.bincount(basket, amounts * ~is_top)[basket]
     is_telling = rest != 0  # a single product and its total cannot be told apart
     is_sum = is_top & is_telling & are_close(np.abs(amounts), np.abs(rest))
-    sums, tried = (np.bincount(product, one, len(products.names)) for one in (is_sum, is_telling))
-    is_total = (sums > 0) & (sums >= MOST * tried)
-    if sums[is_total].max(initial=0) < _FEWEST_TOTALS or sums[is_total].sum() < SOME * (
-        basket.max() + 1
-    ):
-        return np.empty(0, np.int32)
-    names = [products.names[one] for one in np.flatnonzero(is_total)]
-    remarks.note(
-        f"Left out as totals or payments, since they sum up their orders: {quoted(names)}."
-    )
-    return _lines_with(Lookup(sales.product.codes, is_total[sales.product.values]))
+    names = sold.products.names
+    sums, tried = (np.bincount(product, one, len(names)) for one in (is_sum, is_telling))
+    sums = sums * (sums >= MOST * tried)
+    if sums.max() < _FEWEST_TOTALS or sums.sum() < SOME * (basket.max() + 1):
+        return _NO_ROWS
+    found = quoted([names[one] for one in np.flatnonzero(sums)])
+    sold.lines.note(f"Left out as totals or payments, since they sum up their orders: {found}.")
+    return sold.product.rows(sums[sold.product.values] > 0)
 
 
-def _orders(
-    lines: Lines, decided: ReadOptions, platform: Platform | None, grouping: Grouping
-) -> Codes | None:
-    """Each line's order, which is less than its basket where that is a customer's day."""
-    if lines.item or any(
-        lines.columns[name].role != "customer" and name != decided.customer
-        for name in id_columns(decided)
-    ):
-        return grouping.baskets
-    known = platform.roles.get("basket") if platform else None
-    ids = [
-        c
-        for c in lines.columns.values()
-        if squash(c.name) == known or (c.role == "basket" and not known)
-    ]
-    if not ids:
-        return None
-    codes = ids[0].codes
-    codes = codes[np.maximum.accumulate(np.where(codes > 0, np.arange(len(codes)), 0))]
-    return combined([grouping.baskets, codes])
-
-
-def _cancelled(column: Column, orders: Codes | None) -> Ints:
+def _cancelled(sold: Grouped, status: Column) -> Ints:
     """The lines that a status cancels, directly or through their order's first line."""
-    if column.role == "flag":
-        cancels = ~column.matching(_UNSET).values
-    else:
-        cancels = column.matching(CANCELLED).values & ~column.matching(NOT_CANCELLED).values
-    rows = _lines_with(Lookup(column.codes, cancels))
-    if orders is None or not len(rows) or column.filled == 1 or not orders.any():
+    cancels = status.matches(words.CANCELLED) & ~status.matches(words.NOT_CANCELLED)
+    cancels = ~status.matches(_UNSET) if status.role == "flag" else cancels
+    rows = Lookup(status.codes, cancels).rows()
+    if len(rows) and status.filled < 1 and (orders := _orders(sold)) is not None and orders.any():
+        filled = checks.count_codes(orders[status.codes > 0], int(orders.max()) + 1)[1:]
+        is_named_so = re.search("order|cancel+edat", squash(status.name))
+        if (is_named_so or np.mean(filled > 0) > HALF) and np.mean(filled > 1) < FEW:
+            rows = checks.whole_groups(orders, rows)
+    # A negative line acts as a return, unless the sale that it reverses is cancelled with it.
+    entry = combined([sold.baskets[rows], sold.product.at(rows)])
+    return rows[np.isin(entry, entry[sold.money.quantity(rows) >= 0])]
+
+
+def _orders(sold: Grouped) -> Codes | None:
+    """Each line's order, which is less than its basket where that is a customer's day."""
+    lines = sold.lines
+    others = [c for c in lines.ids if c.role != "customer" and c is not lines.one("customer")]
+    if others or not lines.is_itemised:
+        return sold.baskets
+    known = lines.platform and lines.platform.roles.get("basket")
+    for ids in lines.columns.values():
+        if squash(ids.name) == known if known else ids.role == "basket":
+            return combined([sold.baskets, ids.codes[checks.last_filled(ids.codes)]])
+    return None
+
+
+def _mark_overlaps(sold: Grouped, series: Ints, reasons: Ints) -> None:
+    """Where exports overlap, keep the last copy of each line, and none if one was cancelled."""
+    rows = in_several_files(sold.baskets, sold.lines.files)
+    rows = rows[np.isin(reasons[rows], (Reason.USED, Reason.CANCELLED))]
+    files, quantity = sold.lines.files[rows], sold.money.quantity(rows)
+    line = combined([sold.baskets[rows], series[files], sold.product.at(rows), quantity])
+    line = combined([line, pd.Series(line).groupby([line, files]).cumcount().to_numpy()])
+    reasons[rows[np.isin(line, line[reasons[rows] == Reason.CANCELLED])]] = Reason.CANCELLED
+    reasons[rows[pd.Index(line).duplicated(keep="last")]] = Reason.OVERLAP
+
+
+def _mark_negative_lines(sold: Grouped, reasons: Ints) -> Bools:
+    """Discounts, returns and credits. Gives the charges, with names that only lower a receipt."""
+    money, given, is_charge = sold.money, sold.lines.given, sold.products.is_charge.copy()
+    nets = given.cleans("returns")
+
+    def is_negative(rows: Rows) -> Bools:
+        return (money.quantity(rows) < 0) | (nets and money.amount(rows) < 0)
+
+    rows = _in_use(reasons, where(len(reasons), is_negative))
+    rows = _in_use(reasons, checks.whole_groups(sold.baskets, rows))
+    product, quantity, amount = sold.product.at(rows), money.quantity(rows), money.amount(rows)
+    basket, is_minus = combined([sold.baskets[rows]]), is_negative(rows)
+    entry = combined([basket, product])
+
+    def in_entry(values: Floats | Bools) -> Floats:
+        return np.asarray(np.bincount(entry, np.nan_to_num(values))[entry], float)
+
+    bought, paid = in_entry(quantity * ~is_minus), in_entry(amount * ~is_minus)
+    # Less than the product's price is a discount on it. So is less than half for a returned unit.
+    with np.errstate(all="ignore"):
+        share = np.abs(amount) / np.maximum(np.abs(quantity), 1) / (paid / bought)
+    is_part = (bought > 0) & (share > 0) & (share < np.where(quantity < 0, HALF, 1 - FEW))
+    is_discount = (is_minus & is_part & given.cleans("discounts")) | money.is_rebate(rows)
+    if given.cleans("charges"):
+        is_beside_sales = (np.bincount(basket, amount > 0) > 0)[basket]
+        names = product[is_minus & (quantity >= 0) & (bought == 0) & is_beside_sales]
+        theirs = sold.product.rows(np.isin(sold.product.values, names))
+        names = np.setdiff1d(names, sold.product.at(theirs[~(money.amount(theirs) < 0)]))
+        is_charge[names] = ~are_listed([sold.products.names[n] for n in names], given.not_charges)
+    is_discount |= is_minus & is_charge[product] & (quantity >= 0)
+    is_return = is_minus & ~is_discount
+    units = np.where(is_return, -np.abs(quantity), quantity) * ~is_discount
+    netted = (bought > 0) & (in_entry(is_return) > 0) & nets
+    _mark(reasons, rows[netted & (in_entry(units) < _NOTHING)], Reason.RETURNED)
+    if given.cleans("quantities"):
+        _mark(reasons, credits := rows[is_return & ~netted], Reason.CREDIT)
+        if sold.customers is not None and given.cleans("credits") and len(credits):
+            customers = checks.first_known(sold.baskets, sold.customers, sold.total)
+            _mark(reasons, _undone(sold, reasons, credits, rows[netted], customers), Reason.UNDONE)
+    return is_charge
+
+
+def _undone(sold: Grouped, reasons: Ints, credits: Ints, exempt: Ints, customers: Codes) -> Ints:
+    """For each credit, the latest earlier sale with its customer, product, quantity and price."""
+    money, buyer = sold.money, Lookup(sold.baskets, customers.astype(np.int32))
+
+    def slot(rows: Rows) -> Ints:
+        mixed: Ints = buyer.at(rows) * np.int32(1_000_003) + sold.product.at(rows)
+        return mixed & (_SIEVE_SLOTS - 1)
+
+    credits = credits[buyer.at(credits) > 0]
+    # A hash of customer and product sifts out nearly all of the sales that cannot match.
+    is_credited = np.zeros(_SIEVE_SLOTS, bool)
+    is_credited[slot(credits)] = True
+    rows = where(len(reasons), lambda span: is_credited.take(slot(span)))
+    # A credit for a sale that is marked as refunded must not undo another one as well.
+    rows = rows[np.isin(reasons[rows], (Reason.USED, Reason.CANCELLED)) & ~np.isin(rows, exempt)]
+    rows = np.concatenate([rows[(money.quantity(rows) > 0) & ~(money.amount(rows) < 0)], credits])
+    is_credit, units = reasons[rows] == Reason.CREDIT, np.abs(money.quantity(rows))
+    price = np.round(np.abs(np.nan_to_num(money.amount(rows))) / np.maximum(units, _NOTHING), 4)
+    keys = combined([buyer.at(rows), sold.product.at(rows), units, price])
+    # Going back in time, a sale is undone if more credits than sales wait. A credit never precedes.
+    when = (rows, is_credit, sold.moments.at(rows)) if sold.moments else (rows,)
+    order = np.lexsort((*when, keys))[::-1]
+    balance = pd.Series(np.where(is_credit[order], 1, -1)).groupby(keys[order]).cumsum()
+    lowest = balance.clip(upper=0).groupby(keys[order]).cummin()
+    is_new_low = lowest < lowest.groupby(keys[order]).shift(fill_value=0)
+    return rows[order].compress(~is_credit[order] & ~is_new_low.to_numpy())
+
+
+def _stock_notes(sold: Grouped, reasons: Ints) -> Ints:
+    """A blank or zero price is still a sale. A stock note is rare, and its name never sells."""
+    if not (price := sold.money.price) or not len(rows := price.rows(price.values <= 0)):
+        return _NO_ROWS
+    baskets = sold.baskets
+    rows = _in_use(reasons, checks.whole_groups(baskets, _in_use(reasons, rows)))
+    rows = rows[~np.isin(baskets[rows], baskets[rows[~(price.at(rows) <= 0)]])]
+    if not sold.lines.given.cleans("free-sales"):
         return rows
-    filled = count_codes(orders[column.codes > 0], int(orders.max()) + 1)[1:]
-    is_about_orders = np.mean(filled > 0) > HALF or re.search(
-        "order|cancel+edat", squash(column.name)
-    )
-    return lines_in(orders, rows) if is_about_orders and np.mean(filled > 1) < FEW else rows
+    is_other = reasons == Reason.USED
+    is_other[rows] = False
+    rows = rows[~sold.products.among(is_other)[sold.product.at(rows)]]
+    return rows if len(np.unique(baskets[rows])) <= max(FEW * sold.total, 1) else _NO_ROWS

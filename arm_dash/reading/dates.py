@@ -1,21 +1,23 @@
 """Dates and times in their regional spellings. The time is the one on the shop's own clock."""
 
+import operator
 import re
-from dataclasses import dataclass
+from contextlib import suppress
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from arm_dash.arrays import Bools, Dates, Ints
-from arm_dash.reading.evidence import SPAN_LINES
+from arm_dash.arrays import Dates, Ints
+from arm_dash.reading.checks import SPAN_LINES
 from arm_dash.reading.numbers import LETTER, matches, parse_numbers, plain_digits
 from arm_dash.reading.vocabulary import MONTHS
 from arm_dash.threads import in_threads, spans
 
-__all__ = ["NAT", "ParsedDates", "is_date", "is_time", "parse_dates", "parse_times"]
-
-NAT = np.datetime64("NaT", "s")
+DAY = 24 * 3600
+_START = np.datetime64("1900-01-01", "s")  # seconds count from here, so 0 can mean unknown
+_UNIX_START, _EXCEL_START = 25_567 * DAY, -2 * DAY
 
 _HALF = r"[ap]\.? ?m\.?|上午|下午|午前|午後|오전|오후"
 _TIME = (
@@ -31,44 +33,39 @@ _DATE = (
     rf"[日일.]?(?: ?г\.)?(?:(?:[t,\s_-]+|\s+(?:at|à|um)\s+){_TIME}{_ZONE}|z)?$"
 )
 _COMPACT = r"^((?:19|20)\d\d)([01]\d)([0-3]\d)"
+_COMPACT_TIME = r"T?(\d\d)(\d\d)(\d\d)$"
 _FIRST_TEXTS = 20  # tell whether the quick way is worth trying
 _ISO = r"^\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d)?)?$"
 
 
-@dataclass(frozen=True, eq=False)
-class ParsedDates:
+class ParsedDates(NamedTuple):
     """Each value under both orders. They are one array where the order does not come into it."""
 
-    day_first: Dates
-    month_first: Dates
-    dotted: bool = False  # 03.04.2026: no country writes this with the month first
+    day_first: Ints
+    month_first: Ints
+    dotted: bool = True  # 03.04.2026: no country writes this with the month first
+
+
+def as_dates(seconds: Ints) -> Dates:
+    return np.where(seconds > 0, _START + seconds, np.datetime64("NaT", "s"))
 
 
 def parse_dates(values: pa.Array) -> ParsedDates:
-    """The moment in each value, or NaT."""
-    slices = [values[start:stop] for start, stop in spans(len(values), SPAN_LINES)] or [values]
-    if len(slices) == 1:
-        return _parse_texts(values)
-    parts = in_threads("Reading dates", _parse_texts, slices)
-    day_first = np.concatenate([part.day_first for part in parts])
-    if all(part.day_first is part.month_first for part in parts):
-        return ParsedDates(day_first, day_first)
-    month_first = np.concatenate([part.month_first for part in parts])
-    return ParsedDates(day_first, month_first, all(part.dotted for part in parts))
+    """The moment in each value, in seconds from 1900, or 0."""
+    slices = [values[start:stop] for start, stop in spans(len(values), SPAN_LINES)]
+    days, months, dotted = zip(*in_threads("Reading dates", _parse_texts, slices), strict=True)
+    day_first, is_plain = np.concatenate(days), all(map(operator.is_, days, months))
+    return ParsedDates(day_first, day_first if is_plain else np.concatenate(months), all(dotted))
 
 
 def _parse_texts(texts: pa.Array) -> ParsedDates:
     if all(re.match(_ISO, text) for text in texts[:_FIRST_TEXTS].to_pylist() if text):
-        try:
-            known = pc.if_else(pc.equal(texts, ""), None, texts)
-            moments = known.cast(pa.timestamp("s")).to_numpy(zero_copy_only=False)
-            return ParsedDates(moments, moments)
-        except pa.ArrowInvalid:  # a zone, a total row or another spelling further down
-            pass
+        with suppress(pa.ArrowInvalid):  # a zone, a total row or another spelling further down
+            known = pc.if_else(pc.equal(texts, ""), None, texts).cast(pa.timestamp("s"))
+            seconds = known.cast(pa.int64()).fill_null(-_UNIX_START).to_numpy() + _UNIX_START
+            return ParsedDates(seconds := seconds.clip(0), seconds)
     texts = plain_digits(texts)
-    texts = pc.replace_substring_regex(
-        texts, rf"{_COMPACT}T?(\d\d)(\d\d)(\d\d)$", r"\1\2\3 \4:\5:\6"
-    )
+    texts = pc.replace_substring_regex(texts, _COMPACT + _COMPACT_TIME, r"\1\2\3 \4:\5:\6")
     texts = pc.replace_substring_regex(texts, rf"{_COMPACT}($|\s)", r"\1-\2-\3\4")
     parts = _fields(texts, _DATE)
     first, middle, last = (_whole(parts[name]) for name in ("first", "middle", "last"))
@@ -81,8 +78,7 @@ def _parse_texts(texts: pa.Array) -> ParsedDates:
     day = np.where(year_first, last, np.where(named_first > 0, middle, first))
     clock = _seconds(parts)
     day_first = _moments(year, month, day, clock)
-    serial = _serial_dates(texts, np.isnat(day_first))
-    day_first = np.where(np.isnat(day_first), serial, day_first)
+    day_first[day_first == 0] = _serial_dates(texts.filter(day_first == 0))
     swappable = ~year_first & (first > 0) & (middle > 0)
     if not swappable.any():
         return ParsedDates(day_first, day_first)
@@ -142,24 +138,18 @@ def _seconds(parts: dict[str, pa.Array]) -> Ints:
     return hour * 3600 + _whole(parts["minute"]) * 60 + _whole(parts["second"])
 
 
-def _moments(year: Ints, month: Ints, day: Ints, clock: Ints) -> Dates:
+def _moments(year: Ints, month: Ints, day: Ints, clock: Ints) -> Ints:
     months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
     days = months.astype("datetime64[D]") + (day - 1)
     real = (month >= 1) & (month <= 12) & (days.astype("datetime64[M]") == months)
     real &= (year > 1900) & (year < 2200)
-    return np.where(real, days.astype("datetime64[s]") + clock, NAT)
+    return np.where(real, (days - _START).astype(np.int64) + clock, 0)
 
 
-def _serial_dates(texts: pa.Array, unread: Bools) -> Dates:
+def _serial_dates(texts: pa.Array) -> Ints:
     """Excel's day numbers, and Unix times in seconds or milliseconds."""
-    numbers = np.full(len(texts), np.nan)
-    if unread.any():
-        numbers[unread] = parse_numbers(pc.replace_substring(texts.filter(unread), ",", "."))
-    seconds = np.select(
-        [
-            (numbers > low) & (numbers < high)
-            for low, high in ((3e4, 7e4), (5e8, 4e9), (5e11, 4e12))
-        ],
-        [(numbers - 25_569) * 86_400, numbers, numbers / 1000],
-    )
-    return np.where(seconds > 0, np.round(seconds).astype(np.int64).astype("datetime64[s]"), NAT)
+    numbers = parse_numbers(pc.replace_substring(texts, ",", "."), "point")
+    ranges = ((3e4, 7e4), (5e8, 4e9), (5e11, 4e12))
+    kinds = [(numbers > low) & (numbers < high) for low, high in ranges]
+    seconds = [numbers * DAY + _EXCEL_START, numbers + _UNIX_START, numbers / 1000 + _UNIX_START]
+    return np.select(kinds, seconds).round().astype(np.int64)

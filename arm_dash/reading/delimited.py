@@ -17,14 +17,12 @@ from chardetng_py import EncodingDetector
 
 from arm_dash.errors import InputError
 from arm_dash.reading import limits
+from arm_dash.reading.checks import ENOUGH, FEW, HALF, MOST, SOME
 from arm_dash.reading.columns import Coded
 from arm_dash.reading.documents import document_reader
-from arm_dash.reading.evidence import ENOUGH, FEW, HALF, MOST, SOME
 from arm_dash.reading.options import ReadOptions
-from arm_dash.reading.sheets import WIDEST_GRID, Block, Grid, Ragged, Sheet, block_of
+from arm_dash.reading.sheets import WIDEST_GRID, Block, Grid, Ragged, Sheet, gathered
 from arm_dash.threads import in_order
-
-__all__ = ["text_sheet"]
 
 _SEPARATORS = "\t;|,"  # a comma is the likeliest to be part of a name or a number, so it is last
 _SAMPLE_BYTES = 64_000
@@ -39,7 +37,6 @@ _BYTE_ORDER_MARKS = {
 # The detector uses the web's names, which stand for the larger Windows code pages.
 _CODECS = {"Shift_JIS": "cp932", "EUC-KR": "cp949", "Big5": "cp950", "windows-874": "cp874"}
 _WEB_PAGE = re.compile(r"(?i)\s*<(\?xml|!doctype|html|table|meta|style)")
-_OPEN_QUOTE = "A quotation mark may have been opened and never closed."
 
 
 def text_sheet(name: str, read: Callable[[int], bytes], options: ReadOptions) -> Sheet:
@@ -58,8 +55,7 @@ def text_sheet(name: str, read: Callable[[int], bytes], options: ReadOptions) ->
     if not options.separator and (reader := document_reader(sample)):
         return reader(name, _whole(chunks, sheet))
     sheet.separator = options.separator or _separator(sample, name)
-    for block in in_order(lambda parse: parse(), _pieces(chunks, sheet, sample)):
-        sheet.add(block)
+    sheet.blocks = gathered(in_order(lambda parse: parse(), _pieces(chunks, sheet, sample)))
     return sheet
 
 
@@ -99,8 +95,7 @@ def _whole(chunks: Iterator[bytes], sheet: Sheet) -> str:
     content = bytearray()
     for chunk in chunks:
         content += chunk
-        what = "bytes in a JSON or ARFF file"
-        limits.check(len(content), limits.MAX_DOCUMENT_BYTES, what, "Export it as CSV.")
+        limits.DOCUMENT_BYTES.check(len(content))
     try:
         return content.decode()
     except UnicodeError:
@@ -149,7 +144,7 @@ def _pieces(chunks: Iterator[bytes], sheet: Sheet, sample: str) -> Iterator[Call
         text = rest + chunk
         end = _last_row_end(text, before_cell)
         rest = text[end:]
-        limits.check(len(rest), limits.MAX_ROW_BYTES, "bytes in a row", _OPEN_QUOTE)
+        limits.ROW_BYTES.check(len(rest))
         if end:
             yield partial(parse, memoryview(text)[:end])
     if _open_quote(rest, len(rest), before_cell) is not None:
@@ -194,37 +189,35 @@ def _parse(text: memoryview, sheet: Sheet, width: int) -> Block:
     """Arrow's parser takes only rows of equal width. The csv module takes any, but slowly."""
     separator = sheet.separator or ","
     try:
-        block = _parse_grid(text, separator, width) or block_of(_parse_ragged(text, separator))
+        block = _parse_grid(text, separator, width) or _parse_ragged(text, separator)
     except UnicodeError:
         raise _not_text(sheet) from None
     except csv.Error:
-        longest = limits.MAX_CELL_CHARACTERS + 1
+        longest = limits.CELL.most + 1
     else:
         columns = block.columns if isinstance(block, Grid) else [block.flat]
         longest = max(pc.max(pc.binary_length(one.values)).as_py() or 0 for one in columns)
-    limits.check(longest, limits.MAX_CELL_CHARACTERS, "characters in a cell", _OPEN_QUOTE)
+    limits.CELL.check(longest)
     return block
 
 
 def _parse_grid(text: memoryview, separator: str, width: int) -> Grid | None:
     if not (names := [str(place) for place in range(width)]):
         return None
+    # As bytes, so that only the distinct values need be checked as text.
+    size, types = len(text) + 1, dict.fromkeys(names, pa.dictionary(pa.int32(), pa.binary()))
     try:
         parsed = pyarrow.csv.read_csv(
-            pa.BufferReader(pa.py_buffer(text)),
-            pyarrow.csv.ReadOptions(
-                column_names=names, use_threads=False, block_size=len(text) + 1
-            ),
+            pa.py_buffer(text),
+            pyarrow.csv.ReadOptions(use_threads=False, block_size=size, column_names=names),
             pyarrow.csv.ParseOptions(
                 delimiter=separator, newlines_in_values=True, ignore_empty_lines=False
             ),
-            pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string()))
-            ),
+            pyarrow.csv.ConvertOptions(column_types=types),
         )
+        return Grid(len(parsed), [Coded.of(one.combine_chunks()) for one in parsed.columns])
     except pa.ArrowInvalid:
         return None
-    return Grid(parsed.num_rows, [Coded.of(column.combine_chunks()) for column in parsed.columns])
 
 
 def _parse_ragged(text: memoryview, separator: str) -> Ragged:

@@ -1,8 +1,9 @@
-"""JSON, JSON Lines and Weka's ARFF to sheets."""
+"""JSON, JSON Lines, Weka's ARFF and SPMF's lists to sheets."""
 
 import csv
 import json
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -10,9 +11,7 @@ from arm_dash.errors import InputError
 from arm_dash.reading import limits
 from arm_dash.reading.frames import lists_sheet, objects_as_text
 from arm_dash.reading.headings import hint_for
-from arm_dash.reading.sheets import Grid, Ragged, Sheet, block_of
-
-__all__ = ["document_reader"]
+from arm_dash.reading.sheets import Grid, Ragged, Sheet
 
 # Rows such as ['a', 'b'] or [A1] Tea are not JSON, and are left to the reader of cells.
 _JSON = re.compile(r'\s*((\[\s*)?\{\s*"[^"]*"\s*:|\[\s*\[\s*(["{\]]|-?\d))')
@@ -20,6 +19,7 @@ _JSON_LIST_ROWS = re.compile(r'\s*\["[^\n]*\][ \t\r]*(\n|$)')
 _AROUND_JSON = re.compile(r"\A(\s*(```|//|#)[^\n]*\n)+|```\s*\Z")  # fences and comments
 _ARFF = re.compile(r"(?i)(\s*%[^\r\n]*[\r\n])*\s*@relation\s")
 _ATTRIBUTE = re.compile(r"""(?im)^[ \t]*@attribute\s+('(?:[^'\\]|\\.)*'|"[^"]*"|[^\s{]+)(.*)""")
+_SPMF = re.compile(r"@CONVERTED_FROM|@ITEM=|(\d+:\d+:\d+\r?\n)*\d+( \d+)+:\d+:\d+( \d+)+\r?\n")
 _SPACE = re.compile(r"\s*")
 
 
@@ -27,7 +27,7 @@ def document_reader(start: str) -> Callable[[str, str], Sheet] | None:
     """The function that reads text with this start, given its name and all of it."""
     if _JSON.match(bare := _AROUND_JSON.sub("", start)) or _JSON_LIST_ROWS.match(bare):
         return _json_sheet
-    return _arff_sheet if _ARFF.match(start) else None
+    return _arff_sheet if _ARFF.match(start) else _spmf_sheet if _SPMF.match(start) else None
 
 
 def _json_sheet(name: str, text: str) -> Sheet:
@@ -92,14 +92,13 @@ def _flattened(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
 
 def _records_sheet(name: str, records: list[dict[str, Any]]) -> Sheet:
     """A record that lists its lines as records of their own gives a row for each of them."""
-    nested: dict[str, int] = {}
-    for record in records:
-        for key, value in record.items():
-            if isinstance(value, list) and value and all(isinstance(v, dict) for v in value):
-                nested[key] = nested.get(key, 0) + len(value)
+    nested: Counter[str] = Counter()
+    for key, value in (field for record in records for field in record.items()):
+        if isinstance(value, list) and value and all(isinstance(one, dict) for one in value):
+            nested[key] += len(value)
     if nested:
-        key = max(nested, key=lambda key: (_role(key) == "item", nested[key]))
-        has_id = any(_role(field) == "basket" for field in records[0])
+        key = max(nested, key=lambda key: (hint_for(key).role == "item", nested[key]))
+        has_id = any(hint_for(field).role == "basket" for field in records[0])
         records = [
             ({} if has_id else {"Basket": str(number)})
             | {field: value for field, value in record.items() if field not in nested}
@@ -108,9 +107,8 @@ def _records_sheet(name: str, records: list[dict[str, Any]]) -> Sheet:
             for line in (record[key] if isinstance(record.get(key), list) else None) or [{}]
         ]
     names = list(dict.fromkeys(field for record in records for field in record))
-    limits.check_columns(len(names))
-    cells = len(names) * len(records)
-    limits.check(cells, limits.MAX_SHEET_CELLS, "cells in a JSON file", "Export it as CSV.")
+    limits.COLUMNS.check(len(names))
+    limits.DOCUMENT_CELLS.check(len(names) * len(records))
     columns = [objects_as_text([record.get(field) for record in records]) for field in names]
     headings = objects_as_text(names).cells()
     return Sheet(name, [Grid(len(records), columns)] if names else [], headings)
@@ -123,17 +121,19 @@ def _line(line: Any) -> dict[str, Any]:
     return {f"Item {key}" if key.lower() in bare else key: value for key, value in fields.items()}
 
 
-def _role(field: str) -> str | None:
-    return hint.role if (hint := hint_for(field)) else None
+def _spmf_sheet(name: str, text: str) -> Sheet:
+    """Rows of numbers, which lines such as @ITEM=1=Tea may name. Utilities follow a colon."""
+    names = dict(re.findall(r"(?m)^@ITEM=(\d+)=(.*)", text))
+    rows = (line.partition(":")[0].split() for line in text.splitlines() if line[:1].isdecimal())
+    return lists_sheet([[names.get(code, code) for code in row] for row in rows], name)
 
 
 def _arff_sheet(name: str, text: str) -> Sheet:
     head, *data = re.split(r"(?im)^[ \t]*@data\b", text.replace("\r", "\n"), maxsplit=1)
     attributes = _ATTRIBUTE.findall(head)
-    limits.check_columns(len(attributes))
+    limits.COLUMNS.check(len(attributes))
     lines = [line for line in map(str.strip, "".join(data).splitlines()) if line and line[0] != "%"]
-    cells = len(attributes) * len(lines)
-    limits.check(cells, limits.MAX_SHEET_CELLS, "cells in an ARFF file", "Export it as CSV.")
+    limits.DOCUMENT_CELLS.check(len(attributes) * len(lines))
     try:
         # A sparse row leaves out whatever has its attribute's first value, or 0.
         nominal = [re.match(r"\s*\{(.*,.*?)\}", kind) for _, kind in attributes]
@@ -146,7 +146,7 @@ def _arff_sheet(name: str, text: str) -> Sheet:
     if not attributes or any(len(row) != len(attributes) for row in rows):
         raise InputError(f'In "{name}" the rows do not match the attributes. Save it again.')
     names = [attribute.strip("'\"").replace("\\'", "'") for attribute, _ in attributes]
-    return Sheet(name, [block_of(Ragged.of(rows))] if rows else [], names)
+    return Sheet(name, [Ragged.of(rows)] if rows else [], names)
 
 
 def _arff_cells(line: str) -> list[str]:

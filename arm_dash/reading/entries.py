@@ -1,49 +1,27 @@
 """From the lines in use to the fields of `Baskets`."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import pairwise
-from typing import Any
+from itertools import compress, pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow.compute as pc
 
-from arm_dash.arrays import Ints
+from arm_dash.arrays import Floats, Ints
 from arm_dash.progress import report
-from arm_dash.reading import limits
-from arm_dash.reading.columns import Coded, Lookup
-from arm_dash.reading.evidence import (
-    FEW,
-    SPAN_LINES,
-    Codes,
-    changes,
-    first_known,
-    first_seen,
-    ranges,
-)
-from arm_dash.reading.grouping import Grouping, id_columns
-from arm_dash.reading.lines import Lines, Reason
-from arm_dash.reading.moments import Moments
-from arm_dash.reading.options import ReadOptions
-from arm_dash.reading.products import Products, commonest_labels, labels_from
-from arm_dash.reading.roles import stand_ins
-from arm_dash.reading.sales import Sales
+from arm_dash.reading import checks, limits
+from arm_dash.reading.checks import FEW, Codes, Lookup, changes
+from arm_dash.reading.columns import Coded, Column
+from arm_dash.reading.dates import as_dates
+from arm_dash.reading.grouping import Grouped
+from arm_dash.reading.lines import Reason
+from arm_dash.reading.products import commonest_labels, labels_from
+from arm_dash.reading.sales import Money
 from arm_dash.threads import in_order
-
-__all__ = [
-    "Runs",
-    "basket_details",
-    "build_entries",
-    "private_columns",
-    "product_details",
-    "runs_in_use",
-]
 
 _ITEM_BITS = 31
 
 
-@dataclass(frozen=True, eq=False)
-class Runs:
+class Runs(NamedTuple):
     """The lines from `starts[i]` up to `starts[i + 1]` belong to basket `baskets[i]`, or to -1."""
 
     starts: Ints
@@ -51,18 +29,44 @@ class Runs:
     basket_total: int
 
 
-def runs_in_use(grouping: Grouping, reasons: Ints) -> tuple[Runs, Ints]:
-    """The baskets kept, numbered as they first appear, and the first line of each."""
-    starts = changes(grouping.baskets, reasons)
-    kept = starts[np.isin(reasons[starts], (Reason.USED, Reason.NOTHING_BOUGHT))]
-    places, is_first = first_seen(grouping.baskets[kept], grouping.total)
-    baskets = places[grouping.baskets[starts]]
-    baskets[reasons[starts] != Reason.USED] = -1
-    starts = np.append(starts, np.int32(len(reasons)))
-    return Runs(starts, baskets, int(np.count_nonzero(is_first))), kept[is_first]
+class Kept(NamedTuple):
+    """The lines, with every decision taken."""
+
+    sold: Grouped
+    reasons: Ints
+    runs: Runs
+    firsts: Ints  # the first line of each basket that is kept
+    items: list[int]  # the products sold, in the order of their names
+
+    @property
+    def item_of_line(self) -> Lookup:
+        places = np.zeros(len(self.sold.products.names), np.int32)
+        places[self.items] = np.arange(len(self.items))
+        return Lookup(self.sold.product.codes, places[self.sold.product.values])
+
+    @property
+    def private(self) -> list[Column]:
+        """The columns that identify people. An unnamed id that recurs day after day may be one."""
+        sold, lines = self.sold, self.sold.lines
+        recurs = lines.one("date") in lines.all("basket") or sold.reused > 2 * FEW * sold.total
+        ids = [column for column in lines.ids if column.role not in ("basket", "till")]
+        return lines.all("customer") + [c for c in ids if recurs or c.role == "customer"]
 
 
-def build_entries(runs: Runs, item: Lookup, sales: Sales) -> dict[str, Any]:
+def keep(sold: Grouped, reasons: Ints) -> Kept:
+    """Number the baskets that are left, as they first appear."""
+    starts = changes(sold.baskets, reasons)
+    baskets, reason = sold.baskets[starts], reasons[starts]
+    is_kept = (reason == Reason.USED) | (reason == Reason.NOTHING_BOUGHT)
+    places, is_first = checks.first_seen(baskets[is_kept], sold.total)
+    numbers = np.where(reason == Reason.USED, places[baskets], -1)
+    firsts = starts[is_kept][is_first]
+    runs = Runs(np.append(starts, np.int32(len(reasons))), numbers, len(firsts))
+    items = np.flatnonzero(sold.products.among(reasons == Reason.USED)).tolist()
+    return Kept(sold, reasons, runs, firsts, sorted(items, key=sold.products.names.__getitem__))
+
+
+def build_entries(runs: Runs, item: Lookup, money: Money) -> dict[str, Any]:
     """Sort the lines by basket and product, adding up the money of a product's several lines."""
     starts, stops, baskets = runs.starts[:-1], runs.starts[1:], runs.baskets
     if (baskets < 0).any() or (baskets[1:] < baskets[:-1]).any():
@@ -71,29 +75,28 @@ def build_entries(runs: Runs, item: Lookup, sales: Sales) -> dict[str, Any]:
         del order
     ends = np.cumsum(stops - starts, dtype=np.int32)
     most = int(ends[-1])
-    edges = np.searchsorted(ends, np.arange(0, most, SPAN_LINES, dtype=np.int32))
+    edges = np.searchsorted(ends, np.arange(0, most, checks.SPAN_LINES, dtype=np.int32))
     edges = np.unique(np.searchsorted(baskets, baskets[edges]))  # so that no basket is cut
     del ends
-    money = {"amounts": sales.amount} if sales.price else {}
-    money |= {"profits": sales.profit} if sales.has_profit else {}
+    arrays = {name: np.empty(most) for name in money.totals(slice(0))}
 
-    def entries(span: tuple[int, int]) -> tuple[Ints, list[Any]]:
+    def entries(span: tuple[int, int]) -> tuple[Ints, list[Floats]]:
         some = slice(*span)
-        rows = ranges(starts[some], stops[some])
+        rows = checks.ranges(starts[some], stops[some])
         keys = np.repeat(baskets[some].astype(np.int64) << _ITEM_BITS, stops[some] - starts[some])
         keys |= item.at(rows)
-        if not money:
+        if not arrays:
             keys.sort()
             return keys[changes(keys)], []
-        ranked = pc.sort_indices(keys).to_numpy()
+        ranked = np.argsort(keys, kind="stable")
         rows, keys = rows[ranked], keys[ranked]
         firsts = changes(keys)
-        sums = [np.add.reduceat(np.nan_to_num(of(rows)), firsts) for of in money.values()]
-        return keys[firsts], sums
+        totals = (np.where(np.isnan(one), 0, one) for one in money.totals(rows).values())
+        is_plain = len(firsts) == len(keys)
+        return keys[firsts], [one if is_plain else np.add.reduceat(one, firsts) for one in totals]
 
     written = 0
     codes, offsets = np.empty(most, np.int32), np.zeros(runs.basket_total + 1, np.int64)
-    arrays = {name: np.empty(most) for name in money}
     spans = pairwise([*edges.tolist(), len(baskets)])
     for keys, sums in in_order(entries, spans, lambda: report("Filling baskets", written / most)):
         first = int(keys[0] >> _ITEM_BITS)
@@ -103,85 +106,47 @@ def build_entries(runs: Runs, item: Lookup, sales: Sales) -> dict[str, Any]:
         codes[here] = keys & (2**_ITEM_BITS - 1)
         for array, values in zip(arrays.values(), sums, strict=True):
             array[here] = values
-    advice = "Check which column identifies a basket."
-    limits.check(int(offsets.max()), limits.MAX_BASKET_ITEMS, "products in a basket", advice)
+    limits.BASKET.check(int(offsets.max()))
     fields = {"offsets": np.cumsum(offsets, out=offsets), "codes": codes[:written]}
     return fields | {name: array[:written] for name, array in arrays.items()}
 
 
-def private_columns(lines: Lines, decided: ReadOptions, grouping: Grouping) -> set[str]:
-    """The columns that identify people. An unnamed id that recurs day after day may be one."""
-    private = {decided.customer} if decided.customer else set()
-    recurs = decided.date in (decided.basket or ()) or grouping.reused > 2 * FEW * grouping.total
-    for name in id_columns(decided):
-        role = lines.columns[name].role
-        if role == "customer" or (recurs and role not in ("basket", "till")):
-            private.add(name)
-    return private
-
-
-def basket_details(
-    lines: Lines, decided: ReadOptions, grouping: Grouping, firsts: Ints, moments: Moments | None
-) -> dict[str, Any]:
-    """Fields of `Baskets`. `firsts` is the first line of each basket that is kept."""
+def details_of(kept: Kept) -> dict[str, Any]:
+    """The fields of `Baskets` other than its entries."""
+    sold, lines, firsts, products = kept.sold, kept.sold.lines, kept.firsts, kept.sold.products
 
     def known(codes: Codes) -> Codes:
         """An order's details may stand on one of its lines only."""
         if (found := codes[firsts]).all():
             return found
-        return first_known(grouping.baskets, codes, grouping.total)[grouping.baskets[firsts]]
+        return checks.first_known(sold.baskets, codes, sold.total)[sold.baskets[firsts]]
 
-    details: dict[str, Any] = {"segments": {}}
-    ids = id_columns(decided)
-    if len(ids) == 1 and ids[0] not in private_columns(lines, decided, grouping):
-        column = lines.columns[ids[0]]
+    def labels(column: Column) -> Coded:
+        return Coded(commonest_labels(products, column)[kept.items], column.values)
+
+    items = tuple(products.names[product] for product in kept.items)
+    charges = frozenset(compress(items, products.is_charge[kept.items]))
+    details: dict[str, Any] = {"items": items, "charges": charges, "segments": {}, "categories": {}}
+    if len(lines.ids) == 1 and (column := lines.ids[0]) not in kept.private:
         codes = column.codes[firsts]
         is_every = len(codes) == column.distinct and (np.diff(codes, prepend=0) == 1).all()
         details["ids"] = column.values[1:] if is_every else column.values.take(codes)
-    if moments and moments.is_trusted:
+    if (moments := sold.moments) and moments.is_trusted:
         dates = moments.dates._replace(codes=known(moments.dates.codes))
         clock = moments.clock and moments.clock._replace(codes=known(moments.clock.codes))
-        details["dates"] = Moments.as_dates(Moments(dates, clock, None, True).at(slice(None)))
-    if (
-        decided.customer
-        and (codes := known(stand_ins(lines.columns[decided.customer]).codes)).any()
-    ):
+        details["dates"] = as_dates(moments._replace(dates=dates, clock=clock).at(slice(None)))
+    if sold.customers is not None and (codes := known(sold.customers)).any():
         details["customers"] = codes.astype(np.int32) - 1
-    for name in filter(None, decided.columns("store", "segments")):
-        column = lines.columns[name]
-        labels = labels_from(Coded(known(column.codes), column.values))
-        if len(labels.categories) > (name != decided.store):  # a segment must tell baskets apart
-            details["segments"][name] = labels
-    if decided.store in details["segments"]:
-        details["store_column"] = decided.store
+    for column in lines.all("store", "segments"):
+        found = labels_from(Coded(known(column.codes), column.values))
+        is_store = column is lines.one("store")
+        if len(found.categories) > (not is_store):  # a segment must tell baskets apart
+            details["segments"][column.name] = found
+            details |= {"store_column": column.name} if is_store else {}
+    for column in lines.all("categories"):
+        is_chosen = lines.given.categories is not None or column.table
+        if len((found := labels_from(labels(column))).categories) > (not is_chosen):
+            details["categories"][column.name] = found
+    if (code := lines.one("code")) or lines.item.role == "code":
+        details["product_codes"] = tuple(labels(code).cells()) if code else items
     return details
-
-
-def product_details(
-    lines: Lines,
-    products: Products,
-    sold: Sequence[int],
-    decided: ReadOptions,
-    options: ReadOptions,
-) -> dict[str, Any]:
-    """Fields of `Baskets`, for the products that are sold."""
-
-    def labels(name: str) -> Coded:
-        column = lines.columns[name]
-        return Coded(commonest_labels(products, column)[sold], column.values)
-
-    items = tuple(products.names[product] for product in sold)
-    categories = {name: labels_from(labels(name)) for name in decided.categories or ()}
-    was_chosen = options.categories is not None
-    are_codes = lines.columns[decided.item or ""].role == "code"
-    codes = tuple(labels(decided.code).cells()) if decided.code else items if are_codes else None
-    return {
-        "items": items,
-        "product_codes": codes,
-        "charges": frozenset(products.names[p] for p in sold if products.is_charge[p]),
-        "categories": {
-            name: found
-            for name, found in categories.items()
-            if len(found.categories) > (not (was_chosen or lines.columns[name].table))
-        },
-    }

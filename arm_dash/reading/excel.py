@@ -9,6 +9,8 @@ from functools import partial, reduce
 from itertools import islice
 from typing import IO, Any
 
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
 from arm_dash.errors import InputError
 from arm_dash.progress import report
 from arm_dash.reading import limits
@@ -16,10 +18,7 @@ from arm_dash.reading.frames import objects_as_text
 from arm_dash.reading.sheets import Block, Grid, Sheet
 from arm_dash.threads import in_background
 
-__all__ = ["is_workbook", "workbook_sheets"]
-
 _STAGE = "Opening the workbook"
-_ADVICE = "Delete stray cells far from the table, or save the sheet as CSV."
 _BLOCK_CELLS = 500_000
 # Tags that close themselves are formatting with no value, which takes no memory.
 _ROW = re.compile(rb'row r="(\d+)[^<>]*(?<!/)>(?!(?:<[\w:]+ [^<>]*/>)*</[\w:]*row>)')
@@ -31,10 +30,8 @@ def is_workbook(archive: zipfile.ZipFile) -> bool:
 
 
 def workbook_sheets(name: str, file: IO[bytes], packed: int) -> list[Sheet]:
-    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
-
-    content = file.read(limits.MAX_WORKBOOK_BYTES + 1)
-    limits.check(len(content), limits.MAX_WORKBOOK_BYTES, "bytes in a workbook", "Save it as CSV.")
+    content = file.read(limits.WORKBOOK_BYTES.most + 1)
+    limits.WORKBOOK_BYTES.check(len(content))
     if content.startswith(b"PK"):
         _check_size(name, content, packed)
     with _explaining_failure(name):
@@ -72,11 +69,10 @@ def _check_size(name: str, content: bytes, packed: int) -> None:
         members = archive.infolist()
         unpacked = sum(member.file_size for member in members)
         limits.check_unpacked(unpacked, packed)
-        limits.check(unpacked, limits.MAX_WORKBOOK_BYTES, "bytes in a workbook", "Save it as CSV.")
+        limits.WORKBOOK_BYTES.check(unpacked)
         if any(member.flag_bits & 1 or member.header_offset < 0 for member in members):
             raise zipfile.BadZipFile
-        cells = sum(_extent(archive, member) for member in members)
-    limits.check(cells, limits.MAX_SHEET_CELLS, "cells in a workbook", _ADVICE)
+        limits.WORKBOOK_CELLS.check(sum(_extent(archive, member) for member in members))
 
 
 def _extent(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> int:
@@ -86,7 +82,7 @@ def _extent(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> int:
         while chunk := xml.read(2**22):
             report(_STAGE, xml.tell() / member.file_size)
             text = tail + chunk
-            tail = text[max(text.rfind(b"<"), len(text) - limits.MAX_CELL_CHARACTERS) :]
+            tail = text[max(text.rfind(b"<"), len(text) - limits.CELL.most) :]
             far = _FAR_CELL.findall(text)
             rows = {*_ROW.findall(text), *(row for _, row in far)}
             height = max([height, *(int(row[:12]) for row in rows)])
@@ -97,8 +93,6 @@ def _extent(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> int:
 
 @contextmanager
 def _explaining_failure(name: str) -> Iterator[None]:
-    from python_calamine import CalamineError
-
     try:
         yield
     except BaseException as error:

@@ -11,36 +11,26 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from arm_dash.errors import InputError
+from arm_dash.progress import report
 from arm_dash.reading import limits
 from arm_dash.reading.columns import Coded
-from arm_dash.reading.sheets import LIST_MARK, Block, Grid, Ragged, Sheet
+from arm_dash.reading.sheets import LIST_MARK, Grid, Ragged, Sheet, gathered
 from arm_dash.threads import in_order, spans
-
-__all__ = ["arrow_sheet", "frame_sheet", "lists_sheet", "objects_as_text", "parquet_sheet"]
 
 _BLOCK_ROWS = 250_000
 _BLOCK_CELLS = 50_000_000
 _LARGEST_EXACT_FLOAT = 2**53
-_LISTS = (list, tuple, set, frozenset, np.ndarray)
+LISTS = (list, tuple, set, frozenset, np.ndarray)
 _ARROW_LISTS = (pa.ListType, pa.LargeListType, pa.FixedSizeListType)
 
 
-def frame_sheet(frame: pd.DataFrame, progress: Callable[[float], None]) -> Sheet:
+def frame_sheet(frame: pd.DataFrame) -> Sheet:
     if frame.size and all(isinstance(dtype, pd.SparseDtype) for dtype in frame.dtypes):
         return Sheet("DataFrame", [_sparse_block(frame)], layout="lists", counts_empty_rows=True)
     if any(name is not None for name in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
     names = [str(name[-1] if isinstance(name, tuple) else name) for name in frame.columns]
-
-    def block(span: tuple[int, int]) -> Grid:
-        columns = [_series_as_text(cells) for _, cells in frame.iloc[slice(*span)].items()]
-        return Grid(span[1] - span[0], columns)
-
-    blocks: list[Block] = []
-    pieces = spans(len(frame), _block_rows(len(names))) if names else []
-    for one in in_order(block, iter(pieces), lambda: progress(len(blocks) / len(pieces))):
-        blocks.append(one)
-    return Sheet("DataFrame", blocks, names)
+    return _sheet("DataFrame", names, [frame.reset_index(drop=True)], len(frame), _frame_as_text)
 
 
 def lists_sheet(baskets: Sequence[Any], name: str = "list of baskets") -> Sheet:
@@ -51,19 +41,17 @@ def lists_sheet(baskets: Sequence[Any], name: str = "list of baskets") -> Sheet:
     return Sheet(name, [Ragged(np.cumsum([0, *map(len, rows)]), flat)], layout="lists")
 
 
-def arrow_sheet(stream: Any, progress: Callable[[float], None]) -> Sheet:
+def arrow_sheet(stream: Any) -> Sheet:
     """From any object with `__arrow_c_stream__`, such as a Polars frame or a query's result."""
     name = type(stream).__name__
     try:
         reader = pa.RecordBatchReader.from_stream(stream)
-        return _batches_sheet(name, reader.schema.names, reader, lambda rows: progress(0))
+        return _sheet(name, reader.schema.names, reader, limits.ROWS.most, _batch_as_text)
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"The {name} cannot be read as a table of columns: {error}") from None
 
 
-def parquet_sheet(
-    name: str, file: IO[bytes], packed: int, progress: Callable[[float], None]
-) -> Sheet:
+def parquet_sheet(name: str, file: IO[bytes], packed: int) -> Sheet:
     import pyarrow.parquet as pq
 
     try:
@@ -71,14 +59,14 @@ def parquet_sheet(
         repeated = [f.name for f in schema if f.type in (pa.string(), pa.large_string())]
         parquet = pq.ParquetFile(file, read_dictionary=repeated, pre_buffer=False)
         groups = [parquet.metadata.row_group(group) for group in range(parquet.num_row_groups)]
-        limits.check_rows(total := sum(group.num_rows for group in groups))
+        limits.ROWS.check(total := sum(group.num_rows for group in groups))
         limits.check_unpacked(max(total * 8, sum(one.total_byte_size for one in groups)), packed)
         names = [column for column in schema.names if not column.startswith("__index_level_")]
         batches = chain.from_iterable(
             parquet.iter_batches(_block_rows(len(names)), [group], names)
             for group in range(len(groups))
         )
-        return _batches_sheet(name, names, batches, lambda rows: progress(rows / max(total, 1)))
+        return _sheet(name, names, batches, total, _batch_as_text)
     except InputError:
         raise
     except (pa.ArrowException, KeyError, ValueError):
@@ -86,22 +74,30 @@ def parquet_sheet(
         raise InputError(message) from None
 
 
-def _batches_sheet(
-    name: str, names: list[str], batches: Iterable[pa.RecordBatch], progress: Callable[[int], None]
+def _sheet(
+    name: str, names: list[str], batches: Iterable[Any], rows: int, as_text: Callable[[Any], Grid]
 ) -> Sheet:
-    def pieces() -> Iterator[pa.RecordBatch]:
+    """From batches of any size, which hold up to so many rows in all."""
+    size, done = _block_rows(len(names)), 0
+
+    def pieces() -> Iterator[Any]:
+        nonlocal done
         for batch in batches if names else ():
-            for start, stop in spans(batch.num_rows, _block_rows(len(names))):
+            for start, stop in spans(len(batch), size):
                 yield batch[start:stop]
+                done += stop - start
 
-    def block(batch: pa.RecordBatch) -> Grid:
-        batch.validate(full=True)
-        return Grid(batch.num_rows, [_arrow_as_text(column) for column in batch.columns])
+    blocks = in_order(as_text, pieces(), lambda: report("Reading", done / rows))
+    return Sheet(name, gathered(blocks), names)
 
-    sheet = Sheet(name, [], names)
-    for one in in_order(block, pieces(), lambda: progress(sum(b.height for b in sheet.blocks))):
-        sheet.add(one)
-    return sheet
+
+def _frame_as_text(frame: pd.DataFrame) -> Grid:
+    return Grid(len(frame), [_series_as_text(cells) for _, cells in frame.items()])
+
+
+def _batch_as_text(batch: pa.RecordBatch) -> Grid:
+    batch.validate(full=True)
+    return Grid(len(batch), [_arrow_as_text(column) for column in batch.columns])
 
 
 def objects_as_text(cells: Sequence[Any]) -> Coded:
@@ -121,7 +117,7 @@ def objects_as_text(cells: Sequence[Any]) -> Coded:
 def _written(value: Any) -> str:
     if isinstance(value, str):
         return value if value.isascii() else value.encode(errors="replace").decode()
-    if isinstance(value, _LISTS):
+    if isinstance(value, LISTS):
         return f"[{LIST_MARK.join(['', *map(_written, value), ''])}]"
     if value is None or value is pd.NA or value is pd.NaT or value != value:
         return ""
@@ -136,7 +132,7 @@ def _written(value: Any) -> str:
 
 
 def _block_rows(width: int) -> int:
-    limits.check_columns(width)
+    limits.COLUMNS.check(width)
     return min(_BLOCK_ROWS, _BLOCK_CELLS // max(width, 1))
 
 

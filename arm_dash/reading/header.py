@@ -8,13 +8,11 @@ from functools import cached_property
 from itertools import pairwise
 from statistics import median_high
 
+from arm_dash.reading.checks import ENOUGH, FEW, HALF, MOST, NEARLY_ALL
 from arm_dash.reading.columns import commonest_kind, kind_of
-from arm_dash.reading.evidence import ENOUGH, FEW, HALF, MOST, NEARLY_ALL
 from arm_dash.reading.headings import hint_for
 from arm_dash.reading.options import ReadOptions
 from arm_dash.reading.vocabulary import is_flag
-
-__all__ = ["Top", "column_names", "find_top", "holds_counts", "numbered_columns"]
 
 _MOST_TITLE_ROWS = 30
 _BODY_ROWS = _MOST_COLUMNS = 100  # enough to judge by
@@ -138,9 +136,8 @@ def _header_score(row: Sequence[str], body: _Body) -> float:
     score = 2 * known + sum(votes)
     if not known and not any(votes) and spans_body and len(cells) == len(row) > 1:
         # Nothing but words. They are names if data would hardly be new in every cell.
-        chance = min(
-            _novelty(body.counts) ** len(cells), *map(_novelty, map(Counter, body.columns))
-        )
+        in_columns = map(_novelty, map(Counter, body.columns))
+        chance = min(_novelty(body.counts) ** len(cells), *in_columns)
         score = chance < FEW and not any(map(body.holds, cells))
     return score + len(cells) / (len(cells) + 1) if score > 0 else 0
 

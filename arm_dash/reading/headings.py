@@ -1,11 +1,10 @@
 """The role that a column's heading suggests, in the commoner languages."""
 
+import math
 import re
 import unicodedata
 from dataclasses import dataclass
 from functools import cache, lru_cache
-
-__all__ = ["Hint", "hint_for", "is_personal", "names_a_key", "squash", "words_of"]
 
 # Role -> names without spaces or accents. Those before a "|" are preferred to those after it.
 # "total" and "price" are the two kinds of amount, a "flag" is a status that is set or not, and a
@@ -19,12 +18,10 @@ _ROLE_WORDS = {
     "booking document doc visit session transaktion transaccion transaksi penjualan vente venta "
     "venda 交易 销售单 | id",
     "item": "product item article lineitem menuitem goods dish dishes itemspurchased itemset "
-    "itemlist productlist artikel "
-    "produkt produit producto articulo produto artigo prodotto articolo vare vara towar zbozi "
-    "urun barang produk sanpham hang товар номенклатура 商品 产品 品名 品目 상품 제품 | "
-    "description desc title "
-    "bezeichnung beschreibung designation libelle descripcion descricao "
-    "descrizione omschrijving наименование | name",
+    "itemlist productlist artikel produkt produit producto articulo produto artigo prodotto "
+    "articolo vare vara towar zbozi urun barang produk sanpham hang товар номенклатура 商品 产品 "
+    "品名 品目 상품 제품 | description desc title bezeichnung beschreibung designation libelle "
+    "descripcion descricao descrizione omschrijving наименование | name",
     "code": "sku stockcode barcode ean upc gtin plu asin artnr | code",
     "quantity": "quantity qty qnty quantityordered quantitypurchased quantitysold qtysold units "
     "unitssold itemssold pcs menge anzahl stuck quantite qte cantidad cant unidades quantidade "
@@ -44,9 +41,8 @@ _ROLE_WORDS = {
     "cost": "unitcost costprice costperitem costofgoods costofgoodssold cogs purchaseprice "
     "einkaufspreis | cost totalcost kosten cout coste costo custo inkoopprijs koszt себестоимость "
     "成本 原価",
-    "date": "date datetime timestamp createdat created ordered orderedat datum tgl "
-    " fecha data dato tarih tanggal ngay "
-    "дата 日期 日付 日時 날짜 일자 | day",
+    "date": "date datetime timestamp createdat created ordered orderedat datum tgl fecha data "
+    "dato tarih tanggal ngay дата 日期 日付 日時 날짜 일자 | day datekey",
     "time": "time uhrzeit zeit heure hora ora tijd godzina saat время 时间 時間 時刻 시간",
     "store": "store shop branch outlet storelocation restaurant pointofsale filiale "
     "laden standort magasin boutique tienda sucursal loja filial negozio puntovendita winkel "
@@ -77,9 +73,8 @@ _ROLE_WORDS = {
     "regiao paese regione regio kraj страна регион 地区 区域 渠道 地域 지역",
 }
 _NUMBER_WORDS = (
-    "id no nr n num number nummer numer numero ref reference code codigo codice cod key ma so kod "
-    "kode "
-    "номер код 号 编号 编码 番号 コード 번호 코드"
+    "id no nr nbr n num number nummer numer numero ref reference code codigo codice cod key ma "
+    "so kod kode номер код 号 编号 编码 番号 コード 번호 코드"
 )
 _NAME_WORDS = (
     "name description desc title detail label bezeichnung nom nombre nome naam navn nazwa adi "
@@ -87,13 +82,14 @@ _NAME_WORDS = (
 )
 _OWNER_WORDS = (
     "lineitem line item product variant order invoice transaction receipt sale sales purchase is "
-    "pedido commande pesanan transaksi"
+    "prod shop tot pedido commande pesanan transaksi"
 )
 _PERSONAL = re.compile(
     "name|nom|naam|nama|mail|phone|tel[eé]?f|mobile|addr|adres|direcc|street|strasse|zip|postal|"
     "postcode|plz|note|notiz|comment|message|remark|birth|dob|geburt|nacim|cashier|server|staff|"
     "employee|person|contact"
 )
+AFTER_THE_SALE = re.compile("ship|deliver|d[ie]spatch|sent|paid|approv|fulfil|liefer|livr|entreg")
 _LONGEST_HEADING = 80
 
 # These are matched against a heading's words.
@@ -116,14 +112,22 @@ _FILLERS = re.compile(r"\b(de|du|do|da|del|di|of|l|eur|usd|gbp|inr|idr|chf|aud|c
 
 @dataclass(frozen=True)
 class Hint:
-    role: str
-    rank: float = 0  # lower is better
+    """False if it suggests no role."""
+
+    role: str | None = None
+    rank: float = math.inf  # lower is better
     basis: str = ""  # of money: "net" or "gross", if the heading says
+
+    def __bool__(self) -> bool:
+        return self.role is not None
 
     @property
     def is_sure(self) -> bool:
         """Not so for a bare "ID", "Name" or "Rate"."""
         return self.rank < 2
+
+
+NO_HINT = Hint()
 
 
 def squash(name: str) -> str:
@@ -158,14 +162,14 @@ def is_personal(name: str) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def hint_for(name: str) -> Hint | None:
+def hint_for(name: str) -> Hint:
     """The role that a column's name suggests.
 
     >>> [hint_for(name).role for name in ("Nº de pedido", "Product ID", "Price (EUR)")]
     ['basket', 'code', 'price']
     """
     if len(name) > _LONGEST_HEADING:
-        return None
+        return NO_HINT
     words = words_of(name)
     if "%" not in name and (hint := _words().get(squash(words))):
         return hint
@@ -173,46 +177,48 @@ def hint_for(name: str) -> Hint | None:
     rest = _FILLERS.sub("", _GROSS.sub("", _NET.sub("", words)))
     if re.search(rf"\b{_DISCOUNT}\b", rest):
         is_other = _NOT_THE_SALE.search(rest.replace("per", "")) or re.search("code|id|price", rest)
-        return None if is_other else Hint("discount")
+        return NO_HINT if is_other else Hint("discount", 0)
     if "%" in name or re.search(rf"\b{_TAX}\b", rest):
-        return None
+        return NO_HINT
     if basis and squash(rest) in ("", "penjualan"):
         return Hint("total", 0, basis)
     if re.search(r"\b(qty|quantity|units|pieces|pcs)\b", rest):
-        return None if _NOT_THE_SALE.search(rest) else _look_up(squash(rest)) or Hint("quantity", 1)
+        return (
+            NO_HINT if _NOT_THE_SALE.search(rest) else _look_up(squash(rest)) or Hint("quantity", 1)
+        )
     hint = _look_up(squash(rest))
-    if hint is None and not _NOT_THE_SALE.search(rest):
+    if not hint and not _NOT_THE_SALE.search(rest):
         # As in "Price (EUR)" and "Order Lines/Quantity".
         shorter = re.split("[/.]", re.sub(r"[(\[].*[)\]]", "", name))[-1]
-        hint = hint_for(shorter) if shorter != name else None
-        hint = Hint(hint.role, hint.rank + 0.5) if hint and hint.is_sure else None
-    if hint and basis:
-        return Hint(hint.role, hint.rank, basis) if hint.role in ("total", "price") else None
+        if shorter != name and (bare := hint_for(shorter)).is_sure:
+            hint = Hint(bare.role, bare.rank + 0.5)
+    if basis:
+        return Hint(hint.role, hint.rank, basis) if hint.role in ("total", "price") else NO_HINT
     return hint
 
 
-def _look_up(word: str) -> Hint | None:
+def _look_up(word: str) -> Hint:
     words = _words()
     if word in words:
         return words[word]
     for rest in _without(word, _NUMBER_WORDS):
-        if (hint := words.get(rest)) and hint.role in ("item", "code") and hint.is_sure:
+        if (hint := words.get(rest, NO_HINT)).role in ("item", "code") and hint.is_sure:
             return Hint("code", 0.5)
-        if hint and hint.role in ("basket", "customer") and hint.is_sure:
+        if hint.role in ("basket", "customer") and hint.is_sure:
             return Hint(hint.role, hint.rank - (0.5 if "id" in word else 0.4))
-        if hint and hint.role in ("store", "till", "categories"):
+        if hint.role in ("store", "till", "categories"):
             return Hint(hint.role, hint.rank + 0.5)
     for rest in _without(word, _NAME_WORDS):
-        hint = words.get(rest)
-        if hint and hint.role in ("item", "store", "categories", "customer") and hint.is_sure:
+        hint = words.get(rest, NO_HINT)
+        if hint.role in ("item", "store", "categories", "customer") and hint.is_sure:
             return Hint(hint.role, hint.rank + (0.5 if hint.role == "customer" else -0.5))
     for rest in _without(word, _OWNER_WORDS):
-        hint = words.get(rest)
+        hint = words.get(rest, NO_HINT)
         if hint and hint.role not in ("basket", "item", "customer", "segments"):
             return Hint(hint.role, hint.rank + 0.25)
-        if (hint := _look_up(rest)) and hint.role in ("categories", "date"):
+        if (hint := _look_up(rest)).role in ("categories", "date"):
             return hint
-    return None
+    return NO_HINT
 
 
 def _without(word: str, affixes: str) -> list[str]:

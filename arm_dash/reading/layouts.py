@@ -5,8 +5,8 @@ from collections import Counter
 from itertools import groupby
 
 from arm_dash.errors import QuestionError
+from arm_dash.reading.checks import ENOUGH, FEW, HALF, MOST, NEARLY_ALL, SOME
 from arm_dash.reading.columns import commonest_kind, kind_of
-from arm_dash.reading.evidence import ENOUGH, FEW, HALF, MOST, NEARLY_ALL, SOME
 from arm_dash.reading.header import holds_counts
 from arm_dash.reading.headings import hint_for, is_personal, words_of
 from arm_dash.reading.list_cells import find_list_cell
@@ -15,8 +15,6 @@ from arm_dash.reading.platforms import find_platform
 from arm_dash.reading.sheets import LIST_MARK
 from arm_dash.reading.tables import Table
 from arm_dash.reading.vocabulary import ABSENT, ROW_LABEL, TOTAL_ROW, is_flag
-
-__all__ = ["check_lists", "find_layout", "is_labelled", "product_places"]
 
 _ENOUGH_COLUMNS = 500  # to judge a very wide table by
 _WIDEST_LINES = 8  # of tables with neither headings nor differing kinds of cells
@@ -48,7 +46,7 @@ def product_places(table: Table, layout: str) -> list[int]:
     if layout == "one-hot":
         return _one_hot_products(table, places)
     if layout == "attributes":
-        ids = [at for at in table.used if len(table.sample) > 4 * ENOUGH and _is_unique(table, at)]
+        ids = [at for at in table.used if len(table.sample) > 4 * ENOUGH and table.is_unique(at)]
         return [at for at in places if at not in ids and table.columns[at].role != "basket"]
     beside = set() if table.sheet.layout else _beside_lists(table)
     return [place for place in places if place not in beside]
@@ -66,35 +64,21 @@ def check_lists(table: Table, places: list[int]) -> None:
     named = {name for name in table.names[: table.header_width] if not name.startswith("Unnamed")}
     is_whole = ENOUGH < len(table.sample) > HALF * table.height
     if not cells or (is_whole and len(set(cells)) == len(cells)):
-        fault = (
-            "does not look like sales: no product occurs twice. Export the line items with their "
-            "receipt numbers"
-        )
+        fault = "does not look like sales: no product occurs twice"
+        advice = "Export the line items with their receipt numbers"
     elif table.header_width and len(set(cells)) <= 2 < len(places) and not table.numbered:
-        fault = (
-            f'has marks such as "{cells[0]}" that are not known as yes or no. Write them as 1 and 0'
-        )
+        fault = f'has marks such as "{cells[0]}" that are not known as yes or no'
+        advice = "Write them as 1 and 0"
     elif sum(map(is_flag, cells)) > MOST * len(cells) > ENOUGH or holds_counts(table.sample):
-        fault = (
-            "holds marks or counts, but not under a column for each product. If its rows are "
-            "products, swap the rows and columns"
-        )
+        fault = "holds marks or counts, but not under a column for each product"
+        advice = "If its rows are products, swap the rows and columns"
     elif table.sheet.names and len(named & set(cells)) > HALF * len(named) > 0:
-        fault = (
-            "has products as its column names, so its first basket would be lost. Load it with "
-            "header=None"
-        )
+        fault = "has products as its column names, so its first basket would be lost"
+        advice = "Load it with header=None"
     else:
         return
-    raise QuestionError(f'"{table.name}" {fault}, or choose the layout.', "layout", LAYOUTS)
-
-
-def _is_full(table: Table, place: int) -> bool:
-    return len(table.samples[place]) >= NEARLY_ALL * len(table.sample) - 2
-
-
-def _is_unique(table: Table, place: int) -> bool:
-    return len(set(table.samples[place])) == len(table.samples[place]) and _is_full(table, place)
+    message = f'"{table.name}" {fault}. {advice}, or choose the layout.'
+    raise QuestionError(message, "layout", LAYOUTS)
 
 
 def _runs(cells: list[str]) -> int:
@@ -114,7 +98,7 @@ def _numbers_rows(table: Table, place: int) -> bool:
     cells = table.samples[place][: 10 * ENOUGH]
     if place != table.used[0] or not all(cell.isdecimal() and len(cell) < 19 for cell in cells):
         return False
-    return int(cells[-1]) - int(cells[0]) + 1 == len(cells) >= ENOUGH and _is_unique(table, place)
+    return int(cells[-1]) - int(cells[0]) + 1 == len(cells) >= ENOUGH and table.is_unique(place)
 
 
 def _is_packed(table: Table) -> bool:
@@ -127,12 +111,13 @@ def _beside_lists(table: Table) -> set[int]:
     are_names_shared = table.overlap(table.used[1:]) > HALF
     last_cells = (cell for row in table.sample[: 10 * ENOUGH] for cell in row[-2:] if cell)
     are_names_words, has_labels = commonest_kind(last_cells) == "word", is_labelled(table)
+    first_padded = next((at for at in table.used[1:] if not table.is_full(at)), len(table.columns))
 
     def is_beside(place: int) -> bool:
         role, is_named = table.columns[place].role, place < table.header_width
         if is_named and table.numbered and role != "item":
             return place not in table.numbered
-        if not is_named and (has_labels or not _is_full(table, place)):
+        if not is_named and (has_labels or not table.is_full(place)):
             return False
         kind, overlap = table.kind(place), table.overlap([place])
         if kind in ("date", "time", "email") or _numbers_rows(table, place):
@@ -140,9 +125,11 @@ def _beside_lists(table: Table) -> set[int]:
         if role not in (None, "item"):
             return kind != "word" or overlap < HALF
         is_unlike = are_names_words and kind != "word"
-        is_label = are_names_shared and len(table.sample) >= ENOUGH and _is_unique(table, place)
+        is_label = are_names_shared and len(table.sample) >= ENOUGH and table.is_unique(place)
         is_private = is_named and is_personal(table.names[place])
-        return len(table.used) > 1 and not overlap and (is_unlike or is_label or is_private)
+        is_past_padding = are_names_shared and place > first_padded and table.is_full(place)
+        is_odd = is_unlike or is_label or is_private or is_past_padding
+        return len(table.used) > 1 and not overlap and is_odd
 
     return set(filter(is_beside, table.used))
 
@@ -151,15 +138,13 @@ def _marks_a_product(table: Table, place: int) -> bool:
     cells, name, role = table.samples[place], table.names[place], table.columns[place].role
     if table.header_width and re.fullmatch(rf"Column {place + 1}|Unnamed: \d+|index", name):
         return False
-    odd = Counter(
-        {cell: n for cell, n in Counter(cells).items() if not is_flag(cell) and cell != name}
-    )
+    odd = {cell: n for cell, n in Counter(cells).items() if not is_flag(cell) and cell != name}
     if not odd:
-        return not (role == "basket" and _is_unique(table, place))
+        return not (role == "basket" and table.is_unique(place))
     if role not in (None, "item") or re.match(TOTAL_ROW, name, re.IGNORECASE):
         return False
-    is_id = place == table.used[0] and _is_unique(table, place) and len(cells) > 3
-    is_private = odd.total() == len(table.sample) and is_personal(name)
+    is_id = place == table.used[0] and table.is_unique(place) and len(cells) > 3
+    is_private = sum(odd.values()) == len(table.sample) and is_personal(name)
     not_numbers = sum(times for cell, times in odd.items() if kind_of(cell) != "number")
     return not is_id and not is_private and not_numbers <= SOME * len(cells)
 
@@ -187,7 +172,7 @@ def _one_hot_products(table: Table, places: range) -> list[int]:
 def _is_one_hot(table: Table) -> bool:
     places = table.used[:_ENOUGH_COLUMNS]
     named = [at for at in places if table.columns[at].role in ("item", "code")]
-    if any(table.columns[at].is_surely_named and not _marks_a_product(table, at) for at in named):
+    if any(table.columns[at].hint.is_sure and not _marks_a_product(table, at) for at in named):
         return False
     products = [place for place in places if _marks_a_product(table, place)]
     others = [table.columns[place] for place in sorted(set(places) - set(products))]
@@ -195,7 +180,7 @@ def _is_one_hot(table: Table) -> bool:
         return False
     cells = Counter(cell for place in products for cell in table.samples[place])
     only_flags = all(map(is_flag, cells))
-    has_id = any(_is_unique(table, place) for place in set(places) - set(products))
+    has_id = any(table.is_unique(place) for place in set(places) - set(products))
     if not table.header_width:
         return only_flags and len(others) == has_id
     absent = sum(times for cell, times in cells.items() if cell.casefold() in ABSENT)
@@ -210,8 +195,8 @@ def _is_lists(table: Table) -> bool:
     if len(table.used) < 2:
         return False
     if table.numbered:
-        series = hint_for(re.sub(r"\d+\D?$", "", table.names[table.numbered[0]]))
-        if series and series.role == "item":
+        series = re.sub(r"\d+\D?$", "", table.names[table.numbered[0]])
+        if hint_for(series).role == "item":
             return True
     rows, widths = table.sample, Counter(map(len, table.sample))
     is_ragged = _is_packed(table) and max(widths.values()) < NEARLY_ALL * len(rows) - 1

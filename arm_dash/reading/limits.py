@@ -1,60 +1,44 @@
 """The sizes past which input is refused. Each lies well above what a real export needs."""
 
+from typing import NamedTuple
+
 from arm_dash.errors import InputError
 
-__all__ = [
-    "MAX_BASKET_ITEMS",
-    "MAX_CELL_CHARACTERS",
-    "MAX_DOCUMENT_BYTES",
-    "MAX_NAME_CHARACTERS",
-    "MAX_ROW_BYTES",
-    "MAX_SHEET_CELLS",
-    "MAX_WORKBOOK_BYTES",
-    "check",
-    "check_columns",
-    "check_files",
-    "check_rows",
-    "check_unpacked",
-]
 
-MAX_FILES = 10_000
-MAX_ROWS = 1_000_000_000
-MAX_COLUMNS = 100_000
-MAX_ROW_BYTES = 8_000_000
-MAX_CELL_CHARACTERS = 131_072  # the csv module's own limit
-MAX_NAME_CHARACTERS = 2_000
-MAX_BASKET_ITEMS = 20_000
-MAX_SHEET_CELLS = 40_000_000  # rows times columns, empty cells included
-MAX_WORKBOOK_BYTES = 1_000_000_000  # unpacked
-MAX_DOCUMENT_BYTES = 500_000_000  # JSON and ARFF are parsed whole
-MAX_UNPACKED_BYTES = 50_000_000_000
+class Limit(NamedTuple):
+    most: int
+    what: str
+    advice: str
+
+    def check(self, found: int) -> None:
+        if found > self.most:
+            cause = f"The limit is {self.most:,} {self.what}, and this input has more."
+            raise InputError(f"{cause} {self.advice}")
+
+
+_OPEN_QUOTE = "A quotation mark may have been opened and never closed."
+_STRAY_CELLS = "Delete stray cells far from the table, or save the sheet as CSV."
+
+FILES = Limit(10_000, "files", "Join them into fewer.")
+ROWS = Limit(1_000_000_000, "rows", "Export a shorter period.")
+COLUMNS = Limit(100_000, "columns", "Use a row per product sold.")
+ROW_BYTES = Limit(8_000_000, "bytes in a row", _OPEN_QUOTE)
+CELL = Limit(131_072, "characters in a cell", _OPEN_QUOTE)  # the csv module's own limit
+NAME = Limit(2_000, "characters in a name", f"Check the product column. {_OPEN_QUOTE}")
+BASKET = Limit(20_000, "products in a basket", "Check which column identifies a basket.")
+WORKBOOK_BYTES = Limit(1_000_000_000, "bytes in a workbook", "Save it as CSV.")  # unpacked
+WORKBOOK_CELLS = Limit(40_000_000, "cells in a workbook", _STRAY_CELLS)  # empty ones included
+DOCUMENT_BYTES = Limit(500_000_000, "bytes in a JSON or ARFF file", "Export it as CSV.")
+DOCUMENT_CELLS = Limit(40_000_000, "cells in a JSON or ARFF file", "Export it as CSV.")
 
 # Sales data packs to between a fifth and a thirtieth of its size, a bomb to a thousandth.
-MAX_UNPACKED_RATIO = 100
-ALWAYS_UNPACKED_BYTES = 64_000_000
-
-
-def check(found: int, limit: int, what: str, advice: str) -> None:
-    """Refuse a count that is past its limit."""
-    if found > limit:
-        raise InputError(f"The limit is {limit:,} {what}, and this input has more. {advice}")
-
-
-def check_files(found: int) -> None:
-    check(found, MAX_FILES, "files", "Join them into fewer.")
-
-
-def check_rows(found: int) -> None:
-    check(found, MAX_ROWS, "rows", "Export a shorter period.")
-
-
-def check_columns(found: int) -> None:
-    check(found, MAX_COLUMNS, "columns", "Use a row per product sold.")
+_UNPACKED_RATIO = 100
+_ALWAYS_UNPACKED_BYTES, _MOST_UNPACKED_BYTES = 64_000_000, 50_000_000_000
 
 
 def check_unpacked(unpacked: int, packed: int) -> None:
     """Refuse an archive that swells out of all proportion."""
-    allowed = min(max(ALWAYS_UNPACKED_BYTES, MAX_UNPACKED_RATIO * packed), MAX_UNPACKED_BYTES)
+    allowed = min(max(_ALWAYS_UNPACKED_BYTES, _UNPACKED_RATIO * packed), _MOST_UNPACKED_BYTES)
     if unpacked > allowed:
         raise InputError(
             f"The file unpacks to more than {allowed / 1e6:,.0f} MB, the limit for its size. "

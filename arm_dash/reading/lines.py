@@ -1,7 +1,8 @@
-"""The one table of lines that every layout becomes. No later step knows the layout."""
+"""The one table of lines that every layout becomes, and the roles of its columns."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cached_property
 
@@ -11,20 +12,19 @@ import pyarrow.compute as pc
 
 from arm_dash.arrays import Bools, Ints
 from arm_dash.errors import InputError, QuestionError
+from arm_dash.reading.checks import ENOUGH, MOST
 from arm_dash.reading.columns import Coded, Column, merge
-from arm_dash.reading.evidence import MOST
+from arm_dash.reading.doubts import Doubt
 from arm_dash.reading.header import column_names
 from arm_dash.reading.headings import Hint
 from arm_dash.reading.layouts import check_lists, is_labelled, product_places
 from arm_dash.reading.list_cells import find_list_cell, split_column
-from arm_dash.reading.numbers import LETTER, as_mask, decimal_evidence, matches, parse_numbers
-from arm_dash.reading.options import ReadOptions
-from arm_dash.reading.questions import Remarks
+from arm_dash.reading.numbers import LETTER, as_mask, is_among, matches, parse_numbers
+from arm_dash.reading.options import ROLES, ReadOptions
+from arm_dash.reading.platforms import Platform, find_platform
 from arm_dash.reading.tables import Table
 from arm_dash.reading.vocabulary import ABSENT, PRESENT, ROW_LABEL, TOTALS
-from arm_dash.wording import quoted
-
-__all__ = ["Lines", "Reason", "lines_of", "stacked"]
+from arm_dash.wording import counted, quoted
 
 
 class Reason(IntEnum):
@@ -45,101 +45,150 @@ class Reason(IntEnum):
     NOTHING_BOUGHT = 12  # a one-hot row of zeros, which still counts as a basket
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Lines:
     """Where a row is a basket, each row gives one line or more, and `rows` leads back to it."""
 
-    columns: Mapping[str, Column]
+    columns: dict[str, Column]
+    main: Table
     tables: Sequence[Table]
     starts: Ints  # each table's first line, and the end
-    layout: str = "lines"
-    item: str | None = None  # the column of products that the layout made
-    item_separator: str | None = None
+    given: ReadOptions  # by the user
+    decided: ReadOptions  # so far: a role that is None is still open
+    remarks: list[str | Doubt] = field(default_factory=list)
     rows: Ints | None = None
     reasons: Ints | None = None  # those that the layout gives
+    related: Sequence[Table] = ()
+    joins: Sequence[tuple[str, str]] = ()  # the key and a sentence for each
 
-    def __len__(self) -> int:
+    @property
+    def total(self) -> int:
         return int(self.starts[-1])
+
+    @property
+    def is_itemised(self) -> bool:
+        """Whether the file itself has a row for each line."""
+        return self.rows is None
 
     @cached_property
     def files(self) -> Ints:
         """For each line, its table's number from 1."""
         return np.repeat(np.arange(1, len(self.starts), dtype=np.int16), np.diff(self.starts))
 
+    @cached_property
+    def platform(self) -> Platform | None:
+        return find_platform(self.main.names) if self.is_itemised else None
 
-def lines_of(table: Table, layout: str, options: ReadOptions, remarks: Remarks) -> Lines:
-    columns = {column.name: column for column in table.columns}
+    @property
+    def item(self) -> Column:
+        return self.all("item")[0]
+
+    @property
+    def ids(self) -> list[Column]:
+        """The basket's columns other than its time and place."""
+        return [c for c in self.all("basket") if c not in self.all("date", "time", "store")]
+
+    def all(self, *roles: str) -> list[Column]:
+        """The columns that have one of these roles, or else any role."""
+        return [self.columns[name] for name in self.decided.columns(*roles)]
+
+    def one(self, role: str) -> Column | None:
+        return next(iter(self.all(role)), None)
+
+    def is_open(self, role: str) -> bool:
+        return getattr(self.decided, role) is None
+
+    def named(self, *roles: str) -> list[Column]:
+        """The free, filled columns whose headings suggest a role: best first, never by position."""
+        taken = self.all()
+        found = [c for c in self.columns.values() if c.role in roles and c not in taken]
+        return sorted((c for c in found if c.distinct), key=lambda c: (c.hint.rank, c.name))
+
+    def unnamed(self) -> list[Column]:
+        """The sales' own free columns whose headings suggest nothing."""
+        taken = self.all()
+        found = [c for c in self.columns.values() if not (c.role or c.table or c in taken)]
+        return [column for column in found if column.kind not in (None, "email")]
+
+    def assign(self, role: str, found: Iterable[Column | None]) -> None:
+        """Give a role to the first column found, or to all if it takes several."""
+        names = [column.name for column in found if column]
+        self.decide(**{role: names if ROLES[role].kind == "columns" else "".join(names[:1])})
+
+    def settle(self, role: str, found: Iterable[Column | None]) -> None:
+        """Assign a role that is open, if a column was found for it."""
+        if self.is_open(role) and (chosen := [column for column in found if column]):
+            self.assign(role, chosen)
+
+    def decide(self, **changes: object) -> None:
+        self.decided = self.decided.changed(**changes)
+
+    def note(self, remark: str | Doubt) -> None:
+        self.remarks.append(remark)
+
+
+def lines_of(table: Table, layout: str, options: ReadOptions) -> Lines:
+    columns, starts = {column.name: column for column in table.columns}, np.array([0, table.height])
+    lines = Lines(columns, table, [table], starts, options, options.changed(layout=layout))
     if layout == "lines":
         _check_width(table)
-        return Lines(columns, [table], np.array([0, table.height]))
-    reasons, separator = np.full(table.height, Reason.EMPTY, np.int8), None
-    if layout == "cell":
-        if not (found := find_list_cell(table, options.changed(layout="cell"))):
-            message = "No column lists products. Choose the product column."
-            raise QuestionError(message, "item", table.names)
-        item, separator = found
-        listing = columns.pop(item)
-        rows, products = split_column(listing, options.changed(item_separator=separator), remarks)
-        reasons[as_mask(pc.equal(listing.values, item))[listing.codes]] = Reason.NOT_DATA
-    else:
-        given = {name.casefold() for name in options.columns()}
-        places = [
-            p for p in product_places(table, layout) if table.names[p].casefold() not in given
-        ]
-        if layout == "lists" and not (options.layout or table.sheet.layout):
-            check_lists(table, places)
-        rows, products = _LAYOUTS[layout](table, places, reasons, options)
-        for place in places:
-            del columns[table.names[place]]
-        if layout == "one-hot" and (
-            others := [n for n, c in list(columns.items())[1:] if not c.role]
-        ):
-            remarks.note(f"Not counted as products: {quoted(others, 10)}.")
-        item = column_names([*columns, "Products"], 0)[-1]
+        return lines
+    reasons = np.full(table.height, Reason.EMPTY, np.int8)
+    rows, products = _listed(lines, reasons) if layout == "cell" else _spread(lines, reasons)
     sizes = np.bincount(rows, minlength=table.height)
     is_junk = (reasons == Reason.NOT_DATA) & options.cleans("totals")
     reasons[(sizes > 0) & ~is_junk] = Reason.USED
     codes = np.zeros(np.maximum(sizes, 1).sum(), products.codes.dtype)
     codes[np.repeat(sizes > 0, np.maximum(sizes, 1))] = products.codes
     rows = np.repeat(np.arange(table.height, dtype=np.int32), np.maximum(sizes, 1))
-    columns = {name: column.take(rows) for name, column in columns.items()}
-    columns[item] = Column(item, lambda: Coded(codes, products.values), Hint("item", -9))
+    item = Column(lines.decided.item or "", Coded(codes, products.values), Hint("item", -9))
+    columns = {name: column.take(rows) for name, column in columns.items()} | {item.name: item}
     starts = np.array([0, len(rows)])
-    return Lines(columns, [table], starts, layout, item, separator, rows, reasons[rows])
+    return replace(lines, columns=columns, starts=starts, rows=rows, reasons=reasons[rows])
 
 
-def stacked(parts: Sequence[Lines], names: Sequence[Mapping[str, str]]) -> Lines:
-    """One below another. `names` gives each part's own name for the columns that it has."""
-    if len(parts) == 1:
-        return parts[0]
-    columns = {}
-    for name in dict.fromkeys(name for own in names for name in own):
-        found = [
-            part.columns[own[name]] if name in own else len(part)
-            for part, own in zip(parts, names, strict=True)
-        ]
-        known = [column for column in found if isinstance(column, Column)]
-        like = next((column for column in known if column.name == name), known[0])
-        columns[name] = Column.stacked(like, found)
-    tables = [part.tables[0] for part in parts]
-    whole = replace(parts[0], columns=columns, tables=tables)
-    whole = replace(whole, starts=np.cumsum([0, *map(len, parts)]))
-    if whole.rows is None:
-        return whole
-    firsts = np.cumsum([0, *(table.height for table in tables)], dtype=np.int32)
-    rows = np.concatenate([part.rows + first for part, first in zip(parts, firsts, strict=False)])
-    reasons = np.concatenate([np.asarray(part.reasons) for part in parts])
-    item = next(name for name, own in names[0].items() if own == parts[0].item)
-    return replace(whole, rows=rows, reasons=reasons, item=item)
+def _listed(lines: Lines, reasons: Ints) -> tuple[Ints, Coded]:
+    """The row of each product that one column lists, and the products. That column is used up."""
+    if not (found := find_list_cell(lines.main, lines.decided)):
+        message = "No column lists products. Choose the product column."
+        raise QuestionError(message, "item", lines.main.names)
+    lines.decide(item=found[0], item_separator=found[1])
+    listing = lines.columns.pop(found[0])
+    reasons[is_among(listing.values, [listing.name])[listing.codes]] = Reason.NOT_DATA
+    rows, products, broken = split_column(listing, lines.decided)
+    if broken:
+        cause = 'Some lists are cut off with "…", so products are missing from them.'
+        lines.note(f"{cause} Left out: {counted(broken, 'broken name')}.")
+    return rows, products
+
+
+def _spread(lines: Lines, reasons: Ints) -> tuple[Ints, Coded]:
+    """The same for products that are spread over several columns."""
+    table, options, layout = lines.main, lines.given, lines.decided.layout or ""
+    given = {name.casefold() for name in options.columns()}
+    places = [at for at in product_places(table, layout) if table.names[at].casefold() not in given]
+    for place in places:
+        del lines.columns[table.names[place]]
+    lines.decide(item=column_names([*lines.columns, "Products"], 0)[-1])
+    others = [c.name for c in table.columns[1:] if c.name in lines.columns and not c.role]
+    if others := [name for name in others if name.casefold() not in given]:
+        lines.note(f"Not counted as products: {quoted(others, 10)}.")
+    if layout == "lists" and not (options.layout or table.sheet.layout):
+        check_lists(table, places)
+        [(last, rows)] = Counter(row[-1] for row in table.sample).most_common(1)
+        is_product = any(last in table.samples[place] for place in places)
+        if is_product and rows > max(MOST * len(table.sample), ENOUGH):
+            lines.note(f'"{last}" ends nearly every row, and was counted as a product.')
+    if layout == "one-hot":
+        return _one_hot(table, places, reasons, options.decimal)
+    return _lists(table, places, reasons) if layout == "lists" else _attributes(table, places)
 
 
 def _is_filled(cells: Coded) -> Bools:
     return np.arange(len(cells.values)) > 0
 
 
-def _lists(
-    table: Table, places: list[int], reasons: Ints, options: ReadOptions
-) -> tuple[Ints, Coded]:
+def _lists(table: Table, places: list[int], reasons: Ints) -> tuple[Ints, Coded]:
     rows, _places, products = table.cells(places, _is_filled)
     texts = products.values
 
@@ -154,7 +203,7 @@ def _lists(
         is_total = (count(are_totals) == 1) & (count(matches(texts, LETTER)) == 1)
         reasons[is_total & (count(matches(texts, r"\d")) > 0)] = Reason.NOT_DATA
     if header := table.top.header:
-        named = count(as_mask(pc.is_in(texts, pa.array(header, texts.type))))
+        named = count(is_among(texts, header))
         reasons[named >= max(sum(place < len(header) for place in places), 1)] = Reason.NOT_DATA
     if is_labelled(table):
         products = merge([Coded(products.codes, pc.replace_substring_regex(texts, ROW_LABEL, ""))])
@@ -162,11 +211,10 @@ def _lists(
 
 
 def _one_hot(
-    table: Table, places: list[int], reasons: Ints, options: ReadOptions
+    table: Table, places: list[int], reasons: Ints, decimal: str | None
 ) -> tuple[Ints, Coded]:
     rows, at, marks = table.cells(places, lambda cells: ~_is_in(cells.values, ABSENT))
-    decimal = options.decimal if options.decimal in ("point", "comma") else None
-    numbers = parse_numbers(marks.values, decimal or decimal_evidence(marks.values) or "point")
+    numbers = parse_numbers(marks.values, decimal if decimal in ("point", "comma") else None)
     names = pa.array(table.names)
     # A word may be the product's own name. A whole row of words is a header again.
     words = np.flatnonzero((~_is_in(marks.values, PRESENT) & np.isnan(numbers))[marks.codes])
@@ -181,21 +229,16 @@ def _one_hot(
     # A row of zeros is a basket, and so is a bare id or date where absence is left blank.
     is_dense = sum(len(table.samples[p]) for p in places) > MOST * len(table.sample) * len(places)
     ids = [place for place in table.used[:1] if place not in places]
-    filler = frozenset(
-        {"", "-"} if "-" not in table.sample[-1] else {""}
-    )  # a rule under the header
-    filled = table.cells(
-        places if is_dense else [*ids, *places], lambda c: ~_is_in(c.values, filler)
-    )
+    filler = [""] if "-" in table.sample[-1] else ["", "-"]  # a rule under the header
+    shown = places if is_dense else [*ids, *places]
+    filled = table.cells(shown, lambda cells: ~is_among(cells.values, filler))
     reasons[slice(None) if table.sheet.names and not ids else filled[0]] = Reason.NOTHING_BOUGHT
     reasons[is_header] = Reason.NOT_DATA
     present = ~(numbers <= 0)[marks.codes]
     return rows[present], merge([Coded(at[present], names)]).take(slice(None))
 
 
-def _attributes(
-    table: Table, places: list[int], reasons: Ints, options: ReadOptions
-) -> tuple[Ints, Coded]:
+def _attributes(table: Table, places: list[int]) -> tuple[Ints, Coded]:
     rows, at, cells = table.cells(places, _is_filled)
     pairs, codes = np.unique(at * len(cells.values) + cells.codes, return_inverse=True)
     names, values = np.divmod(pairs, len(cells.values))
@@ -216,6 +259,3 @@ def _check_width(table: Table) -> None:
                 f'In "{table.name}", row {row:,} has more cells than the header. Put cells that '
                 f'hold "{table.sheet.separator}" in quotation marks, or export the file again.'
             )
-
-
-_LAYOUTS = {"lists": _lists, "one-hot": _one_hot, "attributes": _attributes}

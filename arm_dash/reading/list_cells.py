@@ -9,18 +9,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from arm_dash.arrays import Ints
+from arm_dash.arrays import Bools, Ints
+from arm_dash.reading.checks import ENOUGH, FEW, HALF, MOST, NEARLY_ALL, SOME, ranges
 from arm_dash.reading.columns import Coded, Column, commonest_kind, merge
-from arm_dash.reading.evidence import ENOUGH, FEW, HALF, MOST, NEARLY_ALL, SOME, ranges
 from arm_dash.reading.headings import is_personal
 from arm_dash.reading.numbers import matches
 from arm_dash.reading.options import ReadOptions
-from arm_dash.reading.questions import Remarks
 from arm_dash.reading.sheets import LIST_MARK
 from arm_dash.reading.tables import Table, placeholders
-from arm_dash.wording import counted
-
-__all__ = ["find_list_cell", "split_column"]
 
 _USUAL_SEPARATORS = (",", ";", "|", "\n", "\t", "、", "，")
 _ALSO_IN_NAMES = (" + ", " / ", " - ", "/", "+", "-", " ")
@@ -29,6 +25,7 @@ _QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
 _COUNT_BEFORE = r"^\s*\d{1,3} ?[x×] (\D)"  # 2 x Latte
 _BARE_COUNT = r"^\s*\d{1,2} (\pL\pL\pL)"  # 2 Latte
 _COUNT_AFTER = r"\s*(\(([x×] ?|qty:? ?)?\d{1,3} ?[x×]?\)|(\s[x×]|[*:×]) ?\d{1,3})\s*$"  # Latte x2
+_LIST_OF_TEXT = pa.list_(pa.string())
 _DIGIT = re.compile(r"[\d\[{]")
 _CUT_OFF = r"(\.\.\.|…)$"
 
@@ -36,12 +33,13 @@ _CUT_OFF = r"(\.\.\.|…)$"
 def find_list_cell(table: Table, options: ReadOptions) -> tuple[str, str] | None:
     """The column whose cells list products, and the text between them."""
     named = [table.names.index(options.item)] if options.item in table.names else []
-    sure = [place for place in table.used if table.columns[place].is_surely_named]
+    sure = [place for place in table.used if table.columns[place].hint.is_sure]
     for role in ("item", "code"):
         named = named or [place for place in sure if table.columns[place].role == role]
     places = named or [place for place in table.used if _may_hold_lists(table, place)]
     is_forced = options.layout == "cell" or bool(options.item_separator)
     ids = table.with_role("basket") or [one for one in table.columns[:1] if not one.role]
+    has_id = any(column.repeats < FEW and column.filled > HALF for column in ids)
     given = [options.item_separator] if options.item_separator else []
     found: list[tuple[float, int, str, str]] = []
     for place in places:
@@ -51,7 +49,7 @@ def find_list_cell(table: Table, options: ReadOptions) -> tuple[str, str] | None
         for separator in given or _USUAL_SEPARATORS + _ALSO_IN_NAMES:
             fit, loose_fit = _fit(cells, separator)
             # With a row per basket, less evidence will do.
-            if loose_fit > fit and (is_forced or len(table.used) == 1 or any(map(_is_id, ids))):
+            if loose_fit > fit and (is_forced or len(table.used) == 1 or has_id):
                 fit = loose_fit
             found.append((fit, -len(found), table.names[place], separator))
             if fit:
@@ -60,13 +58,11 @@ def find_list_cell(table: Table, options: ReadOptions) -> tuple[str, str] | None
     return best[2:] if best and (best[0] or is_forced) else None
 
 
-def split_column(column: Column, options: ReadOptions, remarks: Remarks) -> tuple[Ints, Coded]:
-    """The row of each product that the column lists, and the products."""
+def split_column(column: Column, options: ReadOptions) -> tuple[Ints, Coded, int]:
+    """The row of each product that the column lists, the products, and how many were cut off."""
     cells, separator = column.values.cast(pa.string()), options.item_separator or ","
     if matches(cells, r'^[\[{(]|"|set\(').any():
-        lists = pa.array(
-            [_split(one, separator) for one in cells.to_pylist()], pa.list_(pa.string())
-        )
+        lists = pa.array([_split(one, separator) for one in cells.to_pylist()], _LIST_OF_TEXT)
     else:
         lists = pc.split_pattern(cells, separator)
     names = Coded.of(lists.values)
@@ -75,12 +71,13 @@ def split_column(column: Column, options: ReadOptions, remarks: Remarks) -> tupl
         texts = pc.replace_substring_regex(texts, _BARE_COUNT, r"\1")
     if matches(texts, _COUNT_AFTER)[names.codes].mean() > HALF or _differ_by_count(texts):
         texts = pc.replace_substring_regex(texts, f"(?i){_COUNT_AFTER}", "")
-    names = merge([Coded(names.codes, _without_fragments(texts, remarks))], placeholders(options))
+    is_cut = _are_fragments(texts)
+    names = merge([Coded(names.codes, pc.if_else(is_cut, "", texts))], placeholders(options))
     offsets = lists.offsets.to_numpy()
     starts, stops = offsets[:-1][column.codes], offsets[1:][column.codes]
     products = Coded(names.codes[ranges(starts, stops)], names.values)
     rows = np.repeat(np.arange(len(starts)), stops - starts)
-    return rows[products.codes > 0], products.take(products.codes > 0)
+    return rows[products.codes > 0], products.take(products.codes > 0), int(is_cut.sum())
 
 
 def _differ_by_count(texts: pa.Array) -> bool:
@@ -91,19 +88,14 @@ def _differ_by_count(texts: pa.Array) -> bool:
     return len(bare) > 0 and pc.sum(pc.is_in(bare, texts)).as_py() > HALF * len(bare)
 
 
-def _without_fragments(texts: pa.Array, remarks: Remarks) -> pa.Array:
+def _are_fragments(texts: pa.Array) -> Bools:
     """A name such as "Butt..." is no product if it is the start of another name."""
     is_cut = matches(texts, _CUT_OFF)
     whole = pc.utf8_trim_whitespace(texts.filter(~is_cut))
     for at in np.flatnonzero(is_cut):
         start = re.sub(_CUT_OFF, "", texts[at].as_py()).strip()
         is_cut[at] = bool(pc.any(pc.starts_with(whole, start)).as_py())
-    if is_cut.any():
-        remarks.note(
-            'Some lists are cut off with "…", so products are missing from them. Left out: '
-            f"{counted(int(is_cut.sum()), 'broken name')}."
-        )
-    return pc.if_else(is_cut, "", texts)
+    return is_cut
 
 
 def _split(cell: str, separator: str) -> list[str]:
@@ -133,10 +125,6 @@ def _unquoted(name: str) -> str:
         return name[1:-1]
 
 
-def _is_id(column: Column) -> bool:
-    return column.repeats < FEW and column.filled > HALF
-
-
 def _may_hold_lists(table: Table, place: int) -> bool:
     is_text = table.kind(place) in ("word", "code", None) and not is_personal(table.names[place])
     return is_text or len(table.used) == 1
@@ -153,9 +141,8 @@ def _fit(cells: set[str], separator: str) -> tuple[float, float]:
     if sum(bool(_BRACKETED.fullmatch(cell)) for cell in cells) > NEARLY_ALL * len(cells):
         return 2 * (longest > 1 or separator == " "), 0
     names = Counter(name for listed in lists for name in listed if name)
-    if separator in " -" and (
-        commonest_kind(names, NEARLY_ALL) in (None, "word") or len(set(map(len, lists))) < 3
-    ):
+    are_codes = separator in " -" and commonest_kind(names, NEARLY_ALL) not in (None, "word")
+    if separator in " -" and not (are_codes and len(set(map(len, lists))) > 2):
         return 0, 0
     split = sum(len(listed) > 1 for listed in lists) / len(lists)
     recurring = sum(count for count in names.values() if count > 1) / max(names.total(), 1)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
 
 import numpy as np
 import pyarrow as pa
@@ -9,19 +10,6 @@ import pyarrow.compute as pc
 
 from arm_dash.arrays import Bools, Floats
 from arm_dash.errors import InputError
-
-__all__ = [
-    "LETTER",
-    "as_mask",
-    "check_not_rounded",
-    "currencies_in",
-    "decimal_evidence",
-    "depends_on_mark",
-    "is_number",
-    "matches",
-    "parse_numbers",
-    "plain_digits",
-]
 
 LETTER = r"[^\x00-@\[-`{-¿]"  # roughly, and spelled so that both re and Arrow understand it
 
@@ -42,7 +30,6 @@ _VALID = {
     "point": r"^(\d*|[1-9]\d{0,2}([,' ]\d{2,3})*[,' ]\d{3})(\.\d*)?$",
     "comma": r"^(\d*|[1-9]\d{0,2}([.' ]\d{3})+)(,\d*)?$",
 }
-_FIRST_IDS = 1000
 _LOOKALIKES = str.maketrans("−–—’٫٬\xa0\u202fŁ", "---'.,  £")  # cp1250 has Ł for £
 
 
@@ -54,6 +41,10 @@ def as_mask(flags: pa.Array) -> Bools:
 def matches(texts: pa.Array, pattern: str) -> Bools:
     """Which texts hold the pattern, in any letter case."""
     return as_mask(pc.match_substring_regex(texts, pattern, ignore_case=True))
+
+
+def is_among(texts: pa.Array, wanted: Collection[str]) -> Bools:
+    return as_mask(pc.is_in(texts, pa.array(wanted, texts.type)))
 
 
 def plain_digits(texts: pa.Array) -> pa.Array:
@@ -73,21 +64,20 @@ def is_number(text: str) -> bool:
     """Whether a cell of unknown meaning is a number. A code such as R12 or 85123A is not."""
     if not (written := re.match(_WRITTEN, text.translate(_LOOKALIKES))):
         return False
-    digits, lettered = (
-        written["digits"],
-        re.search("[a-zA-Z]", written["before"] + written["after"]),
-    )
+    digits = written["digits"]
+    lettered = re.search("[a-zA-Z]", written["before"] + written["after"])
     if lettered and digits.isdecimal() and " " not in text:
         return False
     return any(re.match(pattern, digits) for pattern in _VALID.values())
 
 
-def parse_numbers(values: pa.Array, decimal: str = "point") -> Floats:
-    """The number in each value, or NaN.
+def parse_numbers(values: pa.Array, decimal: str | None = None) -> Floats:
+    """The number in each value, or NaN. With no decimal mark given, the values settle it.
 
     >>> parse_numbers(pa.array(["1.234,50 €", "(2)", "3-", "tea"]), "comma").tolist()
     [1234.5, -2.0, -3.0, nan]
     """
+    decimal = decimal or decimal_evidence(values) or "point"
     plain = matches(values, _PLAIN if decimal == "point" else r"^-?\d+$")
     written = ~plain & as_mask(pc.not_equal(values, ""))
     numbers = np.full(len(values), np.nan)
@@ -136,15 +126,13 @@ def currencies_in(values: pa.Array) -> set[str]:
     ['$', '€']
     """
     marked = values.filter(matches(values, f"{_SIGN}|{_CODE}"))
-    if not len(marked):
-        return set()
     found = pc.extract_regex(marked, f"(?P<sign>{_SIGN}|{_CODE})").flatten()[0].drop_null()
     return {_SIGN_OF.get(sign, sign) for sign in pc.unique(found).to_pylist()}
 
 
 def check_not_rounded(ids: pa.Array, name: str, what: str) -> None:
     """Refuse ids that a spreadsheet has shortened."""
-    some = ids[:_FIRST_IDS]
+    some = ids.filter(pc.match_substring(ids, "+"))
     if len(rounded := some.filter(matches(some, r"^\d([.,]\d+)?e\+[1-9]\d$"))):
         raise InputError(
             f'The ids in "{name}" were rounded to numbers such as {rounded[0]}, so different '

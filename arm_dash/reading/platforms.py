@@ -5,8 +5,6 @@ from dataclasses import dataclass
 
 from arm_dash.reading.headings import squash
 
-__all__ = ["PLATFORMS", "Platform", "find_platform"]
-
 
 @dataclass(frozen=True)
 class Platform:
@@ -62,10 +60,7 @@ PLATFORMS = (
         "basket": "ordernumber", "item": "itemname", "amount": "itemcost", "cost": "",
         "quantity": "quantityrefund quantity", "customer": "emailbilling", "discount": "",
     }, "unit"),
-    Platform("Lightspeed", "receiptnumber linetype details", {
-        "basket": "receiptnumber", "item": "details", "amount": "subtotal",
-        "status": "linetype status", "customer": "customercode", "discount": "",
-    }, "line"),
+    Platform("Lightspeed", "linetype details sku", {"item": "details", "discount": ""}, "line"),
 )
 # fmt: on
 

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -13,21 +13,20 @@ import pyarrow.compute as pc
 
 from arm_dash.arrays import Bools, Ints
 from arm_dash.errors import InputError
-from arm_dash.reading import limits
-from arm_dash.reading.columns import Coded, Column, Lookup, merge
-from arm_dash.reading.evidence import FEW, HALF, SOME, combined, first_known, pair_counts, where
+from arm_dash.reading import checks, limits
+from arm_dash.reading.checks import ENOUGH, FEW, HALF, SOME, Lookup
+from arm_dash.reading.columns import Coded, Column, merge
+from arm_dash.reading.doubts import Doubt
 from arm_dash.reading.lines import Lines
 from arm_dash.reading.numbers import check_not_rounded, matches
-from arm_dash.reading.options import ReadOptions
-from arm_dash.reading.questions import Remarks
 from arm_dash.reading.tables import placeholders
 from arm_dash.reading.vocabulary import RULE, is_charge, name_key, tidy_name
-from arm_dash.wording import quoted
-
-__all__ = ["Products", "commonest_labels", "find_products", "labels_from"]
+from arm_dash.wording import counted, quoted
 
 _MOST_NAMES_PER_CODE = 20  # past this, the code stands for "miscellaneous"
 _STANDARD_ERRORS = 1.96
+
+When = Callable[[Ints], Ints]  # gives lines a number that grows with time
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,16 +39,19 @@ class Products:
     is_charge: Bools
     other_names: Mapping[int, Sequence[str]]
 
+    def among(self, lines: Bools) -> Bools:
+        """Which products these lines hold."""
+        is_written = np.zeros(len(self.of_line.values), bool)
+        is_written[self.of_line.codes[lines]] = True
+        return np.bincount(self.of_line.values, is_written, len(self.names)) > 0
 
-def find_products(
-    lines: Lines, decided: ReadOptions, when: Callable[[Ints], Ints] | None, remarks: Remarks
-) -> Products:
-    """`when` gives lines a number that grows with time, if the file has one."""
-    column, code = lines.columns[decided.item or ""], lines.columns.get(decided.code or "")
-    if code and decided.item != decided.code:
-        column = _told_apart(column, code, lines, decided, remarks)
+
+def find_products(lines: Lines, when: When | None) -> Products:
+    column, code, decided = lines.item, lines.one("code"), lines.decided
+    if code and code is not column:
+        column = _told_apart(lines, code)
     written = column.values.to_pylist()
-    _check_names(column, written, lines.tables[0].sheet.separator)
+    _check_names(column, written, lines.main.sheet.separator)
     empty = frozenset(placeholders(decided))
     tidied = ["" if name in empty else name for name in map(tidy_name, written)]
     for rule in np.flatnonzero(matches(column.values, RULE)):
@@ -58,37 +60,36 @@ def find_products(
     keys = map(name_key, tidied) if decided.cleans("spelling") else tidied
     of_value = np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int32)
     if code and decided.cleans("renames") and not column.table:
-        of_value = _join_renamed(list(numbers), column, of_value, code, when)[of_value]
+        of_value = _join_renamed(lines, [*numbers], column, of_value, when)[of_value]
+    names = [""] * len(numbers)
+    for product, name in zip(of_value.tolist(), tidied, strict=True):
+        names[product] = name
     spellings: defaultdict[int, Counter[str]] = defaultdict(Counter)
-    names, has_rivals = [""] * len(numbers), np.bincount(of_value) > 1
-    for value, product in enumerate(of_value.tolist()):
-        names[product] = tidied[value]
-        if product and has_rivals[product]:
-            spellings[product][tidied[value]] += int(column.counts[value])
+    for value in np.flatnonzero((np.bincount(of_value) > 1)[of_value] & (of_value > 0)):
+        spellings[int(of_value[value])][tidied[value]] += int(column.counts[value])
     others = {}
     for product, counts in spellings.items():
         ranked = sorted(counts, key=lambda name: (-counts[name], name.isupper(), name))
         names[product], others[product] = ranked[0], ranked[1:]
     if twins := [name for name in names if name.endswith(".") and name_key(name[:-1]) in numbers]:
-        remarks.note(f"Kept apart from the same name with no full stop: {quoted(twins)}.")
-    added, removed = (
-        {tidy_name(name).casefold() for name in listed}
-        for listed in (decided.charges, decided.not_charges)
-    )
-    automatic = decided.cleans("charges")
-    charges = [
-        key in added or (automatic and key not in removed and is_charge(key))
-        for key in map(str.casefold, names)
-    ]
-    return Products(column, Lookup(column.codes, of_value), names, np.array(charges), others)
+        lines.note(f"Kept apart from the same name with no full stop: {quoted(twins)}.")
+    charges = np.array(list(map(is_charge, names))) & decided.cleans("charges")
+    charges = charges & ~are_listed(names, decided.not_charges) | are_listed(names, decided.charges)
+    return Products(column, Lookup(column.codes, of_value), names, charges, others)
+
+
+def are_listed(names: Sequence[str], listed: Sequence[str]) -> Bools:
+    """Which of the names a user listed, in any letter case."""
+    wanted = {tidy_name(name).casefold() for name in listed}
+    return np.array([name.casefold() in wanted for name in names], bool)
 
 
 def commonest_labels(products: Products, labels: Column) -> Ints:
     """For each product, the code of the label that most of its lines have, or 0."""
     column = products.column
-    values, found, times = pair_counts(column.codes, labels.codes, column.counts)
+    values, found, times = checks.pair_counts(column.codes, labels.codes, column.counts)
     product = products.of_line.values[values]
-    pairs = combined([product, found])
+    pairs = checks.combined([product, found])
     times = np.bincount(pairs, times)[pairs] * (found > 0)
     order = np.lexsort((np.asarray(pc.rank(labels.values))[found], times))  # the text settles ties
     commonest = np.zeros(len(products.names), np.int32)
@@ -111,8 +112,7 @@ def labels_from(cells: Coded) -> pd.Categorical:
 
 
 def _check_names(column: Column, written: Sequence[str], separator: str | None) -> None:
-    advice = "Check the product column, and look for a quotation mark that is never closed."
-    limits.check(max(map(len, written)), limits.MAX_NAME_CHARACTERS, "characters in a name", advice)
+    limits.NAME.check(max(map(len, written)))
     check_not_rounded(column.values, column.name, "products")
     swallowed = re.compile(f"[\r\n].*{re.escape(separator or chr(0))}.*([\r\n]|$)")
     if name := next(filter(swallowed.search, written), None):
@@ -122,20 +122,16 @@ def _check_names(column: Column, written: Sequence[str], separator: str | None) 
         )
 
 
-def _told_apart(
-    names: Column, code: Column, lines: Lines, decided: ReadOptions, remarks: Remarks
-) -> Column:
+def _told_apart(lines: Lines, code: Column) -> Column:
     """A product for each code, where names come from a related table or are mere sizes."""
-    categories = [lines.columns[name] for name in decided.categories or ()]
-    unclear = [
-        c for c in categories if names.groups.agreement(c.codes) < 1 - HALF / 2 and not c.table
-    ]
+    names, categories = lines.item, [c for c in lines.all("categories") if not c.table]
+    unclear = [c for c in categories if names.groups.agreement(c.codes) < 1 - HALF / 2]
     unclear = [c for c in unclear if code.groups.agreement(c.codes) > 1 - FEW and code.filled == 1]
     if not (names.table or unclear):
         return names
 
     def by_code(column: Column) -> list[str]:
-        found = first_known(code.codes, column.codes, len(code.values))
+        found = checks.first_known(code.codes, column.codes, len(code.values))
         return Coded(found, column.values).cells()
 
     codes = code.values.to_pylist()
@@ -152,45 +148,52 @@ def _told_apart(
             for name, text in zip(shown, texts, strict=True)
         ]
     if unclear:
-        remarks.note(f'Products that share a name were told apart by "{unclear[0].name}".')
-    return names.holding(lambda: merge([Coded(code.codes, pa.array(shown, pa.string()))]))
+        lines.note(f'Products that share a name were told apart by "{unclear[0].name}".')
+    return replace(names, source=merge([Coded(code.codes, pa.array(shown, pa.string()))]))
 
 
 def _join_renamed(
-    names: Sequence[str],
-    column: Column,
-    of_value: Ints,
-    code: Column,
-    when: Callable[[Ints], Ints] | None,
+    lines: Lines, names: list[str], column: Column, of_value: Ints, when: When | None
 ) -> Ints:
     """For each product, the one that it is counted as."""
-    values, codes, _ = pair_counts(column.codes, code.codes, column.counts)
+    code, answer = lines.all("code")[0], lines.given.similar_names
+    values, codes, _ = checks.pair_counts(column.codes, code.codes, column.counts)
     under_code: defaultdict[str, set[int]] = defaultdict(set)
-    for product, text in zip(
-        of_value[values].tolist(), code.values.take(codes).to_pylist(), strict=True
-    ):
+    texts = code.values.take(codes).to_pylist()
+    for product, text in zip(of_value[values].tolist(), texts, strict=True):
         if product and text:
             under_code[text.casefold()].add(product)
     pairs = {
         pair: likeness
         for products in under_code.values()
-        if len(products) <= _MOST_NAMES_PER_CODE
+        if 1 < len(products) <= _MOST_NAMES_PER_CODE and answer != "separate"
         for pair in combinations(sorted(products), 2)
         if (likeness := _likeness(names[pair[0]], names[pair[1]]))
     }
     times: dict[int, Ints] = {}
     if pairs and when:
-        wanted = Lookup(column.codes, np.isin(of_value, list(pairs)))
-        rows = where(len(column.codes), wanted.at)
+        rows = Lookup(column.codes, np.isin(of_value, list(pairs))).rows()
         sold, moments = of_value[column.codes[rows]], when(rows)
         order = np.lexsort((moments, sold))
         found, starts = np.unique(sold[order], return_index=True)
         times = dict(zip(found.tolist(), np.split(moments[order], starts[1:]), strict=True))
-    joined_to = np.arange(len(names), dtype=np.int32)
+    joined_to, unproved, apart = np.arange(len(names), dtype=np.int32), 0, 0
     for (one, other), likeness in pairs.items():
-        if likeness == "spelling" or (times and _take_turns(times[one], times[other], likeness)):
-            low, high = sorted((joined_to[one], joined_to[other]))
-            joined_to[joined_to == high] = low
+        if likeness != "spelling" and answer != "same":
+            follows, is_chance = _follow(times[one], times[other]) if times else (False, True)
+            if not follows or (is_chance and likeness != "added"):
+                apart += 1
+                continue
+            unproved += is_chance
+        low, high = sorted((joined_to[one], joined_to[other]))
+        joined_to[joined_to == high] = low
+    similar = f'of similar names under one "{code.name}"'
+    if apart and not answer:
+        lines.note(f"Not shown to be renamed, so kept apart: {counted(apart, 'pair')} {similar}.")
+    if unproved >= max(ENOUGH, FEW * len(names)) and not answer:
+        cause = f"{counted(unproved, 'pair')} {similar} have too few sales to prove a renaming."
+        message, assumed = f"{cause} Choose what they are.", f"{cause} They were joined."
+        lines.note(Doubt(message, "similar_names", ("renamed", "separate"), assumed))
     return joined_to
 
 
@@ -199,23 +202,16 @@ def _likeness(one: str, other: str) -> str | None:
     first, second = (re.findall(r"\w+", name.casefold().replace("'", "")) for name in (one, other))
     if "".join(first) == "".join(second) != "" or sorted(first) == sorted(second) != []:
         return "spelling"
-    shared, (fewer, more) = (
-        len(set(first) & set(second)),
-        sorted((len(set(first)), len(set(second)))),
-    )
-    return None if shared <= HALF * more else "added" if shared == fewer else "changed"
+    shared, sizes = len(set(first) & set(second)), (len(set(first)), len(set(second)))
+    return None if shared <= HALF * max(sizes) else "added" if shared == min(sizes) else "changed"
 
 
-def _take_turns(one: Ints, other: Ints, likeness: str) -> bool:
-    """Whether one name stops selling about when the other starts. The times are sorted."""
+def _follow(one: Ints, other: Ints) -> tuple[bool, bool]:
+    """From sorted times: whether one name stops as the other starts, and whether by chance."""
     early, late = sorted((one, other), key=np.median)
     total, pairs = len(one) + len(other), len(one) * len(other)
     crossed = np.searchsorted(late, early, "right").sum() / pairs  # sales in the wrong order
-    is_chance = HALF - crossed < _STANDARD_ERRORS * np.sqrt(
-        (total + 1) / (12 * pairs)
-    )  # Mann-Whitney
-    if is_chance and likeness != "added":
-        return False
+    error = np.sqrt((total + 1) / (12 * pairs))  # Mann-Whitney
     # Where old lines were given the new name too, a few early ones keep the old.
-    is_lopsided = min(len(one), len(other)) < 2 * FEW * total
-    return bool(crossed <= (SOME if is_lopsided else FEW))
+    allowed = SOME if min(len(one), len(other)) < 2 * FEW * total else FEW
+    return bool(crossed <= allowed), bool(HALF - crossed < _STANDARD_ERRORS * error)

@@ -2,103 +2,112 @@
 
 import re
 from dataclasses import replace
+from difflib import get_close_matches
 
 import numpy as np
 
-from arm_dash.reading.columns import Coded, Column
-from arm_dash.reading.evidence import FEW, HALF, MOST, NEARLY_ALL, SOME, Groups
-from arm_dash.reading.headings import is_personal, squash
-from arm_dash.reading.keys import CLOCK, Cast, determines, find_item_and_basket
+from arm_dash.errors import QuestionError
+from arm_dash.reading import vocabulary as words
+from arm_dash.reading.amounts import find_amounts
+from arm_dash.reading.checks import FEW, HALF, MOST, NEARLY_ALL, SOME, Groups, last_filled
+from arm_dash.reading.columns import Column
+from arm_dash.reading.doubts import Doubt
+from arm_dash.reading.headings import AFTER_THE_SALE, is_personal, squash
+from arm_dash.reading.keys import (
+    BETWEEN_COLUMNS,
+    CLOCK,
+    determines,
+    find_item_and_basket,
+    some_baskets,
+)
 from arm_dash.reading.lines import Lines
-from arm_dash.reading.money import find_money
-from arm_dash.reading.options import NO_COLUMN, ROLES, UNUSED, ReadOptions
-from arm_dash.reading.platforms import Platform
-from arm_dash.reading.questions import Doubt, Remarks
-from arm_dash.reading.vocabulary import (
-    ANONYMOUS,
-    CANCELLED,
-    DISCOUNT_LINE,
-    NOT_GOODS,
-    ON_LOAN,
-    RETURN,
-    SALE,
-    is_flag,
-)
+from arm_dash.reading.options import NO_COLUMN, ROLES, UNUSED
 
-__all__ = ["AFTER_THE_SALE", "find_roles", "stand_ins"]
-
-AFTER_THE_SALE = re.compile(
-    "ship|deliver|dispatch|despatch|sent|paid|approv|fulfil|liefer|livr|entreg"
-)
 _NOT_OF_THE_SALE = re.compile("due|cancel|updat|modif|expir|since|sign|regist|join|launch|requir")
+_NAMES_SHOWN = 40
 _MOST_LABELS = 300  # in a segment
 _MOST_KINDS = 12  # of line, or of status in a column with an unknown heading
 
 
-def find_roles(
-    lines: Lines, options: ReadOptions, platform: Platform | None, remarks: Remarks
-) -> tuple[Lines, ReadOptions]:
-    """The lines with their role columns made ready, and `options` with every role filled in."""
-    given = options.changed(item=lines.item) if lines.item else options
-    if options.date_order == UNUSED:
-        given = given.changed(date=NO_COLUMN, time=NO_COLUMN)
-    if options.decimal == UNUSED:
-        given = given.changed(amount=NO_COLUMN, profit=NO_COLUMN, cost=NO_COLUMN, discount=())
-    cast = Cast.given(lines.columns, given, platform)
-    _find_context(cast)
+def find_roles(lines: Lines) -> Lines:
+    """The lines with every role decided, and the roles' columns made ready."""
+    lines = replace(lines, columns=dict(lines.columns), remarks=list(lines.remarks))
+    _take_given(lines)
+    _find_context(lines)
     if lines.rows is None:
-        find_item_and_basket(cast, remarks)
-        _fill_down(cast, remarks)
-        baskets = cast.baskets()
-        _reconsider_date(cast, options, platform)
+        find_item_and_basket(lines)
+        _fill_down(lines)
+        baskets = some_baskets(lines)
+        _reconsider_date(lines)
     else:
-        _find_row_ids(cast, lines)
+        _find_row_ids(lines)
         baskets = Groups.whole(lines.rows + 1, int(lines.rows[-1]) + 2)
-    _find_status(cast, baskets, remarks)
-    decided = find_money(cast, baskets, options, platform, remarks, lines.rows is None)
-    _find_labels(cast, baskets, lines.rows is None)
-    columns = dict(cast.columns)
-    for column in cast.all("basket", "customer", "store", "code"):
-        columns[column.name] = column if column in cast.all("date", "item") else column.as_ids()
-    names = {role: [column.name for column in cast.all(role)] for role in ROLES}
-    singles = {role: "".join(names[role]) for role in ROLES if ROLES[role].kind == "column"}
-    return replace(lines, columns=columns), decided.changed(**names | singles)
+    if lines.is_open("status"):
+        _find_status(lines)
+    find_amounts(lines, baskets)
+    _find_labels(lines, baskets)
+    for column in set(lines.all("basket", "customer", "store", "code")):
+        if column not in lines.all("date", "item"):
+            lines.columns[column.name] = column.as_ids()
+    lines.decide(**dict.fromkeys(filter(lines.is_open, ROLES), NO_COLUMN))
+    return lines
 
 
-def stand_ins(customer: Column) -> Coded:
-    """The customers, with those who are nobody in particular left empty."""
-    is_nobody = customer.matching(ANONYMOUS).values
-    if not is_nobody[1:].any():
-        return customer.coded
-    codes = np.where(is_nobody, 0, np.arange(len(is_nobody))).astype(customer.codes.dtype)
-    return Coded(codes[customer.codes], customer.values)
+def find_columns(wanted: str, names: list[str], role: str) -> list[str]:
+    """The columns that a user named, forgiving letter case and stray spaces."""
+    if wanted in names:
+        return [wanted]
+    folded = {name.casefold(): name for name in reversed(names)}
+    key = " ".join(wanted.split()).casefold()
+    for parts in ([key], key.split(BETWEEN_COLUMNS) if ROLES[role].kind == "columns" else [key]):
+        if all(part in folded for part in parts):
+            return [folded[part] for part in parts]
+    advice = f"The columns are: {', '.join(names[:_NAMES_SHOWN])}."
+    if close := [folded[name] for name in get_close_matches(key, folded, 1)]:
+        advice = f'Did you mean "{close[0]}"?'
+    choices = dict.fromkeys([*close, *names])
+    raise QuestionError(f'There is no column "{wanted}". {advice}', role, choices)
 
 
-def _find_context(cast: Cast) -> None:
+def _take_given(lines: Lines) -> None:
+    """The user's choices, then the platform's."""
+    if lines.given.date_order == UNUSED:
+        lines.decide(date=NO_COLUMN, time=NO_COLUMN)
+    if lines.given.decimal == UNUSED:
+        lines.decide(amount=NO_COLUMN, profit=NO_COLUMN, cost=NO_COLUMN, discount=())
+    for role in ROLES:
+        if wanted := lines.decided.columns(role):
+            names = (name for one in wanted for name in find_columns(one, [*lines.columns], role))
+            lines.assign(role, map(lines.columns.get, names))
+    taken = lines.all("item", "basket")
+    known = {squash(c.name): c for c in reversed(lines.columns.values()) if c not in taken}
+    for role, listed in lines.platform.roles.items() if lines.platform else ():
+        if not listed and lines.is_open(role):
+            lines.assign(role, [])
+        elif role != "discount" or lines.given.amount is None:
+            lines.settle(role, map(known.get, listed.split()))
+
+
+def _find_context(lines: Lines) -> None:
     """When, where and to whom. These are found first, since they may stand in for a basket."""
-    in_basket = cast.all("basket")
-    if "date" not in cast.roles:
-        cast.settle("date", [c for c in in_basket if _is_date_of_sale(c)] or _dates(cast))
-    if (date := cast.one("date")) and date.share(CLOCK) <= HALF:
-        times = [*in_basket, *cast.named("time", "date")]
-        times += [c for c in cast.unnamed() if re.fullmatch(r"(column)?\w?\d*", squash(c.name))]
-        cast.settle("time", (column for column in times if column.kind == "time"))
+    in_basket = lines.all("basket")
+    if lines.is_open("date"):
+        lines.settle("date", [c for c in in_basket if _is_date_of_sale(c)] or _dates(lines))
+    if (date := lines.one("date")) and date.share(CLOCK) <= HALF:
+        times = [*in_basket, *lines.named("time", "date")]
+        times += [c for c in lines.unnamed() if re.fullmatch(r"(column)?\w?\d*", squash(c.name))]
+        lines.settle("time", (column for column in times if column.kind == "time"))
     for role in ("store", "customer"):
-        cast.settle(role, [column for column in in_basket if column.role == role])
+        lines.settle(role, [column for column in in_basket if column.role == role])
         # Of a town and a shop in it, the finer is the store.
-        named = cast.named(role)
-        cast.settle(role, sorted(named, key=lambda c: -c.distinct) if role == "store" else named)
+        named = lines.named(role)
+        lines.settle(role, sorted(named, key=lambda c: -c.distinct) if role == "store" else named)
 
 
-def _dates(cast: Cast) -> list[Column]:
-    dates = list(filter(_is_date_of_sale, [*cast.named("date", "time"), *cast.unnamed()]))
-    return sorted(
-        dates, key=lambda c: (_is_later(c), c.role is None, c.filled < HALF, c.rank, c.name)
-    )
-
-
-def _is_later(date: Column) -> bool:
-    return bool(AFTER_THE_SALE.search(squash(date.name)))
+def _dates(lines: Lines) -> list[Column]:
+    dates = list(filter(_is_date_of_sale, [*lines.named("date", "time"), *lines.unnamed()]))
+    dates.sort(key=lambda c: (c.role is None, c.filled < HALF, c.hint.rank, c.name))
+    return sorted(dates, key=lambda column: bool(AFTER_THE_SALE.search(squash(column.name))))
 
 
 def _is_date_of_sale(column: Column) -> bool:
@@ -111,96 +120,85 @@ def _is_date_of_sale(column: Column) -> bool:
     return column.kind == "date" or column.share(r"^4\d{4}[.,]\d{3}") > HALF
 
 
-def _reconsider_date(cast: Cast, options: ReadOptions, platform: Platform | None) -> None:
+def _reconsider_date(lines: Lines) -> None:
     """Of two dates, the one that holds for a whole order."""
-    date, ids = cast.one("date"), cast.roles["basket"]
-    is_open = options.date is None and not platform and len(ids) == 1
-    if date and is_open and ids[0].groups.agreement(date.codes) < MOST:
-        cast.roles["date"] = [c for c in _dates(cast) if determines(ids[0], c)][:1] or [date]
+    date, (ids, *more) = lines.one("date"), lines.all("basket")
+    is_open = lines.given.date is None and not lines.platform and not more
+    if date and is_open and ids.groups.agreement(date.codes) < MOST:
+        lines.assign("date", [*(c for c in _dates(lines) if determines(ids, c)), date])
 
 
-def _fill_down(cast: Cast, remarks: Remarks) -> None:
+def _fill_down(lines: Lines) -> None:
     """In reports and pivot tables an empty cell means "as above"."""
-    columns, ids = dict(cast.columns), cast.roles["basket"]
     heads = None  # the row on which each line's id stands
-    for column in dict.fromkeys(cast.all("basket", "item", "date", "time", "store", "customer")):
+    for column in lines.all("basket", "item", "date", "time", "store", "customer"):
         if column.filled == 1 or not column.distinct:
             continue
         codes, written = column.codes, column.codes[column.codes > 0]
-        is_id = column in ids and column not in cast.all("date", "time", "store", "customer")
-        if is_id:
+        above, is_gappy = last_filled(codes), column.filled < MOST and bool(codes[0])
+        if column in lines.ids and column is not lines.one("customer"):
             is_once = ((codes[1:] == codes[:-1]) & (codes[1:] > 0)).sum() <= FEW * len(written)
             is_once &= column.filled < NEARLY_ALL or not column.repeats
-        elif column is cast.one("item"):
-            is_once = column.filled < MOST and column.repeats < SOME
-            is_once = is_once and ids[0].filled > MOST and bool(codes[0])
+            heads = above if is_once else heads
+        elif column is lines.item:
+            is_once = is_gappy and column.repeats < SOME and lines.all("basket")[0].filled > MOST
+            if is_once and not lines.given.blank_products:
+                message = f'"{column.name}" has many empty cells. Choose what they mean.'
+                assumed = f'An empty cell of "{column.name}" was taken to mean the one above it.'
+                lines.note(Doubt(message, "blank_products", ("above", "none"), assumed))
+            is_once = {"above": True, "none": False}.get(lines.given.blank_products or "", is_once)
         else:  # a customer is never taken from the order above
-            is_once = column.filled < MOST and (column in ids or column not in cast.all("customer"))
-            is_once = is_once and bool(codes[0]) and not (written[1:] == written[:-1]).any()
-        above = np.maximum.accumulate(np.where(codes > 0, np.arange(len(codes), dtype=np.int32), 0))
-        if is_once and column is cast.one("item"):
-            remarks.note(f'An empty cell of "{column.name}" was taken to mean the one above it.')
-        elif not is_once and heads is not None and not is_id and column is not cast.one("item"):
-            above = np.maximum(above, heads)
-        elif not is_once:
-            continue
-        heads = above if is_id else heads
-        columns[column.name] = filled = column.take(above)
-        for chosen in cast.roles.values():
-            chosen[:] = [filled if one is column else one for one in chosen]
-    cast.columns = columns
+            is_once = column in lines.all("basket") or column is not lines.one("customer")
+            is_once &= is_gappy and not (written[1:] == written[:-1]).any()
+            if not is_once and heads is not None:
+                above, is_once = np.maximum(above, heads), True
+        if is_once:
+            lines.columns[column.name] = column.take(above)
 
 
-def _find_row_ids(cast: Cast, lines: Lines) -> None:
+def _find_row_ids(lines: Lines) -> None:
     """With a row per basket, the basket column need only label the rows."""
-    height = lines.tables[0].height
-    named = [c for c in cast.named("basket") if c.is_surely_named or c.distinct > MOST * height]
-    unnamed = [c for c in cast.unnamed() if c in list(lines.columns.values())[:2]]
-    unnamed = [
-        c for c in unnamed if c.is_code and c.distinct >= height - 1 and not is_personal(c.name)
-    ]
-    cast.settle("basket", sorted(named, key=lambda column: -column.distinct)[:1] or unnamed[-1:])
+    height, leading = lines.tables[0].height, list(lines.columns.values())[:2]
+    named = [c for c in lines.named("basket") if c.hint.is_sure or c.distinct > MOST * height]
+    unnamed = [c for c in lines.unnamed() if c in leading and not is_personal(c.name)]
+    unnamed = [column for column in unnamed if column.is_code and column.distinct >= height - 1]
+    lines.settle("basket", sorted(named, key=lambda column: -column.distinct)[:1] or unnamed[-1:])
 
 
-def _find_status(cast: Cast, baskets: Groups, remarks: Remarks) -> None:
+def _find_status(lines: Lines) -> None:
     """Only the status of the order, its payment or the line can cancel a sale."""
-    if "status" in cast.roles:
-        return
 
-    def holds(column: Column, pattern: str) -> bool:
-        return bool(column.matching(pattern).values.any())
+    def mixes(column: Column, *others: str) -> bool:
+        kinds = (column.matches(pattern).any() for pattern in (words.SALE, "|".join(others)))
+        return column.distinct <= _MOST_KINDS and all(kinds)
 
     def is_status(column: Column) -> bool:
         if column.role == "flag":
             is_mark = column.kind == "date" or (column.kind == "word" and column.distinct < 4)
-            return is_mark or all(map(is_flag, column.examples))
-        if column.role == "status":
-            return True
-        if column.role != "kind" and squash(column.name) not in ("type", "ordertype", "state"):
-            return False
-        others = f"{RETURN}|{CANCELLED}|{DISCOUNT_LINE}|{NOT_GOODS}"
-        return column.distinct <= _MOST_KINDS and holds(column, SALE) and holds(column, others)
+            return is_mark or all(map(words.is_flag, column.examples))
+        is_kind = column.role == "kind" or squash(column.name) in ("type", "ordertype", "state")
+        others = (*undone, words.DISCOUNT_LINE, words.NOT_GOODS, words.GOODS_LINE)
+        return column.role == "status" or (is_kind and mixes(column, *others))
 
-    found = list(filter(is_status, cast.named("status", "flag", "kind", "categories", "segments")))
+    def doubt(name: str, *choices: str) -> None:
+        message = f'"{name}" may mark lines that were not sales. Choose whether it is a status.'
+        assumed = f'"{name}" was {"" if choices[0] else "not "}taken for the status of the sale.'
+        lines.note(Doubt(message, "status", choices, assumed))
+
+    undone = (words.CANCELLED, words.RETURN)
+    found = list(filter(is_status, lines.named("status", "flag", "kind", "categories", "segments")))
     for column in found:
-        if column.share("^returned") > (0 if holds(column, ON_LOAN) else HALF):
-            _doubt_status(remarks, column, [column.name, NO_COLUMN])
-    for column in [] if found else cast.unnamed():
-        is_open = column.distinct <= _MOST_KINDS and "status" not in squash(column.name)
-        if is_open and holds(column, SALE) and holds(column, f"{CANCELLED}|{RETURN}"):
-            _doubt_status(remarks, column, [NO_COLUMN, column.name])
-    cast.settle("status", found)
+        if column.share("^returned") > (0 if column.matches(words.ON_LOAN).any() else HALF):
+            doubt(column.name, column.name, NO_COLUMN)
+    for column in [] if found else lines.unnamed():
+        if "status" not in squash(column.name) and mixes(column, *undone):
+            doubt(column.name, NO_COLUMN, column.name)
+    lines.settle("status", found)
 
 
-def _doubt_status(remarks: Remarks, column: Column, choices: list[str]) -> None:
-    message = f'"{column.name}" may mark lines that were not sales. Choose whether it is a status.'
-    assumed = f'"{column.name}" was {"" if choices[0] else "not "}taken for the status of the sale.'
-    remarks.doubts.append(Doubt(message, "status", choices, assumed))
-
-
-def _find_labels(cast: Cast, baskets: Groups, has_lines: bool) -> None:
+def _find_labels(lines: Lines, baskets: Groups) -> None:
     """Columns that describe a product or a basket, and never those about people."""
-    item = cast.roles["item"][0]
+    item, has_lines = lines.item, lines.is_itemised
     products = Groups.thinned(item.codes)
 
     def is_category(column: Column) -> bool:
@@ -208,7 +206,7 @@ def _find_labels(cast: Cast, baskets: Groups, has_lines: bool) -> None:
             return column.kind == "word" or not any(c.table and c.kind == "word" for c in named)
         agreement = products.agreement(column.codes)
         if column.role:
-            return has_lines and not agreement < (SOME if cast.one("code") else MOST)
+            return has_lines and not agreement < (SOME if lines.one("code") else MOST)
         if not has_lines or column.kind != "word" or is_personal(column.name):
             return False
         # Few pairs of lines could agree by luck.
@@ -221,13 +219,14 @@ def _find_labels(cast: Cast, baskets: Groups, has_lines: bool) -> None:
         is_few = column.distinct <= _MOST_LABELS and not column.is_measure
         return is_few and not baskets.agreement(column.codes) < NEARLY_ALL
 
-    codes = [c for c in cast.named("code", "item") if c.role == "code" or c.is_code]
+    codes = [c for c in lines.named("code", "item") if c.role == "code" or c.is_code]
     codes = [c for c in codes if (c.repeats or not item.repeats) and (has_lines or c.table)]
     # A line's number or id says nothing about its product.
     codes = [c for c in codes if not products.agreement(c.codes) < HALF or determines(c, item)]
-    cast.settle("code", sorted(codes, key=lambda column: bool(column.table)))
-    named = cast.named("categories")
-    found = set(filter(is_category, [] if "categories" in cast.roles else named + cast.unnamed()))
-    cast.settle("categories", [column for column in cast.columns.values() if column in found])
-    named = cast.named("segments") + [one for one in cast.named("currency") if one.distinct > 1]
-    cast.settle("segments", [c for c in cast.columns.values() if c in named and is_segment(c)])
+    lines.settle("code", sorted(codes, key=lambda column: bool(column.table)))
+    named = lines.named("categories")
+    candidates = named + lines.unnamed() if lines.is_open("categories") else []
+    found = set(filter(is_category, candidates))
+    lines.settle("categories", [column for column in lines.columns.values() if column in found])
+    named = lines.named("segments") + [one for one in lines.named("currency") if one.distinct > 1]
+    lines.settle("segments", [c for c in lines.columns.values() if c in named and is_segment(c)])

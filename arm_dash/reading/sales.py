@@ -1,4 +1,4 @@
-"""The quantity and the money on each line."""
+"""The role columns, parsed once for each distinct value: products, times, customers and money."""
 
 from dataclasses import dataclass, replace
 
@@ -6,50 +6,36 @@ import numpy as np
 
 from arm_dash.arrays import Bools, Floats, Ints
 from arm_dash.errors import InputError, QuestionError
-from arm_dash.reading.columns import Column, Lookup, Rows
-from arm_dash.reading.evidence import FEW, HALF, MOST, first_known, spread_rows, where
+from arm_dash.reading import checks, numbers
+from arm_dash.reading.checks import FEW, HALF, NEARLY_ALL, Codes, Lookup, Rows
+from arm_dash.reading.columns import Column
+from arm_dash.reading.doubts import Doubt
 from arm_dash.reading.headings import squash
-from arm_dash.reading.lines import Lines, Reason
-from arm_dash.reading.numbers import (
-    currencies_in,
-    decimal_evidence,
-    depends_on_mark,
-    matches,
-    parse_numbers,
-)
-from arm_dash.reading.options import UNUSED, ReadOptions
-from arm_dash.reading.platforms import Platform
-from arm_dash.reading.products import Products
-from arm_dash.reading.questions import Doubt, Remarks
-from arm_dash.reading.vocabulary import DISCOUNT_LINE, RETURN
+from arm_dash.reading.lines import Lines
+from arm_dash.reading.moments import Moments, find_moments
+from arm_dash.reading.options import UNUSED
+from arm_dash.reading.products import Products, find_products
+from arm_dash.reading.vocabulary import ANONYMOUS, DISCOUNT_LINE, RETURN
 from arm_dash.wording import counted, quoted
 
-__all__ = ["Sales", "find_sales", "with_order_discounts"]
-
 _WITHOUT_CENTS = r"Rp|IDR|VND|CLP|COP|KRW|JPY|[₫đ₩¥]"
+_WHOLE = {"percent": 100, "fraction": 1}
 
 
 @dataclass(frozen=True, eq=False)
-class Sales:
+class Money:
     """Each method takes a slice or an array of lines. Unknown money is NaN."""
 
-    product: Lookup
-    units: Lookup | None = None
+    units: Lookup
+    returns: tuple[Lookup, ...]  # statuses that mark a return
+    rebates: tuple[Lookup, ...]  # statuses that mark a line as a discount
+    per: dict[str, str | None]  # what the amount, the discounts and the cost hold
+    decimal: str | None
     price: Lookup | None = None
-    amount_per: str | None = None
     discounts: tuple[Lookup, ...] = ()
-    discount_per: str | None = None
     paid_share: Lookup | None = None  # what is left after a discount on the whole order
     cost: Lookup | None = None
-    cost_per: str | None = None
-    stated_profit: Lookup | None = None
-    returns: tuple[Lookup, ...] = ()  # statuses that mark a return
-    rebates: tuple[Lookup, ...] = ()  # statuses that mark a line as a discount
-    decimal: str | None = None
-
-    @property
-    def has_profit(self) -> bool:
-        return bool(self.stated_profit or (self.price and self.cost))
+    profit: Lookup | None = None
 
     @property
     def may_be_negative(self) -> bool:
@@ -58,32 +44,36 @@ class Sales:
 
     def quantity(self, rows: Rows) -> Floats:
         """Negative for a return."""
-        units = self.units.at(rows) if self.units else np.ones(len(self.product.codes[rows]))
+        units = self.units.at(rows)
         return np.where(_any(self.returns, rows), -np.abs(units), units) if self.returns else units
 
     def is_rebate(self, rows: Rows) -> Bools:
-        return _any(self.rebates, rows) | np.zeros(len(self.product.codes[rows]), bool)
+        return _any(self.rebates, rows)
 
     def amount(self, rows: Rows) -> Floats:
-        total = self._total(self.price, self.amount_per, rows)
+        total = self._total(self.price, "amount", rows)
         for discount in self.discounts:
-            size = np.abs(np.nan_to_num(self._total(discount, self.discount_per, rows)))
-            scale = {"percent": np.abs(total) / 100, "fraction": np.abs(total)}
-            total -= np.sign(total) * size * scale.get(self.discount_per or "", 1)
+            size = np.abs(np.nan_to_num(self._total(discount, "discount", rows)))
+            whole = _WHOLE.get(self.per["discount"] or "")
+            total -= size * (total / whole if whole else np.sign(total))
         return total * self.paid_share.at(rows) if self.paid_share else total
 
-    def profit(self, rows: Rows) -> Floats:
-        if self.stated_profit:
-            return self.stated_profit.at(rows)
-        return self.amount(rows) - self._total(self.cost, self.cost_per, rows)
+    def totals(self, rows: Rows) -> dict[str, Floats]:
+        """The amounts and the profits, as far as the file has them."""
+        found = {"amounts": self.amount(rows)} if self.price else {}
+        if self.profit:
+            found["profits"] = self.profit.at(rows)
+        elif self.price and self.cost:
+            found["profits"] = found["amounts"] - self._total(self.cost, "cost", rows)
+        return found
 
-    def _total(self, money: Lookup | None, per: str | None, rows: Rows) -> Floats:
+    def _total(self, money: Lookup | None, role: str, rows: Rows) -> Floats:
         quantity = self.quantity(rows)
         total = np.full(len(quantity), np.nan) if money is None else money.at(rows)
-        if per == "unit":
+        if self.per[role] == "unit":
             total *= quantity
         if self.may_be_negative:
-            np.copysign(total, -1, out=total, where=(quantity < 0) | _any(self.rebates, rows))
+            np.copysign(total, -1, out=total, where=(quantity < 0) | self.is_rebate(rows))
         return total
 
 
@@ -91,171 +81,168 @@ def _any(flags: tuple[Lookup, ...], rows: Rows) -> Bools:
     return np.asarray(np.logical_or.reduce([flag.at(rows) for flag in flags]))
 
 
-def find_sales(
-    lines: Lines,
-    products: Products,
-    decided: ReadOptions,
-    platform: Platform | None,
-    remarks: Remarks,
-) -> Sales:
-    product = products.of_line
-    is_data = np.array([name not in ("", decided.item) for name in products.names])
-    names = decided.columns("quantity", "amount", "profit", "cost", "discount")
-    columns = {name: lines.columns[name] for name in names if name}
-    marks = {name: decimal_evidence(column.values) for name, column in columns.items()}
+@dataclass(frozen=True, eq=False)
+class Sales:
+    lines: Lines
+    products: Products
+    moments: Moments | None
+    customers: Codes | None  # 0 for nobody in particular
+    money: Money
+
+    @property
+    def product(self) -> Lookup:
+        return self.products.of_line
+
+
+def find_sales(lines: Lines) -> Sales:
+    moments, customers = find_moments(lines), None
+    when = moments.at if moments else lines.ids[0].ranks if lines.ids else None
+    products = find_products(lines, when)
+    if customer := lines.one("customer"):
+        customers, is_nobody = customer.codes, customer.matches(ANONYMOUS)
+        if is_nobody[1:].any() and lines.given.cleans("walk-ins"):
+            customers = customers * ~is_nobody[customers]
+    return Sales(lines, products, moments, customers, _find_money(lines, products))
+
+
+def with_order_discounts(sales: Sales, used: Bools) -> Money:
+    """Spread what an order's discount adds to its lines' own over those lines, by their amounts."""
+    money, platform = sales.money, sales.lines.platform
+    chosen = [squash(column.name) for column in sales.lines.all("discount")]
+    if not (platform and money.price and platform.order_discount in chosen):
+        return money
+    columns = {squash(name): column for name, column in sales.lines.columns.items()}
+    orders, rows = columns[platform.roles["basket"]], np.flatnonzero(used)
+    total = len(orders.values)
+
+    def stated(name: str | None) -> Floats:
+        if not (column := columns.get(name or "")):
+            return np.full(total, np.nan)
+        return column.numbers.values[checks.first_known(orders.codes, column.codes, total)]
+
+    net, gross = (
+        np.bincount(orders.codes[rows], np.nan_to_num(one.amount(rows)), total)
+        for one in (money, replace(money, discounts=()))
+    )
+    # A discount may be on the postage, in which case the subtotal does not show it.
+    paid = gross - np.abs(np.nan_to_num(stated(platform.order_discount)))
+    paid = np.fmax(paid, stated(platform.subtotal))
+    share = np.divide(paid, net, out=np.ones(total), where=net > 0).clip(0, 1)
+    return replace(money, paid_share=Lookup(orders.codes, share))
+
+
+def _find_money(lines: Lines, products: Products) -> Money:
+    decided, statuses = lines.decided, lines.all("status")
+    is_product = np.array([name not in ("", decided.item) for name in products.names])
+    is_data = Lookup(products.of_line.codes, is_product[products.of_line.values])
+    columns = lines.all("quantity", "amount", "profit", "cost", "discount")
+    marks = {column: numbers.decimal_evidence(column.values) for column in columns}
     shown = set(marks.values()) - {None}
     given = decided.decimal if decided.decimal != UNUSED else None
     common = given or (shown.pop() if len(shown) == 1 else None)
 
-    def numbers(name: str | None) -> Lookup | None:
-        if not name:
-            return None
-        mark = given or marks[name] or common or _unsettled_mark(lines, name, decided, remarks)
-        return _numbers(
-            columns[name], mark, Lookup(product.codes, is_data[product.values]), remarks
-        )
+    def parsed(column: Column) -> Lookup:
+        mark = given or marks[column] or common or _unsettled_mark(lines, column)
+        found = _numbers(lines, column, mark, is_data)
+        is_signed = column in lines.all("quantity", "amount")
+        return _upright(lines, column, found) if is_signed else found
 
-    units, price = numbers(decided.quantity), numbers(decided.amount)
-    if units:
-        units = Lookup(units.codes, np.nan_to_num(units.values, nan=1))
-    units, price = (
-        _upright(units, decided.quantity, remarks),
-        _upright(price, decided.amount, remarks),
+    def whole(role: str) -> Lookup | None:
+        column = lines.one(role)
+        return parsed(column) if column and _is_in_every_file(lines, column) else None
+
+    def marking(pattern: str, columns: list[Column]) -> tuple[Lookup, ...]:
+        flags = (Lookup(column.codes, column.matches(pattern)) for column in columns)
+        return tuple(flag for flag in flags if flag.values.any())
+
+    units = Lookup(np.broadcast_to(np.uint8(0), lines.total), np.array([np.nan]))
+    units = parsed(quantity) if (quantity := lines.one("quantity")) else units
+    money = Money(
+        Lookup(units.codes, np.nan_to_num(units.values, nan=1)),
+        marking(RETURN, statuses if decided.cleans("returns") else []),
+        marking(DISCOUNT_LINE, [column for column in statuses if column.role != "status"]),
+        {"amount": decided.amount_per, "discount": decided.discount_per, "cost": decided.cost_per},
+        common,
     )
-    statuses = [lines.columns[name] for name in decided.status or ()]
-    returns = [column.matching(RETURN) for column in statuses if decided.cleans("returns")]
-    rebates = [column.matching(DISCOUNT_LINE) for column in statuses if column.role != "status"]
-    sales = Sales(
-        product,
-        units,
-        returns=tuple(mark for mark in returns if mark.values.any()),
-        rebates=tuple(mark for mark in rebates if mark.values.any()),
-        decimal=common,
-    )
-    if _has_mixed_currencies(lines, decided, remarks) or _is_lacking(
-        lines, decided.amount, remarks
-    ):
-        return sales
-    whole = platform.order_discount if platform else None
-    discounts = [numbers(name) for name in decided.discount or () if squash(name) != whole]
-    return replace(
-        sales,
-        price=price if price and (price.values > 0).any() else None,
-        amount_per=decided.amount_per,
-        discounts=tuple(filter(None, discounts)),
-        discount_per=decided.discount_per,
-        cost=None if _is_lacking(lines, decided.cost, remarks) else numbers(decided.cost),
-        cost_per=decided.cost_per,
-        stated_profit=None
-        if _is_lacking(lines, decided.profit, remarks)
-        else numbers(decided.profit),
-    )
+    price = whole("amount")
+    if (decided.amount and not price) or _has_mixed_currencies(lines):
+        return money
+    on_order = lines.platform and lines.platform.order_discount
+    discounts = tuple(parsed(c) for c in lines.all("discount") if squash(c.name) != on_order)
+    price = price if price and (price.values > 0).any() else None
+    cost, profit = whole("cost"), whole("profit")
+    return replace(money, price=price, discounts=discounts, cost=cost, profit=profit)
 
 
-def with_order_discounts(
-    sales: Sales, lines: Lines, decided: ReadOptions, platform: Platform | None, reasons: Ints
-) -> Sales:
-    """Spread what an order's discount adds to its lines' own over those lines, by their amounts."""
-    columns = {squash(name): column for name, column in lines.columns.items()}
-    if not (
-        platform
-        and sales.price
-        and platform.order_discount in list(map(squash, decided.discount or ()))
-    ):
-        return sales
-    orders, rows = columns[platform.roles["basket"]], np.flatnonzero(reasons == Reason.USED)
-
-    def stated(name: str | None) -> Floats:
-        if not (column := columns.get(name or "")):
-            return np.full(len(orders.values), np.nan)
-        return column.numbers.values[first_known(orders.codes, column.codes, len(orders.values))]
-
-    def summed(one: Sales) -> Floats:
-        amounts = np.nan_to_num(one.amount(rows))
-        return np.bincount(orders.codes[rows], amounts, len(orders.values)).astype(float)
-
-    net, gross = summed(sales), summed(replace(sales, discounts=()))
-    # A discount may be on the postage, in which case the subtotal does not show it.
-    paid = np.fmax(
-        gross - np.abs(np.nan_to_num(stated(platform.order_discount))), stated(platform.subtotal)
-    )
-    share = np.divide(paid, net, out=np.ones(len(net)), where=net > 0).clip(0, 1)
-    return replace(sales, paid_share=Lookup(orders.codes, share))
-
-
-def _unsettled_mark(lines: Lines, name: str, decided: ReadOptions, remarks: Remarks) -> str:
+def _unsettled_mark(lines: Lines, column: Column) -> str:
     """Where every value, such as 1.250, is a number under either mark."""
-    column, separators = lines.columns[name], {table.sheet.separator for table in lines.tables}
-    if separators == {None} or not (example := depends_on_mark(column.values)):
+    separators, decided = {table.sheet.separator for table in lines.tables}, lines.decided
+    if separators == {None} or not (example := numbers.depends_on_mark(column.values)):
         return "point"
-    if name != decided.quantity and column.share(_WITHOUT_CENTS) > HALF:
+    is_money = column.name != decided.quantity
+    if is_money and column.share(_WITHOUT_CENTS) > HALF:
         return "comma" if "." in example else "point"
     message = (
-        f'"{example}" in the column "{name}" may have a decimal mark or a thousands mark. '
+        f'"{example}" in the column "{column.name}" may have a decimal mark or a thousands mark. '
         "Choose the decimal mark: point or comma."
     )
     if separators != {","} and decided.decimal != UNUSED:
-        if name != decided.quantity or decided.amount_per == "unit":
+        if is_money or decided.amount_per == "unit":
             raise QuestionError(message, "decimal", ("point", "comma", UNUSED))
-    elif name == decided.amount and "." in example:
+    elif column.name == decided.amount and "." in example:
         assumed = f'"{example}" was read with a decimal point.'
-        remarks.doubts.append(Doubt(message, "decimal", ("point", "comma"), assumed, UNUSED))
+        lines.note(Doubt(message, "decimal", ("point", "comma"), assumed, UNUSED))
     return "point"
 
 
-def _numbers(column: Column, mark: str, is_data: Lookup, remarks: Remarks) -> Lookup:
-    values = column.values
-    numbers = parse_numbers(values, mark)
-    if np.isnan(numbers[1:]).any():  # files from two countries may each have their own mark
-        other = parse_numbers(values, "comma" if mark == "point" else "point")
-        numbers = np.where(np.isnan(numbers), other, numbers)
-    unread = Lookup(column.codes, np.isnan(numbers) & ~matches(values, "^[-–—]*$"))
-    rows: Ints = np.empty(0, np.int64)
-    if unread.values.any():
-        rows = where(len(column.codes), lambda span: unread.at(span) & is_data.at(span))
-    if len(rows):
-        example = column.coded.cells(rows[:1])[0][:20]
-        found = (
-            f'"{column.name}" has {counted(len(rows), "cell")} with no number, such as "{example}"'
-        )
-        if len(rows) > max(1, FEW * len(column.codes)) and not column.table:
+def _numbers(lines: Lines, column: Column, mark: str, is_data: Lookup) -> Lookup:
+    values = numbers.parse_numbers(column.values, mark)
+    if np.isnan(values[1:]).any():  # files from two countries may each have their own mark
+        other = numbers.parse_numbers(column.values, "comma" if mark == "point" else "point")
+        values = np.where(np.isnan(values), other, values)
+    rows: Ints = Lookup(column.codes, np.isnan(values) & ~column.matches("^[-–—]*$")).rows()
+    if len(rows := rows[is_data.at(rows)]):
+        cells, example = counted(len(rows), "cell"), column.coded.cells(rows[:1])[0][:20]
+        found = f'"{column.name}" has {cells} with no number, such as "{example}"'
+        if len(rows) > max(1, FEW * lines.total) and not column.table:
             raise InputError(f"{found}. Correct them, or choose another column or decimal mark.")
-        remarks.note(f"{found}. They count as empty.")
-    return Lookup(column.codes, numbers)
+        lines.note(f"{found}. They count as empty.")
+    return Lookup(column.codes, values)
 
 
-def _upright(numbers: Lookup | None, name: str | None, remarks: Remarks) -> Lookup | None:
+def _upright(lines: Lines, column: Column, found: Lookup) -> Lookup:
     """Ledgers and stock movements write a sale as negative."""
-    if numbers is None or np.mean(numbers.at(spread_rows(len(numbers.codes))) < 0) <= MOST:
-        return numbers
-    remarks.note(f'"{name}" is nearly always negative, so its signs were reversed.')
-    return Lookup(numbers.codes, -numbers.values)
+    negative = np.mean(found.at(checks.spread_rows(lines.total)) < 0)
+    if negative <= HALF or lines.given.negatives == "returns":
+        return found
+    cause = f'"{column.name}" is mostly negative'
+    assumed = f"{cause}, so its signs were reversed."
+    message = f"{cause}. Choose whether those lines are sales or returns."
+    is_clear = negative >= NEARLY_ALL or lines.given.negatives  # else hardly a sale would be left
+    lines.note(assumed if is_clear else Doubt(message, "negatives", ("sales", "returns"), assumed))
+    return Lookup(found.codes, -found.values)
 
 
-def _has_mixed_currencies(lines: Lines, decided: ReadOptions, remarks: Remarks) -> bool:
-    if not (decided.amount and decided.cleans("currencies")):
+def _has_mixed_currencies(lines: Lines) -> bool:
+    if not ((amount := lines.one("amount")) and lines.given.cleans("currencies")):
         return False
-    found = [currencies_in(lines.columns[decided.amount].values)]
-    for column in lines.columns.values():
-        if column.role == "currency":
-            found.append(
-                {text.upper() for text in column.values[1:].to_pylist()} - {column.name.upper()}
-            )
+    found = [numbers.currencies_in(amount.values)]
+    for column in (column for column in lines.columns.values() if column.role == "currency"):
+        found.append(set(map(str.upper, column.values.to_pylist())) - {"", column.name.upper()})
     if len(several := max(found, key=len)) > 1:
-        remarks.note(
+        lines.note(
             f"There is no revenue, since the amounts are in {quoted(sorted(several))}. Export one "
             'currency at a time, or skip the cleaning step "currencies" to add them up as they are.'
         )
     return len(several) > 1
 
 
-def _is_lacking(lines: Lines, name: str | None, remarks: Remarks) -> bool:
+def _is_in_every_file(lines: Lines, column: Column) -> bool:
     """Money from some of the files only would pass for that of all."""
-    if not name or len(lines.tables) == 1 or lines.columns[name].table:
-        return False
-    filled = np.logical_or.reduceat(lines.columns[name].codes, lines.starts[:-1], dtype=bool)
+    if len(lines.tables) == 1 or column.table:
+        return True
+    filled = np.logical_or.reduceat(column.codes, lines.starts[:-1], dtype=bool)
     if not filled.all():
-        remarks.note(
-            f'"{name}" was not used, since "{lines.tables[int(filled.argmin())].name}" lacks it.'
-        )
-    return not filled.all()
+        lacking = lines.tables[int(filled.argmin())].name
+        lines.note(f'"{column.name}" was not used, since "{lacking}" lacks it.')
+    return bool(filled.all())

@@ -1,27 +1,33 @@
 """Which tables hold the sales, and how their columns line up. The rest may be related tables."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
 
 from arm_dash.errors import InputError, QuestionError
+from arm_dash.reading.checks import ENOUGH, FEW, HALF, MOST, SOME
 from arm_dash.reading.columns import Column
-from arm_dash.reading.evidence import ENOUGH, FEW, HALF, MOST, SOME
 from arm_dash.reading.headings import squash
 from arm_dash.reading.layouts import find_layout
-from arm_dash.reading.lines import Lines, lines_of, stacked
+from arm_dash.reading.lines import Lines, lines_of
 from arm_dash.reading.options import ReadOptions
 from arm_dash.reading.platforms import find_platform
-from arm_dash.reading.questions import Remarks
 from arm_dash.reading.tables import Table
 from arm_dash.wording import quoted
-
-__all__ = ["is_aside", "main_table", "sales_lines"]
 
 _NOT_SALES = re.compile(
     r"(?i)^[\W\d_]*(sales?|orders?|product)?[\W_]*(return|refund|cancel|void|credit|retour|storno|"
     r"devol)|(?<![a-z])(backup|template|copy of)(?![a-z])"
 )
-_MONEY = ("quantity", "total", "price")
+_MONEY = {"quantity", "total", "price"}
+_TRAITS: tuple[Callable[[Column], object], ...] = (
+    lambda column: squash(column.name) or column.name,
+    lambda column: column.hint,
+    lambda column: column.role,
+    lambda column: column.kind == "date",
+)
 
 
 def is_aside(table: Table) -> bool:
@@ -45,42 +51,50 @@ def main_table(tables: Sequence[Table], options: ReadOptions) -> Table:
     return max(filled, key=lambda t: (not is_aside(t), _merit(t), bool(t.header_width), t.height))
 
 
-def sales_lines(
-    tables: Sequence[Table], main: Table, options: ReadOptions, remarks: Remarks
-) -> tuple[Lines, list[Table]]:
-    """The lines of `main` and of the tables like it, and the tables that are left."""
-    layout = find_layout(main, options)
-    first = lines_of(main, layout, options, remarks)
-    parts, names, others = [], [], []
+def sales_lines(tables: Sequence[Table], options: ReadOptions) -> tuple[Lines, list[Table]]:
+    """The lines of the main table and of those like it, and the tables that are left."""
+    main = main_table(tables, options)
+    first = lines_of(main, layout := find_layout(main, options), options)
+    parts, others = {}, []
     for table in tables:
-        if not (table.sample or _holds_lists(table)):
-            remarks.notes += [] if table.sheet.title else [f'"{table.name}" has no rows.']
-        elif table is main or _may_follow(table, main, layout, options):
-            part = first if table is main else lines_of(table, layout, options, remarks)
-            own = {name: name for name in part.columns} if table is main else _matched(part, first)
-            if table is main or _is_alike(part, first, own):
-                parts.append(part)
-                extra = {
-                    n: n for n in part.columns if n not in own.values() and n not in first.columns
-                }
-                names.append(own | extra)
-            else:
-                others.append(table)
+        if table is main:
+            parts[first] = {name: name for name in first.columns}
+        elif not (table.sample or _holds_lists(table)):
+            first.remarks += [] if table.sheet.title else [f'"{table.name}" has no rows.']
+        elif _may_follow(table, main, layout, options) and _is_alike(
+            part := lines_of(table, layout, options), first, own := _matched(part, first)
+        ):
+            extra = part.columns.keys() - own.values() - first.columns.keys()
+            parts[part] = own | {name: name for name in part.columns if name in extra}
+            if missing := [n for n, one in first.columns.items() if one.role and n not in own]:
+                part.note(f'"{table.name}" has no {quoted(missing)}.')
         else:
+            is_named = table.header_width and first.is_itemised
+            if not (table.sheet.title or is_aside(table) or is_named) and _merit(table) == 2:
+                raise InputError(
+                    f'"{table.name}" is laid out differently from "{main.name}", so the two cannot '
+                    "be read together. Give it as a product table if it is one, or else leave it "
+                    "out."
+                )
             others.append(table)
-    for table in others:
-        may_be_related = (
-            table.sheet.title or is_aside(table) or (table.header_width and not first.item)
-        )
-        if not may_be_related and _merit(table) == 2:
-            raise InputError(
-                f'"{table.name}" is laid out differently from "{main.name}", so the two cannot be '
-                "read together. Give it as a product table if it is one, or else leave it out."
-            )
-    for part, own in zip(parts, names, strict=True):
-        if missing := [n for n, column in first.columns.items() if column.role and n not in own]:
-            remarks.note(f'"{part.tables[0].name}" has no {quoted(missing)}.')
-    return stacked(parts, names), others
+    return _stacked(first, parts) if len(parts) > 1 else first, others
+
+
+def _stacked(first: Lines, parts: Mapping[Lines, Mapping[str, str]]) -> Lines:
+    """One below another. Each part comes with its own names for the columns that it has."""
+    columns = {}
+    for name in dict.fromkeys(name for own in parts.values() for name in own):
+        found = [p.columns[own[name]] if name in own else p.total for p, own in parts.items()]
+        like = next(part.columns[name] for part in (first, *parts) if name in part.columns)
+        columns[name] = like.stacked(found)
+    tables, starts = [part.main for part in parts], np.cumsum([0, *(p.total for p in parts)])
+    remarks = [remark for part in parts for remark in part.remarks]
+    whole = replace(first, columns=columns, tables=tables, starts=starts, remarks=remarks)
+    if not whole.is_itemised:
+        above = np.cumsum([0, *(table.height for table in tables)], dtype=np.int32)
+        whole.rows = np.concatenate([p.rows + n for p, n in zip(parts, above, strict=False)])
+        whole.reasons = np.concatenate([np.asarray(part.reasons) for part in parts])
+    return whole
 
 
 def _holds_lists(table: Table) -> bool:
@@ -95,16 +109,13 @@ def _is_wanted(table: Table, options: ReadOptions) -> bool:
 def _merit(table: Table) -> int:
     """3 for lines by their headings, 2 for a row per basket, 0 for a list of distinct things."""
     products = table.with_role("item", "code")
-    ids = [column for column in table.with_role("basket") if column.is_surely_named]
+    ids = [column for column in table.with_role("basket") if column.hint.is_sure]
     groups = any(column.repeats or column.filled < MOST for column in ids)
-    if find_platform(table.names) or (
-        groups and any(column.is_surely_named for column in products)
-    ):
+    if find_platform(table.names) or (groups and any(one.hint.is_sure for one in products)):
         return 3
     layout = find_layout(table, ReadOptions())
-    if layout == "lines" or (
-        layout == "cell" and products and products[0].repeats == 0 and not ids
-    ):
+    is_each_new = products and products[0].repeats == 0 and not ids
+    if layout == "lines" or (layout == "cell" and is_each_new):
         keys = products or table.columns[:1]
         return int(any(column.repeats > FEW for column in keys))
     return 2 * (layout != "lists" or table.overlap(table.used) > SOME or _holds_lists(table))
@@ -130,15 +141,15 @@ def _has_negative_lines(table: Table) -> bool:
     return not table.sheet.is_hidden and any(one.share("^-") > MOST for one in quantities)
 
 
-def _matched(part: Lines, main: Lines) -> dict[str, str]:
+def _matched(part: Lines, first: Lines) -> dict[str, str]:
     """The part's name for each of the main columns: by heading, else by role, else by kind."""
-    ours, theirs = list(main.columns.values()), list(part.columns.values())
-    if not (part.tables[0].header_width and main.tables[0].header_width):
-        if main.item and part.item and len(ours) != len(theirs):
-            return {main.item: part.item}
+    ours, theirs = list(first.columns.values()), list(part.columns.values())
+    if not (part.main.header_width and first.main.header_width):
+        if not first.is_itemised and len(ours) != len(theirs):
+            return {first.item.name: part.item.name}
         return {one.name: other.name for one, other in zip(ours, theirs, strict=False)}
     found = {}
-    for trait in (_heading, lambda one: one.hint, lambda one: one.role, _rare_kind):
+    for trait in _TRAITS:
         for one in [one for one in ours if any(map(trait, theirs)) and trait(one)]:
             alike = [other for other in theirs if trait(other) == trait(one)]
             if len(alike) == 1 == sum(trait(other) == trait(one) for other in ours):
@@ -148,29 +159,21 @@ def _matched(part: Lines, main: Lines) -> dict[str, str]:
     return found
 
 
-def _heading(column: Column) -> str:
-    return squash(column.name) or column.name
-
-
-def _rare_kind(column: Column) -> bool:
-    return column.kind == "date"
-
-
-def _is_alike(part: Lines, main: Lines, names: dict[str, str]) -> bool:
+def _is_alike(part: Lines, lines: Lines, names: dict[str, str]) -> bool:
     """Whether a table is more of the same sales, rather than their orders or reviews."""
-    if main.layout != "lines":
+    if not lines.is_itemised:
         return True
-    table, first = part.tables[0], main.tables[0]
+    table, first = part.main, lines.main
     if not (table.header_width and first.header_width):
         kinds = [(table.kind(place), first.kind(place)) for place in range(len(first.columns))]
         are_alike = all(a == b or None in (a, b) or {a, b} == {"number", "code"} for a, b in kinds)
         return are_alike and len(table.used) == len(first.used)
-    had = {main.columns[name].role for name in names}
+    had = {lines.columns[name].role for name in names}
     lacked = {column.role for column in first.columns} - had
     own = [column for column in table.columns if column.name not in names.values()]
     if "basket" in lacked or (lacked & {"item", "code"} and not had & {"item", "code"}):
         return False
-    if own and lacked & set(_MONEY) and not had & set(_MONEY):
+    if own and lacked & _MONEY and not had & _MONEY:
         return False
     has_keys = "basket" in had and bool(had & {"item", "code"})
     return has_keys or len(names) > (HALF + FEW) * max(len(first.columns), len(table.columns))

@@ -3,20 +3,20 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
 
 from arm_dash.arrays import Bools, Ints
+from arm_dash.reading.checks import NEARLY_ALL
 from arm_dash.reading.columns import Coded, Column, commonest_kind, merge
 from arm_dash.reading.header import Top, column_names, find_top, numbered_columns
-from arm_dash.reading.headings import Hint, hint_for
+from arm_dash.reading.headings import NO_HINT, Hint, hint_for
 from arm_dash.reading.options import ReadOptions
-from arm_dash.reading.sheets import Block, Grid, Ragged, Sheet
+from arm_dash.reading.sheets import WIDEST_GRID, Block, Grid, Ragged, Sheet
 from arm_dash.reading.vocabulary import PLACEHOLDERS, RULE
-
-__all__ = ["Table", "placeholders", "table_of"]
+from arm_dash.threads import in_threads
 
 _SAMPLE_ROWS = 150  # from each of the top, the middle and the end
 _SAMPLE_CELLS = 50_000
@@ -75,6 +75,12 @@ class Table:
         shared = [self._spread[cell.casefold()] > 1 for at in places for cell in self.samples[at]]
         return sum(shared) / max(len(shared), 1)
 
+    def is_full(self, place: int) -> bool:
+        return len(self.samples[place]) >= NEARLY_ALL * len(self.sample) - 2
+
+    def is_unique(self, place: int) -> bool:
+        return len(set(self.samples[place])) == len(self.samples[place]) and self.is_full(place)
+
     def with_role(self, *roles: str) -> list[Column]:
         return [column for column in self.columns if column.role in roles]
 
@@ -123,33 +129,34 @@ def table_of(sheet: Sheet, options: ReadOptions) -> Table:
     sample = [row for row in sample if row and row != top.header]
     names = column_names(header, max((block.width for block in blocks), default=0))
     header_width = len(header or ()) if top.header or not are_numbers else 0
-    hints = [hint_for(name) if at < header_width else None for at, name in enumerate(names)]
-    ragged = None
-    if all(isinstance(block, Grid) for block in blocks):
-        pieces = ([block.column(place) for block in blocks] for place in range(len(names)))
-        sources: list[Callable[[], Coded]] = [
-            partial(merge, one, _empty_in(hint, empty))
-            for one, hint in zip(pieces, hints, strict=True)
-        ]
+    hints = [hint_for(name) if at < header_width else NO_HINT for at, name in enumerate(names)]
+    sheet.blocks, ragged = [], None
+    sources: Sequence[Coded | Callable[[], Coded]]
+    if all(map(_is_dense, blocks)):
+        pieces = [[block.column(place) for block in blocks] for place in range(len(names))]
+        del blocks  # so that each column's pieces are freed once they are merged
+        tasks = list(zip(pieces, (_empty_in(hint, empty) for hint in hints), strict=True))
+        sources = in_threads("Sorting out the columns", lambda task: merge(*task), tasks)
     else:
         parts = [block.ragged() for block in blocks]
         offsets = np.cumsum(np.concatenate([[0], *(np.diff(part.offsets) for part in parts)]))
         ragged = Ragged(offsets, merge([part.flat for part in parts], empty))
-        sources = [partial(_column, ragged, place) for place in range(len(names))]
-    columns = [Column(*parts) for parts in zip(names, sources, hints, strict=True)]
-    sheet.blocks = []
+        sources = [partial(ragged.column, place) for place in range(len(names))]
+    columns = list(map(Column, names, sources, hints))
     header_cells *= bool(top.header)
-    return Table(replace(sheet), top, height, columns, header_width, header_cells, sample, ragged)
+    return Table(sheet, top, height, columns, header_width, header_cells, sample, ragged)
 
 
-def _empty_in(hint: Hint | None, empty: Sequence[str]) -> list[str]:
+def _is_dense(block: Block) -> bool:
+    """Whether most cells are there, as when only a title or a total row is short."""
+    if isinstance(block, Grid):
+        return True
+    return block.width <= WIDEST_GRID and block.width * block.height <= 2 * len(block.flat.codes)
+
+
+def _empty_in(hint: Hint, empty: Sequence[str]) -> list[str]:
     """As a store or a region, NA is North America."""
-    is_place = hint and hint.role in ("store", "segments")
-    return [text for text in empty if not (is_place and text == "NA")]
-
-
-def _column(rows: Ragged, place: int) -> Coded:
-    return merge([rows.column(place)])
+    return [text for text in empty if text != "NA" or hint.role not in ("store", "segments")]
 
 
 def _between(blocks: Sequence[Block], start: int, stop: int) -> list[Block]:

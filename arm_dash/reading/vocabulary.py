@@ -3,30 +3,6 @@
 import re
 import unicodedata
 
-__all__ = [
-    "ABSENT",
-    "ANONYMOUS",
-    "CANCELLED",
-    "CARRIER_BAG",
-    "DISCOUNT_LINE",
-    "MONTHS",
-    "NOT_CANCELLED",
-    "NOT_GOODS",
-    "ON_LOAN",
-    "PLACEHOLDERS",
-    "PRESENT",
-    "RETURN",
-    "ROW_LABEL",
-    "RULE",
-    "SALE",
-    "TOTALS",
-    "TOTAL_ROW",
-    "is_charge",
-    "is_flag",
-    "name_key",
-    "tidy_name",
-]
-
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -96,11 +72,16 @@ NOT_CANCELLED = (
 ON_LOAN = "loan|overdue|borrow|checked.?out|rented|on hire|issued"  # where "returned" is no refund
 
 # What sort of line it is.
+GOODS_LINE = "^((sales?|order|invoice).?(line|item)|line.?item)$"  # so a bare Sale is its header
+GOODS = f"^(items?|products?|goods|sales?|artikel|purchase|buy)$|{GOODS_LINE}"
 SALE = (
-    r"^(sales?( line)?|sold|items?|products?|goods|purchase|order|invoice|payment|ok|paid|closed|"
-    "completed?|delivered|shipped|success(ful)?|verkauf|artikel|rechnung|vente|venta|venda)$"
+    r"^(sold|order|invoice|payment|ok|paid|closed|completed?|delivered|shipped|success(ful)?|"
+    f"verkauf|rechnung|vente|venta|venda)$|{GOODS}"
 )
-NOT_GOODS = r"^(payments?|tender(ed)?|change|(sub.?)?total|header|zahlung|paiement|pago|pagamento)$"
+NOT_GOODS = (
+    "^(payments?|tender(ed)?|change|(sub.?)?total|header|zahlung|paiement|pago|pagamento|"
+    "(page.?)?view|pv|click|fav|wishlist|((add.?to|remove.?from).?)?cart)$"
+)
 DISCOUNT_LINE = r"discount|promo|coupon|voucher|markdown|rabatt|remise|descuento|desconto"
 RETURN = (
     "^(refund|return|credit (note|memo)|storno|retoure?|rückgabe|gutschrift|erstattung|avoir|"
@@ -171,8 +152,7 @@ def is_charge(name: str) -> bool:
     name = name.lower()
     if name in _CHARGES_WHEN_ALONE:
         return True
-    words = _WORD.findall(_DETAILS.sub("", name))
-    if _CHARGE_WORDS.isdisjoint(words):
+    if _CHARGE_WORDS.isdisjoint(words := _WORD.findall(_DETAILS.sub("", name))):
         return False
     qualified = all(word in _CHARGE_WORDS or word in _CHARGE_QUALIFIERS for word in words)
     return qualified or words[-1] in _CHARGES_WHEN_LAST

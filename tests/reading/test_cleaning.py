@@ -5,8 +5,7 @@ import random
 import pandas as pd
 import pytest
 
-from arm_dash.errors import InputError
-from arm_dash.reading.options import QuestionError
+from arm_dash.errors import InputError, QuestionError
 from arm_dash.reading.read import read_baskets
 from arm_dash.reading.vocabulary import is_charge
 from tests.reading.tills import left_out, read_text, tally
@@ -301,7 +300,7 @@ def test_a_shopify_discount_on_postage_leaves_the_goods_alone():
 @pytest.mark.parametrize(
     ("heading", "written", "paid"),
     [("Discount %", "10", 18), ("Discount", "10%", 18), ("Discount", "0.1", 18),
-     ("Discount", "50", 10), ("Discount", "2.50", 17.5), ("Discount Amount", "-3", 17),
+     ("Discount", "50", 10), ("Discount", "2.35", 17.65), ("Discount Amount", "-3", 17),
      ("Discount Applied", "1", 20)],
 )  # fmt: skip
 def test_a_discount_comes_off_a_unit_price(heading, written, paid):

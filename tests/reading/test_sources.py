@@ -10,10 +10,10 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from arm_dash.errors import InputError
+from arm_dash.errors import InputError, QuestionError
 from arm_dash.progress import on_progress
-from arm_dash.reading import columns, delimited, entries, evidence, sheets
-from arm_dash.reading.options import QuestionError, ReadOptions
+from arm_dash.reading import checks, delimited
+from arm_dash.reading.options import ReadOptions
 from arm_dash.reading.read import read_baskets, read_export
 from tests.reading.tills import (
     as_text,
@@ -278,10 +278,7 @@ def test_the_result_does_not_depend_on_where_blocks_end(seed, monkeypatch):
     text = sales.to_csv(index=False).replace("Soap", '12" pizza')
     whole = read_text(text).baskets
     monkeypatch.setattr(delimited, "_CHUNK_BYTES", (4000, draw.randint(20, 300)))
-    monkeypatch.setattr(sheets, "_BLOCKS_PER_PACK", 3)
-    monkeypatch.setattr(entries, "SPAN_LINES", 7)
-    monkeypatch.setattr(columns, "_ONE_HASH_TABLE", 12)
-    monkeypatch.setattr(evidence, "SPAN_LINES", 7)
+    monkeypatch.setattr(checks, "SPAN_LINES", 7)
 
     baskets = read_text(text).baskets
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -12,28 +12,8 @@ from numpy.typing import NDArray
 from arm_dash.arrays import Bools, Ints
 from arm_dash.threads import in_threads, spans
 
-__all__ = [
-    "ENOUGH",
-    "FEW",
-    "HALF",
-    "MOST",
-    "NEARLY_ALL",
-    "SOME",
-    "SPAN_LINES",
-    "Codes",
-    "Groups",
-    "changes",
-    "combined",
-    "count_codes",
-    "first_known",
-    "first_seen",
-    "pair_counts",
-    "ranges",
-    "spread_rows",
-    "where",
-]
-
 Codes: TypeAlias = NDArray[np.integer[Any]]  # 0 stands for an empty cell
+Rows: TypeAlias = slice | Codes
 
 # Every check is in terms of these shares. An effect on more than FEW is worth a question.
 FEW, SOME, HALF, MOST, NEARLY_ALL = 0.05, 0.2, 0.5, 0.8, 0.95
@@ -42,6 +22,21 @@ ENOUGH = 5  # cases, for a pattern to be more than chance
 SPAN_LINES = 300_000  # worked on at a time, so that no step needs a wide copy of a whole column
 _SAMPLE_ROWS = 10_000
 _FEWEST_GROUPS = 10
+
+
+class Lookup(NamedTuple):
+    """A number or a flag for each line, by way of a column's codes."""
+
+    codes: Codes
+    values: NDArray[Any]
+
+    def at(self, rows: Rows) -> NDArray[Any]:
+        return self.values.take(self.codes[rows])
+
+    def rows(self, flags: Bools | None = None) -> Ints:
+        """The lines whose value is flagged."""
+        wanted = self if flags is None else Lookup(self.codes, flags)
+        return where(len(self.codes) if wanted.values.any() else 0, wanted.at)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +53,7 @@ class Groups:
         if len(codes) > _SAMPLE_ROWS:
             wanted = max(total * _SAMPLE_ROWS // len(codes), _FEWEST_GROUPS)
             chosen &= np.random.default_rng(0).random(total, np.float32) < wanted / total
-        rows = where(len(codes), lambda span: chosen.take(codes[span]))[: 5 * _SAMPLE_ROWS]
+        rows = Lookup(codes, chosen).rows()[: 5 * _SAMPLE_ROWS]
         return cls(rows, codes[rows])
 
     @classmethod
@@ -140,9 +135,7 @@ def pair_counts(first: Codes, second: Codes, counts: Ints) -> tuple[Ints, Ints, 
 
     Most codes have one partner, so one is noted for each, and only the exceptions are sorted.
     """
-    usual = np.zeros(len(counts), second.dtype)
-    usual[first] = second
-    odd = where(len(first), lambda span: usual.take(first[span]) != second[span])
+    usual, odd = exceptions(first, second, len(counts))
     pairs, times = np.unique((first[odd].astype(np.int64) << 32) | second[odd], return_counts=True)
     used = np.flatnonzero(counts)
     usual_times = (counts - np.bincount(first[odd], minlength=len(counts)))[used]
@@ -171,6 +164,25 @@ def first_seen(codes: Codes, total: int) -> tuple[Ints, Bools]:
     numbers = np.cumsum(np.append(is_first, False), dtype=np.int32)
     numbers[-1] = 0  # for codes that do not occur
     return numbers[first] - 1, is_first
+
+
+def last_filled(codes: Codes) -> Ints:
+    """For each row, the nearest at or above it that is not empty."""
+    return np.maximum.accumulate(np.where(codes > 0, np.arange(len(codes), dtype=np.int32), 0))
+
+
+def whole_groups(groups: Codes, rows: Ints) -> Ints:
+    """All rows of the groups that these rows belong to."""
+    chosen = np.zeros(int(groups.max()) + 1, bool)
+    chosen[groups[rows]] = True
+    return Lookup(groups, chosen).rows()
+
+
+def exceptions(groups: Codes, values: Codes, total: int) -> tuple[Codes, Ints]:
+    """One value of each group, and the rows that hold another."""
+    usual = np.zeros(total, values.dtype)
+    usual[groups] = values
+    return usual, where(len(groups), lambda span: usual.take(groups[span]) != values[span])
 
 
 def ranges(starts: Ints, stops: Ints) -> Ints:

@@ -1,21 +1,17 @@
-"""Notes and doubts. A doubt becomes a question only if its answer matters."""
+"""Guesses. Each becomes a question if its answer matters, and else a note."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import astuple, dataclass, field
-from itertools import islice
+from typing import NamedTuple
 
 from arm_dash.errors import InputError, QuestionError
-from arm_dash.reading.evidence import FEW
-from arm_dash.reading.options import NO_COLUMN, OPTIONS, UNUSED, ReadOptions
+from arm_dash.reading.checks import FEW
+from arm_dash.reading.options import NO_COLUMN, OPTIONS, ROLES, UNUSED, ReadOptions
 from arm_dash.wording import counted
-
-__all__ = ["Doubt", "Outcome", "Remarks", "answerable", "settle_doubts"]
 
 _MOST_CHOICES = 12
 
 
-@dataclass(frozen=True)
-class Doubt:
+class Doubt(NamedTuple):
     """The first choice was assumed. It is asked if another would change much, and else noted."""
 
     message: str
@@ -25,53 +21,35 @@ class Doubt:
     without: str | None = None  # a further answer, which does without the column
 
 
-@dataclass(eq=False)
-class Remarks:
-    notes: list[str] = field(default_factory=list)
-    joins: list[str] = field(default_factory=list)
-    doubts: list[Doubt] = field(default_factory=list)
-
-    def note(self, sentence: str) -> None:
-        self.notes.append(sentence)
-
-
-@dataclass(frozen=True)
-class Outcome:
+class Outcome(NamedTuple):
     baskets: int
     products: int
     lines: int
     revenue: float | None
 
     def differs_from(self, other: "Outcome") -> bool:
-        pairs = zip(astuple(self), astuple(other), strict=True)
+        pairs = zip(self, other, strict=True)
         return any(abs((a or 0) - (b or 0)) > FEW * max(abs(a or 0), abs(b or 0)) for a, b in pairs)
 
 
 Attempt = Callable[[ReadOptions], Outcome]
 
 
-def settle_doubts(doubts: Sequence[Doubt], options: ReadOptions, attempt: Attempt) -> list[str]:
-    """A note for each doubt of little effect. The first of greater effect is raised."""
-    notes = []
-    for doubt in doubts:
-        found = _outcomes(doubt.option, doubt.choices, options, attempt)
-        known = [outcome for outcome in found.values() if outcome]
-        if any(other.differs_from(known[0]) for other in known):
-            if doubt.without is not None:
-                found |= _outcomes(doubt.option, [doubt.without], options, attempt)
-            raise _question(doubt.message, doubt.option, found)
-        notes.append(doubt.assumed)
-    return notes
+def settled(doubt: Doubt, options: ReadOptions, attempt: Attempt) -> str:
+    """The note for a doubt of little effect. One of greater effect is raised as a question."""
+    found = _outcomes(doubt.option, doubt.choices, options, attempt)
+    known = [outcome for outcome in found.values() if outcome]
+    if not any(other.differs_from(known[0]) for other in known):
+        return doubt.assumed
+    if doubt.without is not None:
+        found |= _outcomes(doubt.option, [doubt.without], options, attempt)
+    raise _question(doubt.message, doubt.option, found)
 
 
 def answerable(asked: QuestionError, options: ReadOptions, attempt: Attempt) -> InputError:
     """The question with the choices that work, or a plain error if none does."""
-    choices = list(islice(asked.choices, _MOST_CHOICES))
-    if OPTIONS[asked.option].kind in ("column", "columns") and asked.option not in (
-        "basket",
-        "item",
-    ):
-        choices.append(NO_COLUMN)
+    is_optional = asked.option in ROLES.keys() - {"basket", "item"}
+    choices = [*asked.choices[:_MOST_CHOICES], *[NO_COLUMN] * is_optional]
     found = _outcomes(asked.option, choices, options, attempt)
     return _question(str(asked), asked.option, found) if found else InputError(str(asked))
 
@@ -102,9 +80,8 @@ def _question(message: str, option: str, found: dict[str, Outcome | None]) -> Qu
         if any(other.products != outcome.products for other in known):
             parts.append(counted(outcome.products, "product"))
         if any(other.revenue != outcome.revenue for other in known):
-            parts.append(
-                "no revenue" if outcome.revenue is None else f"revenue {outcome.revenue:,.2f}"
-            )
+            revenue = outcome.revenue
+            parts.append("no revenue" if revenue is None else f"revenue {revenue:,.2f}")
         elif len({other.baskets for other in known}) < len({other.lines for other in known}):
             parts.append(counted(outcome.lines, "line"))
         return ", ".join(parts)

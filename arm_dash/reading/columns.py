@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from arm_dash.arrays import Bools, Ints
+from arm_dash.progress import report
 from arm_dash.reading import checks
 from arm_dash.reading.checks import FEW, HALF, MOST, SOME, Codes, Groups, Lookup, Rows
 from arm_dash.reading.dates import is_date, is_time
@@ -24,6 +25,7 @@ from arm_dash.reading.numbers import (
     parse_numbers,
     plain_digits,
 )
+from arm_dash.threads import in_order
 
 _TELLING_CHARACTERS = 100
 _DIGIT = re.compile(r"\d")
@@ -236,27 +238,44 @@ class Column:
         return bool(usual > HALF and zeros < SOME and ones > max(2 * FEW, 1 / (self.distinct + 2)))
 
 
-def merge(pieces: list[Coded], placeholders: Collection[str] = ()) -> Coded:
-    """The pieces as one `Column` holds them. The list is emptied, to free each once it is used."""
-    parts = [(piece.codes, len(piece.values)) for piece in reversed(pieces)]
-    is_long = sum(piece.values.nbytes for piece in pieces) >= 2**31
-    kind = pa.large_string() if is_long else pa.string()
-    texts = pa.chunked_array([[""], *(piece.values.cast(kind) for piece in pieces)], kind)
-    pieces.clear()
-    texts = pc.utf8_trim_whitespace(texts)
-    lookup, texts = _distinct(texts)
+def merge(pieces: Sequence[Coded], placeholders: Collection[str] = ()) -> Coded:
+    """The pieces, one below another, as a `Column` holds them."""
+    return merge_blocks([[piece] for piece in pieces], [placeholders])[0]
+
+
+def merge_blocks(blocks: list[list[Coded]], placeholders: Sequence[Collection[str]]) -> list[Coded]:
+    """The same for several columns. Each block is emptied once it is used, to free its memory."""
+    edges = np.cumsum([0, *(len(block[0].codes) for block in blocks if block)]).tolist()
+    is_large = edges[-1] > checks.SPAN_LINES
+    each: Any = partial(in_order, waiting=lambda: report("Reading", 1)) if is_large else map
+
+    def unify(place: int) -> tuple[list[Codes], Coded]:
+        lookups, values = _unified([block[place].values for block in blocks], placeholders[place])
+        return lookups, Coded(np.empty(edges[-1], _code_type(len(values))), values)
+
+    def fill(number: int) -> None:
+        for piece, (lookups, whole) in zip(blocks[number], unified, strict=True):
+            here = whole.codes[edges[number] : edges[number + 1]]
+            lookups[number].take(piece.codes, out=here, mode="clip")
+        blocks[number].clear()
+
+    unified = list(each(unify, range(len(placeholders))))
+    for _ in each(fill, range(len(edges) - 1)):
+        if is_large:  # Arrow keeps freed memory for later, which in the end is gigabytes
+            pa.default_memory_pool().release_unused()
+    return [whole for _, whole in unified]
+
+
+def _unified(parts: list[pa.Array], placeholders: Collection[str]) -> tuple[list[Codes], pa.Array]:
+    """For each part, where its values stand among the trimmed and distinct ones of all."""
+    kind = pa.large_string() if sum(part.nbytes for part in parts) >= 2**31 else pa.string()
+    trimmed = (part if (one := pc.utf8_trim_whitespace(part)) == part else one for part in parts)
+    lookup, texts = _distinct(pa.chunked_array([[""], *(one.cast(kind) for one in trimmed)], kind))
     if (is_empty := is_among(texts, [*placeholders, ""]))[1:].any():
         lookup = np.where(is_empty, 0, np.cumsum(~is_empty, dtype=np.int32))[lookup]
         texts = pa.concat_arrays([texts[:1], texts.filter(~is_empty)])
     lookup = lookup[1:].astype(_code_type(len(texts)))
-    codes, start = np.empty(sum(len(part) for part, _ in parts), lookup.dtype), 0
-    while parts:
-        part, size = parts.pop()
-        lookup.take(part, out=codes[start : start + len(part)], mode="clip")
-        lookup, start = lookup[size:], start + len(part)
-    if len(codes) > checks.SPAN_LINES:  # Arrow keeps freed memory for later, which is gigabytes
-        pa.default_memory_pool().release_unused()
-    return Coded(codes, texts)
+    return np.split(lookup, np.cumsum([len(part) for part in parts], dtype=int)), texts
 
 
 def _distinct(texts: pa.ChunkedArray) -> tuple[Codes, pa.Array]:

@@ -82,9 +82,10 @@ def _keys(sales: Sales) -> Codes:
 
 def _buyers(sales: Sales, customer: Column) -> Codes:
     """Each sale to Walk-in or Guest is to another person, as far as its time tells."""
+    # Customer 0 may be one like any other.
     is_numbered = customer.matches(r"^\d+$") & (customer.counts < customer.counts.max())
     is_known = is_numbered[customer.codes] | np.asarray(sales.customers, bool)
-    buyers: Codes = customer.codes.astype(np.int32) * is_known  # customer 0 may be one like any other
+    buyers: Codes = customer.codes.astype(np.int32) * is_known
     nobody = np.flatnonzero(~is_known)
     if sales.moments and ((seconds := sales.moments.at(nobody)) % DAY).any():
         buyers[nobody] = combined([seconds]) + len(customer.values)

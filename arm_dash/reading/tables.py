@@ -10,13 +10,12 @@ import numpy as np
 
 from arm_dash.arrays import Bools, Ints
 from arm_dash.reading.checks import NEARLY_ALL
-from arm_dash.reading.columns import Coded, Column, commonest_kind, merge
+from arm_dash.reading.columns import Coded, Column, commonest_kind, merge, merge_blocks
 from arm_dash.reading.header import Top, column_names, find_top, numbered_columns
 from arm_dash.reading.headings import NO_HINT, Hint, hint_for
 from arm_dash.reading.options import ReadOptions
 from arm_dash.reading.sheets import WIDEST_GRID, Block, Grid, Ragged, Sheet
 from arm_dash.reading.vocabulary import PLACEHOLDERS, RULE
-from arm_dash.threads import in_threads
 
 _SAMPLE_ROWS = 150  # from each of the top, the middle and the end
 _SAMPLE_CELLS = 50_000
@@ -133,10 +132,9 @@ def table_of(sheet: Sheet, options: ReadOptions) -> Table:
     sheet.blocks, ragged = [], None
     sources: Sequence[Coded | Callable[[], Coded]]
     if all(map(_is_dense, blocks)):
-        pieces = [[block.column(place) for block in blocks] for place in range(len(names))]
-        del blocks  # so that each column's pieces are freed once they are merged
-        tasks = list(zip(pieces, (_empty_in(hint, empty) for hint in hints), strict=True))
-        sources = in_threads("Sorting out the columns", lambda task: merge(*task), tasks)
+        pieces = [[block.column(place) for place in range(len(names))] for block in blocks]
+        del blocks  # so that each is freed once it is merged
+        sources = merge_blocks(pieces, [_empty_in(hint, empty) for hint in hints])
     else:
         parts = [block.ragged() for block in blocks]
         offsets = np.cumsum(np.concatenate([[0], *(np.diff(part.offsets) for part in parts)]))

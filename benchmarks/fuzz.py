@@ -119,6 +119,7 @@ def random_options(content, draw):
         {"separator": draw.choice(",; \t|x"), "encoding": draw.choice(["utf-8", "utf-16", "gbk"])},
         {"item_separator": draw.choice(TOKENS), "decimal": "comma", "date_order": "month-first"},
         {"shared_ids": draw.choice(["same", "separate"]), "reused_ids": "separate"},
+        {"similar_names": "same", "empty_cells": "nothing", "negatives": "sales"},
         {"product_tables": damaged_file("products.csv", content, draw)},
     ])  # fmt: skip
 

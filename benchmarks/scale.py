@@ -63,7 +63,7 @@ def main(lines=100_000_000):
             growth.append([kind, f"{large[0] / small[0]:.1f}×", f"{large[1] / small[1]:.1f}×"])
     header = ["Format", "Lines", "Rules (strong)", "Time (reading)", "Memory", "DuckDB", "Ratio"]
     print_table(
-        "File to rules with evidence (target: under 5 GB, within 3× of DuckDB)", header, rows
+        "File to rules with evidence (target: under 5 GB, within 2× of DuckDB)", header, rows
     )
     print_table("Ten times the lines (target: at most 12×)", ["Format", "Time", "Memory"], growth)
 

@@ -22,6 +22,7 @@ _NO_BASKET = (
     "other table of cases, choose the attributes layout."
 )
 _NO_ITEM = "No column names the products. Choose the product column, or export the line items."
+_LARGEST_USUAL_BASKET = 50
 _NOT_A_PRODUCT = re.compile(
     "note|notiz|comment|message|remark|modifier|variation|cashier|server|staff|employee|addr|phone"
 )
@@ -102,7 +103,7 @@ def _basket(lines: Lines, product: Column | None) -> Sequence[Column | None]:
         grouping.sort(key=lambda c: (c.filled <= MOST, c.kind == "word", -c.distinct))
         return grouping[:1]
     found = _basket_by_values(lines, product)
-    if found and (_is_sequence(found) or not (customer and date)):
+    if found and (is_sequence(found) or not (customer and date)):
         return [found]
     # A named id that never repeats may only number the lines.
     ids = [column for column in ids if column.hint.is_sure]
@@ -153,7 +154,7 @@ def _stretches(column: Column) -> Ints:
     return starts if len(starts) - 1 < (1 - 2 * FEW) * by_chance else starts[:0]
 
 
-def _is_sequence(column: Column) -> bool:
+def is_sequence(column: Column) -> bool:
     """Whether the values move like receipt numbers: in stretches, each new or one higher."""
     if not len(starts := _stretches(column)):
         return False
@@ -169,12 +170,15 @@ def _basket_by_values(lines: Lines, product: Column | None) -> Column | None:
     """The finest grouping of rows in which products seldom repeat."""
     others = [*lines.unnamed(), *_bare_names(lines)]
 
+    def items_of(ids: Column) -> Column | None:
+        rest = [column for column in others if column is not ids]
+        return product or _item_by_values(rest, some_baskets(lines, ids))
+
     def fits(ids: Column) -> bool:
-        baskets = some_baskets(lines, ids)
-        items = product or _item_by_values([c for c in others if c is not ids], baskets)
+        baskets, items = some_baskets(lines, ids), items_of(ids)
         if not items or _are_twins(ids, items):
             return False
-        if _is_sequence(ids):
+        if is_sequence(ids):
             return True
         if ids.kind == "word" or ids.is_count or determines(items, ids):
             return False
@@ -185,9 +189,23 @@ def _basket_by_values(lines: Lines, product: Column | None) -> Column | None:
         # A code that goes with a name belongs to a product or a person.
         has_name = any(c.kind == "word" and c.distinct > 2 and _are_twins(ids, c) for c in others)
         is_code = ids.kind != "word" and not has_name
-        return is_code, _is_sequence(ids), len(_stretches(ids)), ids.distinct
+        return is_code, is_sequence(ids), len(_stretches(ids)), ids.distinct
 
-    return max(filter(fits, filter(_may_be_ids, lines.unnamed())), key=merit, default=None)
+    ids = max(filter(fits, filter(_may_be_ids, lines.unnamed())), key=merit, default=None)
+    if ids and not product and (items := items_of(ids)) and _may_be_swapped(lines, ids, items):
+        message = f'Either "{ids.name}" or "{items.name}" may identify a basket. Choose one.'
+        assumed = f'"{ids.name}" was taken for the basket, rather than "{items.name}".'
+        lines.note(Doubt(message, "basket", (ids.name, items.name), assumed))
+    return ids
+
+
+def _may_be_swapped(lines: Lines, ids: Column, items: Column) -> bool:
+    """Sorted by product, a file's product codes run like receipt numbers."""
+    if not items.is_code or items.distinct < ids.distinct:
+        return False
+    baskets, date = some_baskets(lines, ids), lines.one("date")
+    keeps_to_a_day = date and determines(items, date) and not determines(ids, date)
+    return bool(keeps_to_a_day) or len(baskets.rows) > _LARGEST_USUAL_BASKET * baskets.total
 
 
 def _may_be_ids(column: Column) -> bool:

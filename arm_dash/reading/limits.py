@@ -28,7 +28,7 @@ NAME = Limit(2_000, "characters in a name", f"Check the product column. {_OPEN_Q
 BASKET = Limit(20_000, "products in a basket", "Check which column identifies a basket.")
 WORKBOOK_BYTES = Limit(1_000_000_000, "bytes in a workbook", "Save it as CSV.")  # unpacked
 WORKBOOK_CELLS = Limit(40_000_000, "cells in a workbook", _STRAY_CELLS)  # empty ones included
-DOCUMENT_BYTES = Limit(500_000_000, "bytes in a JSON or ARFF file", "Export it as CSV.")
+DOCUMENT_BYTES = Limit(500_000_000, "bytes in a JSON, ARFF or SPMF file", "Export it as CSV.")
 DOCUMENT_CELLS = Limit(40_000_000, "cells in a JSON or ARFF file", "Export it as CSV.")
 
 # Sales data packs to between a fifth and a thirtieth of its size, a bomb to a thousandth.

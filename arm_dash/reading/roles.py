@@ -7,19 +7,14 @@ from difflib import get_close_matches
 import numpy as np
 
 from arm_dash.errors import QuestionError
+from arm_dash.reading import keys
 from arm_dash.reading import vocabulary as words
 from arm_dash.reading.amounts import find_amounts
 from arm_dash.reading.checks import FEW, HALF, MOST, NEARLY_ALL, SOME, Groups, last_filled
 from arm_dash.reading.columns import Column
 from arm_dash.reading.doubts import Doubt
 from arm_dash.reading.headings import AFTER_THE_SALE, is_personal, squash
-from arm_dash.reading.keys import (
-    BETWEEN_COLUMNS,
-    CLOCK,
-    determines,
-    find_item_and_basket,
-    some_baskets,
-)
+from arm_dash.reading.keys import BETWEEN_COLUMNS, CLOCK, determines
 from arm_dash.reading.lines import Lines
 from arm_dash.reading.options import NO_COLUMN, ROLES, UNUSED
 
@@ -35,9 +30,9 @@ def find_roles(lines: Lines) -> Lines:
     _take_given(lines)
     _find_context(lines)
     if lines.rows is None:
-        find_item_and_basket(lines)
+        keys.find_item_and_basket(lines)
         _fill_down(lines)
-        baskets = some_baskets(lines)
+        baskets = keys.some_baskets(lines)
         _reconsider_date(lines)
     else:
         _find_row_ids(lines)
@@ -135,25 +130,32 @@ def _fill_down(lines: Lines) -> None:
         if column.filled == 1 or not column.distinct:
             continue
         codes, written = column.codes, column.codes[column.codes > 0]
-        above, is_gappy = last_filled(codes), column.filled < MOST and bool(codes[0])
+        is_gappy = column.filled < MOST and bool(codes[0])
         if column in lines.ids and column is not lines.one("customer"):
             is_once = ((codes[1:] == codes[:-1]) & (codes[1:] > 0)).sum() <= FEW * len(written)
             is_once &= column.filled < NEARLY_ALL or not column.repeats
-            heads = above if is_once else heads
+            # Ids that come back in no order may as well be shuffled, and some be missing.
+            is_sure = is_once and (column.repeats < FEW or keys.is_sequence(column))
+            is_once = is_once and _means_above(lines, column, is_sure)
+            heads = last_filled(codes) if is_once else heads
         elif column is lines.item:
             is_once = is_gappy and column.repeats < SOME and lines.all("basket")[0].filled > MOST
-            if is_once and not lines.given.blank_products:
-                message = f'"{column.name}" has many empty cells. Choose what they mean.'
-                assumed = f'An empty cell of "{column.name}" was taken to mean the one above it.'
-                lines.note(Doubt(message, "blank_products", ("above", "none"), assumed))
-            is_once = {"above": True, "none": False}.get(lines.given.blank_products or "", is_once)
+            is_once = is_once and _means_above(lines, column, is_sure=False)
         else:  # a customer is never taken from the order above
             is_once = column in lines.all("basket") or column is not lines.one("customer")
             is_once &= is_gappy and not (written[1:] == written[:-1]).any()
             if not is_once and heads is not None:
-                above, is_once = np.maximum(above, heads), True
+                lines.columns[column.name] = column.take(np.maximum(last_filled(codes), heads))
         if is_once:
-            lines.columns[column.name] = column.take(above)
+            lines.columns[column.name] = column.take(last_filled(codes))
+
+
+def _means_above(lines: Lines, column: Column, is_sure: bool) -> bool:
+    if not (is_sure or lines.given.empty_cells):
+        message = f'"{column.name}" has many empty cells. Choose what they mean.'
+        assumed = f'An empty cell of "{column.name}" was taken to mean the one above it.'
+        lines.note(Doubt(message, "empty_cells", ("above", "nothing"), assumed))
+    return lines.given.empty_cells != "nothing"
 
 
 def _find_row_ids(lines: Lines) -> None:

@@ -328,3 +328,33 @@ def test_a_status_where_no_line_has_an_order_gets_a_plain_refusal():
     text = "Order,Item,Status\n,tea,Cancelled\n,jam,\n,bun,Paid\n"
     with pytest.raises(InputError):
         read_text(text, basket="Order", item="Item", status="Status")
+
+
+def test_options_give_the_readings_of_withdrawn_guesses():
+    text = """Order,SKU,Item,Amount,Customer
+1,A,Big Red Mug,5.00,0
+1,A,Big Red Mug,-1.00,0
+1,B,Jam,3.00,0
+2,A,Big Blue Mug,5.00,7
+3,B,Jam,0.00,7
+4,A,Big Red Mug,5.00,8
+"""
+    baskets = read_text(text).baskets
+    assert (baskets.sizes.tolist(), baskets.customers[0]) == ([2, 1, 1, 1], -1)
+    assert read_text(text, skip_cleaning="discounts").baskets.names_in(0) == ["Jam"]
+    assert read_text(text, skip_cleaning="free-sales").baskets.ids.to_pylist() == ["1", "2", "4"]
+    assert read_text(text, skip_cleaning="walk-ins").baskets.customers[0] >= 0
+    assert read_text(text, similar_names="same").baskets.items == ("Big Red Mug", "Jam")
+
+
+@pytest.mark.parametrize(
+    ("goods", "others"),
+    [("purchase", ["view", "cart"]), ("Sale Line", ["Sale", "Payment"]), ("Item", ["Tender"])],
+)
+def test_only_lines_of_goods_count_among_other_kinds(goods, others):
+    rows = [f"1,{goods},Tea", f"1,{goods},Jam", f"2,{goods},Tea"]
+    rows += [f"{order},{kind},Rye" for order in (1, 2) for kind in others]
+    reading = read_text("\n".join(["Order,Event Type,Item", *rows]))
+
+    assert reading.baskets.to_lists() == [["Jam", "Tea"], ["Tea"]]
+    assert others[0] in reading.notes[-1]

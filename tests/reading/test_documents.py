@@ -76,6 +76,17 @@ def test_dense_and_sparse_arff(rows):
     assert baskets.to_lists() == [["green tea", "rye"], ["jam"], []]
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("@CONVERTED_FROM_TEXT\n@ITEM=1=Tea\n@ITEM=2=Jam\n1 2\n2\n", [["Jam", "Tea"], ["Jam"]]),
+        ("3 5:9:4 5\n5:7:7\n", [["3", "5"], ["5"]]),
+    ],
+)
+def test_spmf_names_and_utilities_are_no_products(text, expected):
+    assert read_text(text).baskets.to_lists() == expected
+
+
 def test_attributes_become_items_when_the_user_chooses():
     text = "id,outlook,windy\n1,sunny,no\n2,rain,\n3,sunny,yes"
     assert read_text(text, layout="attributes").baskets.to_lists() == [

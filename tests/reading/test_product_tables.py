@@ -68,3 +68,9 @@ def test_a_tables_categories_overrule_the_sales_own_where_it_has_them():
     text = "Order,Item,Category\n1,Tea,Drinks\n1,Jam,Pantry\n2,Tea,Drinks"
     categories = read_text(text, product_tables=table).baskets.categories
     assert list(categories["Category"]) == ["Pantry", "Hot drinks"]
+
+
+def test_a_column_with_no_known_heading_can_be_chosen_as_the_price():
+    table = named_file("Green Tea,2.50\nJam,4.00\nSoap,1.00")
+    baskets = read_text(SALES, product_tables=table, amount="Column 2").baskets
+    assert baskets.amounts.tolist() == [5, 4, 12, 1]

@@ -5,8 +5,8 @@ import pickle
 import pytest
 
 from arm_dash import InputError, QuestionError, read_baskets, read_export
-from tests.reading.shops import as_file, per_order, shop
-from tests.reading.tills import named_file, read_text
+from tests.reading.shops import as_file, per_line, per_order, shop, true_baskets, true_revenue
+from tests.reading.tills import named_file, read_text, tally
 from tests.sample_files import CASES
 
 LINES = shop(3, 80)[["Order", "Date", "Product", "Qty", "Price"]]
@@ -76,3 +76,63 @@ def test_the_columns_of_lists_are_not_called_unused():
     )
     assert reading.unused_columns == ("Cashier",)
     assert reading.main_roles == "A row per basket, a product per cell"
+
+
+def answers(file):
+    """The option that is asked for, and the baskets under each choice."""
+    with pytest.raises(QuestionError) as asked:
+        read_baskets(file)
+    option = asked.value.option
+    return option, {one: read_baskets(file, **{option: one}) for one in asked.value.choices}
+
+
+def test_many_empty_products_are_a_question():
+    pivot = LINES.sort_values("Product", kind="stable")
+    option, found = answers(as_file(pivot.assign(Product=pivot["Product"].drop_duplicates())))
+    assert (option, tally(found["above"])) == ("empty_cells", true_baskets(LINES))
+    assert tally(found["nothing"]) == true_baskets(pivot.drop_duplicates("Product"))
+
+
+def test_missing_ids_in_a_shuffled_file_are_not_silently_taken_from_above():
+    mixed = LINES[["Order", "Product"]].sample(frac=1, random_state=0)
+    is_known = per_line(mixed, [True] * 5 + [False])
+    file = as_file(mixed.assign(Order=mixed["Order"].where(is_known)))
+    with pytest.raises(QuestionError, match="many empty cells"):
+        read_baskets(file)
+    assert tally(read_baskets(file, empty_cells="nothing")) == true_baskets(mixed[is_known])
+
+
+def test_a_column_that_is_mostly_negative_is_a_question():
+    is_minus = per_order(LINES, [True, True, True, False])
+    option, found = answers(as_file(LINES.assign(Qty=LINES["Qty"].mask(is_minus, -LINES["Qty"]))))
+    assert (option, tally(found["sales"])) == ("negatives", true_baskets(LINES[is_minus]))
+    assert tally(found["returns"]) == true_baskets(LINES[~is_minus])
+
+
+def test_a_bare_discount_is_a_share_without_asking_only_if_money_makes_no_sense():
+    off = per_line(LINES, [0, 0.2, 0.5])
+    _, found = answers(as_file(LINES.assign(Discount=off)))
+    assert found["line"].amounts.sum() == pytest.approx(true_revenue(LINES) - off.sum())
+
+    dear = LINES.assign(Price=LINES["Price"] * 100)
+    paid = read_baskets(as_file(dear.assign(Discount=off))).amounts.sum()
+    assert paid == pytest.approx(true_revenue(dear.assign(Price=dear["Price"] * (1 - off))))
+
+
+def test_many_renamings_that_rest_on_one_sale_each_are_a_question():
+    rows = [
+        f"{order},K{n},Plain Mug {n}{size}"
+        for order, size in ((1, ""), (2, " XL"))
+        for n in range(6)
+    ]
+    _, found = answers(named_file("\n".join(["Order,SKU,Item", *rows])))
+    assert {one: len(found[one].items) for one in found} == {"renamed": 6, "separate": 12}
+
+
+@pytest.mark.parametrize("kept", [["Order", "Code"], ["Order", "Code", "Date"]])
+def test_unnamed_codes_sorted_by_product_are_not_silently_swapped(kept):
+    lines = shop(3, 400)
+    lines = lines.assign(Product=(lines["Product"].factorize()[0] + 700).astype(str))
+    export = lines.rename(columns={"Product": "Code"}).sort_values("Code", kind="stable")[kept]
+    _, found = answers(as_file(export.set_axis(list("abc"[: len(kept)]), axis=1)))
+    assert tally(found["a"]) == true_baskets(lines)

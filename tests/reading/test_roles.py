@@ -316,3 +316,25 @@ def test_a_one_hot_table_on_its_side_is_not_read_as_lists():
 def test_a_frame_whose_first_basket_became_its_header_is_refused():
     with pytest.raises(QuestionError, match="header=None"):
         read_baskets(pd.read_csv(io.StringIO(as_text([PRODUCTS[:5], *SOLD]))))
+
+
+def test_a_remark_after_the_padding_of_lists_is_no_product():
+    rows = [[*basket, *[""] * (5 - len(basket)), "checked"] for basket in SOLD]
+    reading = read_text(as_text(rows))
+    assert (tally(reading.baskets), reading.notes) == (
+        tally(SOLD), ('Not counted as products: "Column 6".',),
+    )  # fmt: skip
+
+
+def test_a_word_that_ends_every_list_is_counted_and_named():
+    reading = read_text(as_text([[*basket, "checked"] for basket in SOLD]))
+    assert '"checked" ends nearly every row' in reading.notes[0]
+
+
+def test_row_order_is_judged_from_the_whole_file():
+    singles = [[100_000 + n, 700 + n % 7] for n in range(10_500)]
+    rows = [
+        [n, 700 + PRODUCTS.index(name)] for n, basket in enumerate(SOLD * 80) for name in basket
+    ]
+    baskets = read_text(as_text([["b", "a"], *(row[::-1] for row in singles + rows)])).baskets
+    assert len(baskets) == len(singles) + 80 * len(SOLD)

@@ -13,18 +13,11 @@ import pyarrow.compute as pc
 
 from arm_dash.arrays import Bools, Ints
 from arm_dash.progress import report
-from arm_dash.reading import checks
+from arm_dash.reading import checks, numbers
 from arm_dash.reading.checks import FEW, HALF, MOST, SOME, Codes, Groups, Lookup, Rows
 from arm_dash.reading.dates import is_date, is_time
 from arm_dash.reading.headings import NO_HINT, Hint
-from arm_dash.reading.numbers import (
-    as_mask,
-    is_among,
-    is_number,
-    matches,
-    parse_numbers,
-    plain_digits,
-)
+from arm_dash.reading.numbers import as_mask, is_among, matches, parse_numbers
 from arm_dash.threads import in_order
 
 _TELLING_CHARACTERS = 100
@@ -54,16 +47,14 @@ def kind_of(cell: str) -> str:
         return "date"
     if is_time(cell):
         return "time"
-    if is_number(cell):
+    if numbers.is_number(cell):
         return "number"
     return "word" if _WORDS_AMONG_DIGITS.search(cell) else "code"
 
 
 def commonest_kind(cells: Iterable[str], share: float = HALF) -> str | None:
     """The kind of at least `share` of the cells, if there is one."""
-    counts: Counter[str] = Counter()
-    for cell, times in Counter(cells).items():
-        counts[kind_of(cell)] += times
+    counts = Counter(map(kind_of, cells))
     kind, count = counts.most_common(1)[0] if counts else (None, 0)
     return kind if count >= share * counts.total() else None
 
@@ -134,7 +125,7 @@ class Column:
 
     def as_ids(self) -> "Column":
         """With plain digits, and without the ".0" of ids that were saved as floats."""
-        ids = plain_digits(self.values)
+        ids = numbers.plain_digits(self.values)
         if pc.any(pc.ends_with(ids, ".0")).as_py():
             ids = pc.replace_substring_regex(ids, r"^(\d+)\.0$", r"\1")
         return self if ids is self.values else replace(self, source=merge([Coded(self.codes, ids)]))
@@ -232,9 +223,9 @@ class Column:
         """Mostly small, positive and whole, with 1 among the commoner values."""
         if self.kind != "number":
             return False
-        numbers = parse_numbers(pa.array(self.examples), "point")
-        usual = np.mean((numbers > 0) & (numbers <= _LARGEST_USUAL_COUNT) & (numbers % 1 == 0))
-        ones, zeros = np.mean(np.abs(numbers) == 1), np.mean(numbers == 0)
+        found = parse_numbers(pa.array(self.examples), "point")
+        usual = np.mean((found > 0) & (found <= _LARGEST_USUAL_COUNT) & (found % 1 == 0))
+        ones, zeros = np.mean(np.abs(found) == 1), np.mean(found == 0)
         return bool(usual > HALF and zeros < SOME and ones > max(2 * FEW, 1 / (self.distinct + 2)))
 
 

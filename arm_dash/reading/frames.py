@@ -87,7 +87,7 @@ def _sheet(
                 yield batch[start:stop]
                 done += stop - start
 
-    blocks = in_order(as_text, pieces(), lambda: report("Reading", done / rows))
+    blocks = in_order(as_text, pieces(), lambda: report("Reading", done / max(rows, 1)))
     return Sheet(name, gathered(blocks), names)
 
 

@@ -23,6 +23,7 @@ _NO_BASKET = (
 )
 _NO_ITEM = "No column names the products. Choose the product column, or export the line items."
 _LARGEST_USUAL_BASKET = 50
+_FEWEST_CODES = 20  # for their order to mean anything
 _NOT_A_PRODUCT = re.compile(
     "note|notiz|comment|message|remark|modifier|variation|cashier|server|staff|employee|addr|phone"
 )
@@ -96,12 +97,10 @@ def _basket(lines: Lines, product: Column | None) -> Sequence[Column | None]:
     grouping = [c for c in ids if (c.distinct > 1 or len(ids) == 1) and _groups_lines(c, product)]
     customer, date, time = lines.one("customer"), lines.one("date"), lines.one("time")
     if customer and len(ids) > 1:  # a customer's third order is no id of an order
-        grouping = [
-            c for c in grouping if not some_baskets(lines, c).agreement(customer.codes) < HALF
-        ]
+        agreement = {c: some_baskets(lines, c).agreement(customer.codes) for c in grouping}
+        grouping = [column for column in grouping if not agreement[column] < HALF]
     if grouping:
-        grouping.sort(key=lambda c: (c.filled <= MOST, c.kind == "word", -c.distinct))
-        return grouping[:1]
+        return [max(grouping, key=lambda c: (c.filled > MOST, c.kind != "word", c.distinct))]
     found = _basket_by_values(lines, product)
     if found and (is_sequence(found) or not (customer and date)):
         return [found]
@@ -160,7 +159,7 @@ def is_sequence(column: Column) -> bool:
         return False
     if column.distinct > 2 and column.distinct >= NEARLY_ALL * len(starts):
         return True
-    if column.kind == "word" or (column.kind == "code" and column.distinct < 4 * ENOUGH):
+    if column.kind == "word" or (column.kind == "code" and column.distinct < _FEWEST_CODES):
         return False
     numbers = column.numbers.at(starts) if column.kind == "number" else column.ranks(starts)
     return bool(np.mean(np.diff(numbers) == 1) > HALF)

@@ -136,11 +136,11 @@ def _fill_down(lines: Lines) -> None:
             is_once &= column.filled < NEARLY_ALL or not column.repeats
             # Ids that come back in no order may as well be shuffled, and some be missing.
             is_sure = is_once and (column.repeats < FEW or keys.is_sequence(column))
-            is_once = is_once and _means_above(lines, column, is_sure)
+            is_once = is_sure or (is_once and _means_above(lines, column))
             heads = last_filled(codes) if is_once else heads
         elif column is lines.item:
             is_once = is_gappy and column.repeats < SOME and lines.all("basket")[0].filled > MOST
-            is_once = is_once and _means_above(lines, column, is_sure=False)
+            is_once = is_once and _means_above(lines, column)
         else:  # a customer is never taken from the order above
             is_once = column in lines.all("basket") or column is not lines.one("customer")
             is_once &= is_gappy and not (written[1:] == written[:-1]).any()
@@ -150,8 +150,9 @@ def _fill_down(lines: Lines) -> None:
             lines.columns[column.name] = column.take(last_filled(codes))
 
 
-def _means_above(lines: Lines, column: Column, is_sure: bool) -> bool:
-    if not (is_sure or lines.given.empty_cells):
+def _means_above(lines: Lines, column: Column) -> bool:
+    """Where the file does not show it."""
+    if not lines.given.empty_cells:
         message = f'"{column.name}" has many empty cells. Choose what they mean.'
         assumed = f'An empty cell of "{column.name}" was taken to mean the one above it.'
         lines.note(Doubt(message, "empty_cells", ("above", "nothing"), assumed))

@@ -18,7 +18,7 @@ from arm_dash.reading.sheets import WIDEST_GRID, Block, Grid, Ragged, Sheet
 from arm_dash.reading.vocabulary import PLACEHOLDERS, RULE
 
 _SAMPLE_ROWS = 150  # from each of the top, the middle and the end
-_SAMPLE_CELLS = 50_000
+_SAMPLE_CELLS, _TELLING_CELLS = 50_000, 50
 _FENCES = ("```", "```csv", "```tsv", "```text")  # around text copied from a chat or a README
 
 
@@ -67,7 +67,7 @@ class Table:
 
     def kind(self, place: int) -> str | None:
         cells = self.samples[place] if place < len(self.samples) else []
-        return commonest_kind(cells[:: len(cells) // 50 + 1])
+        return commonest_kind(cells[:: len(cells) // _TELLING_CELLS + 1])
 
     def overlap(self, places: Sequence[int]) -> float:
         """The share of these columns' cells whose value also occurs in another column."""

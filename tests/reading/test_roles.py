@@ -332,9 +332,7 @@ def test_a_word_that_ends_every_list_is_counted_and_named():
 
 
 def test_row_order_is_judged_from_the_whole_file():
-    singles = [[100_000 + n, 700 + n % 7] for n in range(10_500)]
-    rows = [
-        [n, 700 + PRODUCTS.index(name)] for n, basket in enumerate(SOLD * 80) for name in basket
-    ]
-    baskets = read_text(as_text([["b", "a"], *(row[::-1] for row in singles + rows)])).baskets
-    assert len(baskets) == len(singles) + 80 * len(SOLD)
+    """Sorted by size, the first orders have one line each, and only the shifts look like ids."""
+    baskets = sorted(SOLD * 80 + [[name] for name in PRODUCTS] * 1000, key=len)
+    rows = [[n // 40, 10**5 + 7 * n, name] for n, basket in enumerate(baskets) for name in basket]
+    assert tally(read_text(as_text([["a", "b", "c"], *rows])).baskets) == tally(baskets)

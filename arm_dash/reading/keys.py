@@ -155,7 +155,7 @@ def _stretches(column: Column) -> Ints:
 
 def is_sequence(column: Column) -> bool:
     """Whether the values move like receipt numbers: in stretches, each new or one higher."""
-    if not len(starts := _stretches(column)):
+    if len(starts := _stretches(column)) < 2:
         return False
     if column.distinct > 2 and column.distinct >= NEARLY_ALL * len(starts):
         return True

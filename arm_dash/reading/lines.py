@@ -156,6 +156,10 @@ def _listed(lines: Lines, reasons: Ints) -> tuple[Ints, Coded]:
     listing = lines.columns.pop(found[0])
     reasons[is_among(listing.values, [listing.name])[listing.codes]] = Reason.NOT_DATA
     rows, products, broken = split_column(listing, lines.decided)
+    parts = [part.strip() for part in listing.name.split(found[1])]
+    if len(parts) > 1 and is_among(products.values, parts).sum() == len(parts):
+        cause = f'The heading "{listing.name}" reads like a basket, and was not counted as one.'
+        lines.note(f"{cause} If it is one, say that the file has no header.")
     if broken:
         cause = 'Some lists are cut off with "…", so products are missing from them.'
         lines.note(f"{cause} Left out: {counted(broken, 'broken name')}.")

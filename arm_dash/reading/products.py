@@ -20,7 +20,7 @@ from arm_dash.reading.doubts import Doubt
 from arm_dash.reading.lines import Lines
 from arm_dash.reading.numbers import check_not_rounded, matches
 from arm_dash.reading.tables import placeholders
-from arm_dash.reading.vocabulary import RULE, is_charge, name_key, tidy_name
+from arm_dash.reading.vocabulary import MAY_BE_CHARGE, RULE, is_charge, name_key, tidy_name
 from arm_dash.wording import counted, quoted
 
 _MOST_NAMES_PER_CODE = 20  # past this, the code stands for "miscellaneous"
@@ -73,8 +73,11 @@ def find_products(lines: Lines, when: When | None) -> Products:
         names[product], others[product] = ranked[0], ranked[1:]
     if twins := [name for name in names if name.endswith(".") and name_key(name[:-1]) in numbers]:
         lines.note(f"Kept apart from the same name with no full stop: {quoted(twins)}.")
-    charges = np.array(list(map(is_charge, names))) & decided.cleans("charges")
-    charges = charges & ~are_listed(names, decided.not_charges) | are_listed(names, decided.charges)
+    charges = matches(pa.array(names), MAY_BE_CHARGE) & decided.cleans("charges")
+    charges[charges] = [is_charge(names[product]) for product in np.flatnonzero(charges)]
+    if decided.charges or decided.not_charges:
+        charges &= ~are_listed(names, decided.not_charges)
+        charges |= are_listed(names, decided.charges)
     return Products(column, Lookup(column.codes, of_value), names, charges, others)
 
 

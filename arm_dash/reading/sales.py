@@ -275,7 +275,8 @@ def _numbers(lines: Lines, column: Column, mark: str, is_data: Lookup) -> Lookup
 
 def _upright(lines: Lines, column: Column, found: Lookup) -> Lookup:
     """Ledgers and stock movements write a sale as negative."""
-    negative = np.mean(found.at(checks.spread_rows(lines.total)) < 0)
+    some = found.at(checks.spread_rows(lines.total))
+    negative = np.sum(some < 0) / max(np.sum(np.abs(some) > 0), 1)
     if negative <= HALF or lines.given.negatives == "returns":
         return found
     cause = f'"{column.name}" is mostly negative'

@@ -102,6 +102,7 @@ _CHARGE_WORDS = _words(
     "чаевые 运费 配送费 服务费 包装费 折扣 小费 送料 手数料 値引 値引き 割引 배송비 할인 phí"
 )
 _CHARGES_WHEN_ALONE = _words("manual samples courier porto markdown service p&p s&h")
+MAY_BE_CHARGE = "|".join(sorted(_CHARGE_WORDS | _CHARGES_WHEN_ALONE))  # a quick first test
 _CHARGES_WHEN_LAST = _words("fee fees surcharge commission gratuity gebühr")
 _CHARGE_QUALIFIERS = _words(
     "and of for on to the off p standard express economy priority next same day overnight free "

@@ -358,3 +358,9 @@ def test_only_lines_of_goods_count_among_other_kinds(goods, others):
 
     assert reading.baskets.to_lists() == [["Jam", "Tea"], ["Tea"]]
     assert others[0] in reading.notes[-1]
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_a_single_id_on_some_rows_is_a_question_without_a_warning():
+    with pytest.raises(QuestionError, match="many empty cells"):
+        read_text("Order,Item\n,Tea\n1,Jam\n,Rye\n1,Soap\n,Rice", basket="Order")

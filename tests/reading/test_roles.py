@@ -336,3 +336,9 @@ def test_row_order_is_judged_from_the_whole_file():
     baskets = sorted(SOLD * 80 + [[name] for name in PRODUCTS] * 1000, key=len)
     rows = [[n // 40, 10**5 + 7 * n, name] for n, basket in enumerate(baskets) for name in basket]
     assert tally(read_text(as_text([["a", "b", "c"], *rows])).baskets) == tally(baskets)
+
+
+def test_a_basket_that_passes_for_a_heading_is_named():
+    rows = [["Jam, Soap", "Remarks"], *[["Jam, Tea", "ok"], ["Soap, Jam", "ok"], ["Tea", "ok"]] * 4]
+    assert "reads like a basket" in read_text(as_text(rows)).notes[0]
+    assert len(read_text(as_text(rows), header=False).baskets) == len(rows)

@@ -29,8 +29,8 @@ from arm_dash.export.glossary import measures_of, readable_rows
 from arm_dash.export.results import ARRANGING, remarks_on, table_of_result
 from arm_dash.export.text_formats import csv_pieces, in_a_list, json_pieces
 from arm_dash.questions import QUESTIONS
+from arm_dash.reading.account import Reading
 from arm_dash.reading.read import read_export
-from arm_dash.reading.report import Reading
 from arm_dash.settings import Rule, Settings, describe_settings
 from arm_dash.wording import counted, percent
 

@@ -10,6 +10,7 @@ from arm_dash.dashboard.internals import sent
 from arm_dash.dashboard.session import Notice, session
 from arm_dash.dashboard.uploads import Request
 from arm_dash.errors import InputError
+from arm_dash.reading.account import Reading
 from arm_dash.reading.options import (
     CLEANING_STEPS,
     FORMAT_OPTIONS,
@@ -18,7 +19,6 @@ from arm_dash.reading.options import (
     ROLES,
     ReadOptions,
 )
-from arm_dash.reading.report import Reading
 
 _SPELT_OUT = {"\t": "tab", " ": "space"}
 

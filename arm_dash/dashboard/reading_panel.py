@@ -15,7 +15,7 @@ from arm_dash.dashboard.text import say, say_basket, say_table
 from arm_dash.dashboard.uploads import Request, Upload
 from arm_dash.dashboard.view import View
 from arm_dash.dashboard.widgets import choice, is_open, upload_box
-from arm_dash.reading.report import Reading
+from arm_dash.reading.account import Reading
 from arm_dash.wording import counted, listed
 
 _SAMPLE_BASKETS = 5

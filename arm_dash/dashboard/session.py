@@ -20,8 +20,8 @@ from arm_dash.dashboard.view import View, make_view
 from arm_dash.errors import InputError
 from arm_dash.export.command_line import flags_for
 from arm_dash.export.settings_file import Pin, SavedWork
+from arm_dash.reading.account import Reading
 from arm_dash.reading.options import ReadOptions
-from arm_dash.reading.report import Reading
 from arm_dash.settings import Settings
 from arm_dash.wording import counted
 

@@ -6,9 +6,9 @@ from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
+from arm_dash.reading.account import Reading
 from arm_dash.reading.options import ReadOptions
 from arm_dash.reading.read import read_export
-from arm_dash.reading.report import Reading
 from arm_dash.synthetic import shop_lines
 
 SHOP = "Synthetic shop"

@@ -15,7 +15,7 @@ from arm_dash.analysis.selection import filters_of, select_rules
 from arm_dash.arrays import Floats, Ints
 from arm_dash.baskets import Baskets
 from arm_dash.dashboard.uploads import Request
-from arm_dash.reading.report import Reading
+from arm_dash.reading.account import Reading
 from arm_dash.settings import DECLARED, THRESHOLDS, Settings
 
 ROWS_SHOWN = 1000

@@ -6,7 +6,7 @@ import pandas as pd
 
 from arm_dash.baskets import Baskets
 from arm_dash.measures.catalogue import CATALOGUE
-from arm_dash.reading.report import Reading
+from arm_dash.reading.account import Reading
 from arm_dash.settings import DECLARED, Settings, in_words
 from arm_dash.wording import counted
 

@@ -32,7 +32,7 @@ from arm_dash.export.pins import PRODUCT_LEVEL, describe_pin, judge_pin, pinned_
 from arm_dash.export.settings_file import Pin
 from arm_dash.measures.catalogue import CATALOGUE
 from arm_dash.questions import QUESTIONS
-from arm_dash.reading.report import Reading
+from arm_dash.reading.account import Reading
 from arm_dash.settings import Rule, Settings
 from arm_dash.wording import counted, listed, money
 

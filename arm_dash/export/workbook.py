@@ -15,7 +15,7 @@ from arm_dash.export.glossary import excel_format, measures_of, written
 from arm_dash.export.text_formats import as_arrow, with_text
 from arm_dash.measures.catalogue import Measure
 from arm_dash.progress import report
-from arm_dash.reading.report import Reading
+from arm_dash.reading.account import Reading
 from arm_dash.settings import Settings
 from arm_dash.threads import spans
 

@@ -1,4 +1,4 @@
 """Sales exports to baskets: `read.read_export`, steered by `options.ReadOptions`.
 
-`steps` lists what happens, in order. Each step is right, or it asks.
+`read` lists the steps in order. Each step is right, or it asks.
 """

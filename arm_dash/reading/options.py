@@ -27,8 +27,11 @@ CLEANING_STEPS = {
     "cancelled": "Leave out cancelled, voided and refunded orders and lines",
     "quantities": "Leave out lines whose quantity is zero or negative",
     "returns": "Take a return off the sale on the same receipt",
+    "discounts": "Take a negative amount below the product's price for a discount, not a return",
     "credits": "Let a credit on a later receipt undo the customer's sale",
     "stock-notes": "Leave out the rare unpaid lines whose names never sell",
+    "free-sales": "Keep unpaid baskets that are no stock notes",
+    "walk-ins": "Count Walk-in, Guest, 0 and the like as no customer",
     "renames": "Join similar names that follow each other under one product code",
     "charges": "Mark postage, fees, tips and discounts as charges",
     "currencies": "Give no revenue if the amounts are in several currencies",
@@ -50,6 +53,11 @@ _SHARED_IDS = {"same": "One basket, spread over the files", "separate": "Each fi
 _REUSED_IDS = {
     "same": "One basket, unless the numbers clearly start again",
     "separate": "A new basket each time",
+}
+_SIMILAR_NAMES = {
+    "renamed": "One product, if one name follows the other",
+    "same": "Always one product",
+    "separate": "Always separate products",
 }
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 
@@ -115,6 +123,17 @@ class ReadOptions(Options):
         "choice", "Ids that recur",
         "What it means when a receipt number recurs at another time, till or store.",
         choices=_REUSED_IDS)
+    similar_names: str | None = _format(
+        "choice", "Similar names", "What it means when similar names stand under one product code.",
+        choices=_SIMILAR_NAMES)
+    empty_cells: str | None = _format(
+        "choice", "Empty cells",
+        "What empty cells mean, where the basket or product column has many.",
+        choices={"above": "The same as the cell above", "nothing": "Nothing: the line is left out"})
+    negatives: str | None = _format(
+        "choice", "Negative lines",
+        "What the negative numbers are, in a column that holds mostly such.",
+        choices={"sales": "Sales, as in a ledger", "returns": "Returns"})
     amount_per: str | None = _format(
         "choice", "Amount is", "What the amount column holds.", choices=_PER)
     discount_per: str | None = _format(

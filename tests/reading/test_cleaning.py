@@ -300,7 +300,7 @@ def test_a_shopify_discount_on_postage_leaves_the_goods_alone():
 @pytest.mark.parametrize(
     ("heading", "written", "paid"),
     [("Discount %", "10", 18), ("Discount", "10%", 18), ("Discount", "0.1", 18),
-     ("Discount", "50", 10), ("Discount", "2.50", 17.5), ("Discount Amount", "-3", 17),
+     ("Discount", "50", 10), ("Discount", "2.35", 17.65), ("Discount Amount", "-3", 17),
      ("Discount Applied", "1", 20)],
 )  # fmt: skip
 def test_a_discount_comes_off_a_unit_price(heading, written, paid):
@@ -328,3 +328,39 @@ def test_a_status_where_no_line_has_an_order_gets_a_plain_refusal():
     text = "Order,Item,Status\n,tea,Cancelled\n,jam,\n,bun,Paid\n"
     with pytest.raises(InputError):
         read_text(text, basket="Order", item="Item", status="Status")
+
+
+def test_options_give_the_readings_of_withdrawn_guesses():
+    text = """Order,SKU,Item,Amount,Customer
+1,A,Big Red Mug,5.00,0
+1,A,Big Red Mug,-1.00,0
+1,B,Jam,3.00,0
+2,A,Big Blue Mug,5.00,7
+3,B,Jam,0.00,7
+4,A,Big Red Mug,5.00,8
+"""
+    baskets = read_text(text).baskets
+    assert (baskets.sizes.tolist(), baskets.customers[0]) == ([2, 1, 1, 1], -1)
+    assert read_text(text, skip_cleaning="discounts").baskets.names_in(0) == ["Jam"]
+    assert read_text(text, skip_cleaning="free-sales").baskets.ids.to_pylist() == ["1", "2", "4"]
+    assert read_text(text, skip_cleaning="walk-ins").baskets.customers[0] >= 0
+    assert read_text(text, similar_names="same").baskets.items == ("Big Red Mug", "Jam")
+
+
+@pytest.mark.parametrize(
+    ("goods", "others"),
+    [("purchase", ["view", "cart"]), ("Sale Line", ["Sale", "Payment"]), ("Item", ["Tender"])],
+)
+def test_only_lines_of_goods_count_among_other_kinds(goods, others):
+    rows = [f"1,{goods},Tea", f"1,{goods},Jam", f"2,{goods},Tea"]
+    rows += [f"{order},{kind},Rye" for order in (1, 2) for kind in others]
+    reading = read_text("\n".join(["Order,Event Type,Item", *rows]))
+
+    assert reading.baskets.to_lists() == [["Jam", "Tea"], ["Tea"]]
+    assert others[0] in reading.notes[-1]
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_a_single_id_on_some_rows_is_a_question_without_a_warning():
+    with pytest.raises(QuestionError, match="many empty cells"):
+        read_text("Order,Item\n,Tea\n1,Jam\n,Rye\n1,Soap\n,Rice", basket="Order")

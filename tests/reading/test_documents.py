@@ -32,9 +32,9 @@ def lines_of(values):
         json.dumps([[{"name": name} for name in basket] for basket in BASKETS]),
         lines_of(BASKETS),
         lines_of(RECORDS),
-        SALES.to_json(orient="records", lines=True),
-        SALES.to_json(),
-        SALES.to_json(orient="split"),
+        SALES.to_json(orient="records", lines=True, date_format="iso"),
+        SALES.assign(date=SALES["date"].dt.as_unit("ms").astype("int64")).to_json(),
+        SALES.to_json(orient="split", date_format="iso"),
         json.dumps(SALES[["basket", "item"]].to_dict("list")),
     ],
     ids=lambda text: text[:25],
@@ -74,6 +74,17 @@ def test_dense_and_sparse_arff(rows):
     head = "% synthetic\n@RELATION shop\n@attribute 'green tea' {0,1}\n@attribute jam {0, 1}\n"
     baskets = read_text(f"{head}@ATTRIBUTE rye numeric\n@data\n{rows}").baskets
     assert baskets.to_lists() == [["green tea", "rye"], ["jam"], []]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("@CONVERTED_FROM_TEXT\n@ITEM=1=Tea\n@ITEM=2=Jam\n1 2\n2\n", [["Jam", "Tea"], ["Jam"]]),
+        ("3 5:9:4 5\n5:7:7\n", [["3", "5"], ["5"]]),
+    ],
+)
+def test_spmf_names_and_utilities_are_no_products(text, expected):
+    assert read_text(text).baskets.to_lists() == expected
 
 
 def test_attributes_become_items_when_the_user_chooses():

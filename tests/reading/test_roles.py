@@ -316,3 +316,29 @@ def test_a_one_hot_table_on_its_side_is_not_read_as_lists():
 def test_a_frame_whose_first_basket_became_its_header_is_refused():
     with pytest.raises(QuestionError, match="header=None"):
         read_baskets(pd.read_csv(io.StringIO(as_text([PRODUCTS[:5], *SOLD]))))
+
+
+def test_a_remark_after_the_padding_of_lists_is_no_product():
+    rows = [[*basket, *[""] * (5 - len(basket)), "checked"] for basket in SOLD]
+    reading = read_text(as_text(rows))
+    assert (tally(reading.baskets), reading.notes) == (
+        tally(SOLD), ('Not counted as products: "Column 6".',),
+    )  # fmt: skip
+
+
+def test_a_word_that_ends_every_list_is_counted_and_named():
+    reading = read_text(as_text([[*basket, "checked"] for basket in SOLD]))
+    assert '"checked" ends nearly every row' in reading.notes[0]
+
+
+def test_row_order_is_judged_from_the_whole_file():
+    """Sorted by size, the first orders have one line each, and only the shifts look like ids."""
+    baskets = sorted(SOLD * 80 + [[name] for name in PRODUCTS] * 1000, key=len)
+    rows = [[n // 40, 10**5 + 7 * n, name] for n, basket in enumerate(baskets) for name in basket]
+    assert tally(read_text(as_text([["a", "b", "c"], *rows])).baskets) == tally(baskets)
+
+
+def test_a_basket_that_passes_for_a_heading_is_named():
+    rows = [["Jam, Soap", "Remarks"], *[["Jam, Tea", "ok"], ["Soap, Jam", "ok"], ["Tea", "ok"]] * 4]
+    assert "reads like a basket" in read_text(as_text(rows)).notes[0]
+    assert len(read_text(as_text(rows), header=False).baskets) == len(rows)

@@ -55,6 +55,11 @@ class _Link:
     theirs: Column
     rows: Ints  # for each of our values, their row counted from 1, or 0
     subject: str
+    second: "_Link | None" = None  # a product is found by its name where its code fails, or back
+
+    def rows_of_lines(self) -> Ints:
+        rows: Ints = self.rows[self.ours.codes]
+        return np.where(rows > 0, rows, self.second.rows_of_lines()) if self.second else rows
 
     @property
     def matched(self) -> float:
@@ -169,7 +174,11 @@ def _best_link(had: dict[str, Column], subjects: dict[str, str], related: _Relat
             link = _Link(ours, theirs, _rows(ours, theirs, is_forgiving), subject)
             if link.matched > (0 if related.lists_products else SOME if is_namesake else HALF):
                 found.append(link)
-    return max(found, key=lambda k: (k.matched, -k.theirs.repeats, k.ours.distinct), default=None)
+    if not found:
+        return None
+    best, *rest = sorted(found, key=lambda k: (-k.matched, k.theirs.repeats, -k.ours.distinct))
+    seconds = (k for k in rest if {best.ours.role, k.ours.role} == {"item", "code"})
+    return replace(best, second=next(seconds, None))
 
 
 def _rows(ours: Column, theirs: Column, forgiving: bool) -> Ints:
@@ -226,7 +235,7 @@ def _joined_columns(related: _Related, key: _Link, had: dict[str, Column]) -> li
 def _looked_up(key: _Link, column: Column, own: Column | None) -> Coded:
     """A related column's cell for each line. Where it has none, the sales' own stands."""
     codes = np.concatenate([np.zeros(1, column.codes.dtype), column.codes])
-    found = Coded(codes[key.rows][key.ours.codes], column.values)
+    found = Coded(codes[key.rows_of_lines()], column.values)
     if own:
         both = merge([found, own.coded])
         upper, lower = np.split(both.codes, 2)
@@ -261,7 +270,10 @@ def _hint(column: Column, subject: str, is_only: bool) -> Hint:
 
 
 def _outcome(link: _Link) -> str:
-    ours, missed = link.ours, np.flatnonzero(link.rows == 0)[1:]
+    ours, rows = link.ours, link.rows
+    if link.second:
+        rows = first_known(ours.codes, link.rows_of_lines(), len(ours.values))
+    missed = np.flatnonzero(rows[1:] == 0) + 1
     found = f"{ours.distinct - len(missed):,} of {counted(ours.distinct, 'value')} found"
     if len(missed) and link.subject != "customer":
         found += f", but not {quoted(ours.values.take(missed).to_pylist())}"

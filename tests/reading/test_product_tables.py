@@ -74,3 +74,12 @@ def test_a_column_with_no_known_heading_can_be_chosen_as_the_price():
     table = named_file("Green Tea,2.50\nJam,4.00\nSoap,1.00")
     baskets = read_text(SALES, product_tables=table, amount="Column 2").baskets
     assert baskets.amounts.tolist() == [5, 4, 12, 1]
+
+
+def test_a_product_is_found_by_its_name_where_it_has_no_code():
+    table = named_file(
+        "SKU,Product,Category\nA1,Green tea,Drinks\nB2,Plum jam,Spreads\n,Bun,Bakery"
+    )
+    text = "Order,SKU,Product\n1,A1,Tea\n1,B2,Jam\n2,A1,Tea\n2,,Bun"
+    categories = read_text(text, product_tables=table).baskets.categories
+    assert list(categories["Category"]) == ["Bakery", "Spreads", "Drinks"]

@@ -272,7 +272,7 @@ def _hint(column: Column, subject: str, is_only: bool) -> Hint:
 def _outcome(link: _Link) -> str:
     ours, rows = link.ours, link.rows
     if link.second:
-        rows = first_known(ours.codes, link.rows_of_lines(), len(ours.values))
+        rows = first_known(ours.codes, link.rows_of_lines(), len(ours.values)).astype(np.int32)
     missed = np.flatnonzero(rows[1:] == 0) + 1
     found = f"{ours.distinct - len(missed):,} of {counted(ours.distinct, 'value')} found"
     if len(missed) and link.subject != "customer":

@@ -7,6 +7,7 @@ const begun = new Set(), fetched = []; // downloads, by their secrets
 let send, shownNotice;
 
 export default function ({ data, setStateValue }) {
+  if (data.painting) return afterPaint(() => setStateValue("painted", data.painting));
   if (!send) listen();
   // Streamlit reports only changes, so each message is made unlike the last.
   send = (name, value) => setStateValue(name, { value, at: Math.random() });
@@ -28,6 +29,11 @@ export default function ({ data, setStateValue }) {
   if (data.notice && data.notice !== shownNotice)
     document.querySelector("[data-testid=stMain]").scrollTo(0, 0);
   shownNotice = data.notice;
+}
+
+// A table that is new to the page takes a few frames. A hidden tab paints none, hence the timeout.
+function afterPaint(act) {
+  (window.requestIdleCallback ?? setTimeout)(act, window.requestIdleCallback ? { timeout: 200 } : 50);
 }
 
 // A browser may be set to refuse storage. The page then works, but starts afresh on a reload.

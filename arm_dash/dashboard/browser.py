@@ -80,6 +80,14 @@ def update_browser() -> None:
     _mount(data)
 
 
+def report_paint() -> None:
+    """Have the browser ask for another run, once it has painted what came before."""
+    with st.container(key="painting"):
+        _component()(
+            key="paint", data={"painting": secrets.token_hex()}, on_painted_change=lambda: None
+        )
+
+
 def as_mark(meant: Pin | str) -> str:
     """A rule or a product as a chart's mark carries it, so that a click can never mean another."""
     entry = meant if isinstance(meant, str) else pin_entry(meant)
@@ -113,4 +121,8 @@ def _mount(data: dict[str, Any]) -> None:
         f"on_{name}_change": lambda name=name: listeners[name](sent("browser")[name]["value"])
         for name in (["hello"] if data.get("asking") else listeners)
     }
-    st.components.v2.component("arm_dash", js=_SCRIPT)(key="browser", data=data, **callbacks)
+    _component()(key="browser", data=data, **callbacks)
+
+
+def _component() -> Any:
+    return st.components.v2.component("arm_dash", js=_SCRIPT)

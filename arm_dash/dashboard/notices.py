@@ -18,15 +18,17 @@ from arm_dash.wording import counted, listed
 _IN_PLAIN_SIGHT = {*THRESHOLDS, *Settings.declared(COLUMNS)}
 
 
-def show_heading(text: str, view: View) -> None:
-    """A page's heading, which is its answer where it has one, and the context under it."""
+def show_heading(text: str | None, view: View) -> Any:
+    """A page's heading and the context under it. Without a `text`, returns the place for one."""
     filters = {
         name: value
         for name, value in view.settings.differences().items()
         if name not in _IN_PLAIN_SIGHT
     }
     with st.container(gap="xxsmall", key="heading"):
-        say(text, "heading")
+        with (place := st.container()):
+            if text:
+                say(text, "heading")
         with _line():
             if example := view.request.example:
                 kind = "Synthetic example" if example == SHOP else "Textbook example"
@@ -47,6 +49,7 @@ def show_heading(text: str, view: View) -> None:
                 say(" ".join(texts), "muted")
                 names = {name for misfit in misfits for name in misfit.parts}
                 _quiet_button("Forget", {name: view.fit.changes[name] for name in names})
+    return place
 
 
 def _line() -> Any:

@@ -98,6 +98,9 @@ class Session:
     notice: Notice | None = None
     opened: Pin | None = None  # the rule in the drawer
     wanted_page: str | None = None  # asked for by a click, and not yet opened
+    is_drawn: bool = False  # whether the last run of the whole page came to its end
+    has_head_start: bool = False  # whether that page has a part which sliders redraw first
+    is_sliding: bool = False
     wanted_files: list[str] = field(default_factory=list)  # by name: clicked, and not yet built
     parcels: dict[str, tuple[str, bytes]] = field(default_factory=dict)  # built, by their secret
     versions: Counter[str] = field(default_factory=Counter)  # of widgets: see `widgets.bound`

@@ -84,20 +84,20 @@ def _receive_text() -> None:
     session().open(Request((Upload("pasted.txt", sent("pasted").encode()),)))
 
 
+def show_level(view: View) -> None:
+    if "level" in view.used and (levels := levels_of(view.baskets)):
+        chosen = view.chosen.level or ""
+        st.selectbox(
+            DECLARED["level"].label,
+            _with_chosen(["", *levels], chosen),
+            format_func=lambda column: column or "Single products",
+            help=DECLARED["level"].help,
+            **bound("level", chosen, lambda new: session().change(level=new or None)),
+        )
+
+
 def show_filters(view: View) -> None:
     with st.container(gap="xsmall"):
-        if "level" in view.used and (levels := levels_of(view.baskets)):
-            st.selectbox(
-                DECLARED["level"].label,
-                _with_chosen(["", *levels], view.chosen.level),
-                format_func=lambda column: column or "Single products",
-                help=DECLARED["level"].help,
-                **bound(
-                    "level",
-                    view.chosen.level or "",
-                    lambda new: session().change(level=new or None),
-                ),
-            )
         for group in (SCOPE, PRODUCTS, SHORTLISTING, MINING):
             names = [one for one in Settings.declared(group) if one in view.used and one != "level"]
             if names:

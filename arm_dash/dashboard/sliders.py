@@ -9,6 +9,7 @@ import streamlit as st
 
 from arm_dash.analysis.exploring import lift_stops, support_stops
 from arm_dash.analysis.fitting import share_of
+from arm_dash.dashboard.head_start import slide
 from arm_dash.dashboard.session import session
 from arm_dash.dashboard.view import View
 from arm_dash.dashboard.widgets import bound
@@ -18,7 +19,7 @@ from arm_dash.wording import counted
 
 
 def show_sliders(view: View) -> None:
-    change, settings, total = session().change, view.settings, len(view.table.baskets)
+    settings, total = view.settings, len(view.table.baskets)
     with st.container():  # always there, so that what follows keeps its place from page to page
         if "min_support" in view.used:
             count = settings.count_needed(total) or 1
@@ -27,9 +28,9 @@ def show_sliders(view: View) -> None:
                 "support",
                 (support_stops(view.table), count),
                 lambda count: f"{share_of(count, total) * 100:.3g}% · {counted(count, 'basket')}",
-                lambda count: change(min_support=share_of(count, total)),
+                lambda count: slide(min_support=share_of(count, total)),
                 (_percent(share), 100.0),
-                lambda percent: change(min_support=_share(percent)),
+                lambda percent: slide(min_support=_share(percent)),
             )
         if "min_confidence" in view.used:
             confidence = _percent(settings.min_confidence or 0)
@@ -37,7 +38,7 @@ def show_sliders(view: View) -> None:
                 "confidence",
                 ([float(percent) for percent in range(101)], confidence),
                 "{:g}%".format,
-                lambda percent: change(min_confidence=_share(percent)),
+                lambda percent: slide(min_confidence=_share(percent)),
                 (confidence, 100.0),
             )
         if "min_lift" in view.used:
@@ -46,13 +47,13 @@ def show_sliders(view: View) -> None:
                 "lift",
                 (lift_stops(view.table), lift),
                 lambda lift: f"{lift:,.12g}" if lift else "any",
-                lambda lift: change(min_lift=lift),
+                lambda lift: slide(min_lift=lift),
                 (lift, None),
             )
         if shown := [name for name in THRESHOLDS if name in view.used]:
             st.button(
                 "Reset the sliders",
-                on_click=partial(change, **dict.fromkeys(shown)),
+                on_click=partial(session().change, **dict.fromkeys(shown)),
                 help="Until you move it, the support follows the data.",
                 disabled=not view.chosen.differences().keys() & shown,
                 type="tertiary",

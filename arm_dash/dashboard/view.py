@@ -89,6 +89,8 @@ class View:
 
     def using(self, names: Collection[str]) -> "View":
         """The view for a page on which only these settings bear."""
+        if {*names} == {*self.used}:
+            return self
         return replace(self, settings=self.settings.only(names), used=names)
 
     def changed(self, **changes: Any) -> "View":

@@ -27,7 +27,7 @@ expect.set_options(timeout=30_000)
 
 _IS_IDLE = """() => document.querySelector("[data-test-script-state=notRunning]")
   && document.querySelector(".heading")
-  && !document.querySelector("[data-testid=stSkeleton], [data-stale=true]")"""
+  && !document.querySelector("[data-testid=stSkeleton], [data-stale=true], .st-key-painting")"""
 _PLACE_OF_MARK = """([key, rule]) => {
   const ruleOf = (mark) => {
     const marks = mark.closest(".trace").__data__;

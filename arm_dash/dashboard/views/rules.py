@@ -1,6 +1,5 @@
 """The front page: the answer, the scatter, the table and the graph."""
 
-import time
 from functools import partial
 
 import streamlit as st
@@ -19,6 +18,7 @@ from arm_dash.charts.graph import rule_graph
 from arm_dash.charts.scatter import POINTS, rule_scatter
 from arm_dash.dashboard.downloads import csv_button, show_command
 from arm_dash.dashboard.grids import main_columns, rule_grid, rules_of, sort_box, sort_rules
+from arm_dash.dashboard.head_start import with_head_start
 from arm_dash.dashboard.notices import show_heading
 from arm_dash.dashboard.pinning import rule_line
 from arm_dash.dashboard.reading_panel import show_roles
@@ -32,14 +32,13 @@ from arm_dash.settings import Rule
 from arm_dash.wording import counted
 
 _LEADS = 3
-_SECONDS_TO_PAINT = 0.07
 _MOST_PINNED_AT_ONCE = 50
 
 
 def _show(view: View) -> None:
     top = st.container(gap="xxsmall")
     with top.container(horizontal=True, vertical_alignment="center"):
-        show_heading(_headline(view), view)
+        heading = show_heading(None if len(view.rows) else _headline(view), view)
         csv_button(
             "rules.csv",
             view.frame,
@@ -54,18 +53,26 @@ def _show(view: View) -> None:
         _advice(view)
         return
 
-    box = choice("box")
-    rows = view.rows[box.holds(*view.positions)] if box else view.rows
+    def show_answer(view: View) -> None:
+        with heading:
+            say(_headline(view), "heading")
+        _table(view, _in_box(view))
+
+    rows = _in_box(view)
     findings, scatter = st.columns([11, 10], gap="medium")
-    _table(view, rows)
-    # A browser paints nothing while it has charts to draw, so a new table gets a head start.
-    view.kept("pause", (), partial(time.sleep, _SECONDS_TO_PAINT))
+    _table_controls(view, rows)
+    with_head_start(view, show_answer)
     with findings:
         _findings(view, view.kept(summarise, (), partial(summarise, view.table, view.rows)))
     with scatter:
         _scatter(view, len(rows))
     _graph(view, rows)
     show_command(view, "rules", "rules.csv")
+
+
+def _in_box(view: View) -> Ints:
+    box = choice("box")
+    return view.rows[box.holds(*view.positions)] if box else view.rows
 
 
 def _headline(view: View) -> str:
@@ -134,15 +141,12 @@ def _scatter(view: View, selected: int) -> None:
         st.button("Clear selection", on_click=clear, size="small")
 
 
-def _table(view: View, rows: Ints) -> None:
+def _table_controls(view: View, rows: Ints) -> None:
     in_box = rows is not view.rows
-    rules = view.frame(rows[:ROWS_SHOWN]) if in_box else view.first_rules
-    rule_at = rules_of(rules, view.settings.level)
-    every = choice("every column", False)
     with side_by_side():
         st.subheader("Rules in the box" if in_box else "All rules", anchor=False)
         if 0 < len(rows) <= _MOST_PINNED_AT_ONCE:
-            shown = [rule_at(row) for row in range(len(rows))]
+            shown = [Pin(view.table.rule(row), level=view.settings.level) for row in rows]
             st.button(
                 f"☆ Pin {counted(len(rows), 'rule')}", on_click=session().work.pin, args=shown
             )
@@ -150,6 +154,7 @@ def _table(view: View, rows: Ints) -> None:
             csv_button("selected_rules.csv", lambda: view.frame(rows), "Download selection")
         sort_box(view)
         with st.popover("Columns"):
+            every = choice("every column", False)
             st.toggle("Show every column of the CSV", **remembered("every column", every))
             st.multiselect(
                 "Add further measures",
@@ -158,8 +163,12 @@ def _table(view: View, rows: Ints) -> None:
                 width=320,
                 **setting("measures"),
             )
-    columns = [*main_columns(view), *(rules.columns[2:] if every else ())]
-    rule_grid(rules, "rules", rule_at, columns, sort_rules, len(rows))
+
+
+def _table(view: View, rows: Ints) -> None:
+    rules = view.first_rules if rows is view.rows else view.frame(rows[:ROWS_SHOWN])
+    columns = [*main_columns(view), *(rules.columns[2:] if choice("every column") else ())]
+    rule_grid(rules, "rules", rules_of(rules, view.settings.level), columns, sort_rules, len(rows))
 
 
 def _graph(view: View, rows: Ints) -> None:

@@ -6,8 +6,6 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core import event
 
-__all__ = ["is_compiling", "kernel"]
-
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 

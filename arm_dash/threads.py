@@ -10,8 +10,6 @@ from typing import TypeVar
 from arm_dash.compiled import is_compiling
 from arm_dash.progress import report
 
-__all__ = ["in_background", "in_order", "in_threads", "spans", "thread_count"]
-
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 

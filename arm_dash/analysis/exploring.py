@@ -12,8 +12,6 @@ from arm_dash.errors import TooManyRulesError
 from arm_dash.mining.budget import count_steps
 from arm_dash.settings import Settings
 
-__all__ = ["explore", "lift_stops", "round_down", "starting_settings", "support_stops"]
-
 FLOOR_BUDGET = 20_000  # more would delay the first page by longer than it takes to mine again
 _STOPS_BELOW_FLOOR = 5
 _LIFT_MANTISSAS = (1, 1.1, 1.2, 1.25, 1.3, 1.4, 1.5, 1.75, 2, 2.5, 3, 3.5, 4, 5, 6, 7, 8, 9)

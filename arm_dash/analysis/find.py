@@ -18,15 +18,6 @@ from arm_dash.errors import InputError
 from arm_dash.mining.rules import given_rules
 from arm_dash.settings import Rule, Settings
 
-__all__ = [
-    "count_rules",
-    "find_itemsets",
-    "find_rules",
-    "mine_table",
-    "prepare",
-    "table_of",
-]
-
 MAX_GIVEN_LENGTH = 20
 
 

@@ -17,8 +17,6 @@ from arm_dash.arrays import Bools, Ints
 from arm_dash.baskets import Baskets
 from arm_dash.mining.itemsets import Itemsets
 
-__all__ = ["ItemLists", "ItemListsDtype", "named_itemsets"]
-
 _NAME_LISTS = pa.list_(pa.string())
 
 

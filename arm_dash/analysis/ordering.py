@@ -9,8 +9,6 @@ from numpy.typing import NDArray
 from arm_dash.arrays import Floats, Ints
 from arm_dash.mining.itemsets import Itemsets, distinct_itemsets
 
-__all__ = ["alphabetical_ranks", "ascending", "dense_ranks"]
-
 
 def ascending(key: NDArray[Any]) -> Ints:
     """The stable order of floats (NaN last) or of integers that fit in 32 bits.

@@ -30,8 +30,6 @@ from arm_dash.measures.verdicts import checks_of, weigh_evidence
 from arm_dash.mining.rules import Rules
 from arm_dash.settings import EVIDENCE_LEVELS, Rule, Settings
 
-__all__ = ["RuleTable", "with_settings"]
-
 Value = TypeVar("Value")
 
 _FIXED_BY_MINING = (

@@ -16,8 +16,6 @@ from arm_dash.mining.itemsets import Itemsets, link_itemsets
 from arm_dash.mining.rules import Rules, generate_rules, splits_by_length
 from arm_dash.settings import Settings
 
-__all__ = ["FEWEST_RULES", "MOST_RULES", "search_itemsets", "search_rules", "starting_count"]
-
 MAX_ITEMSETS = 3_000_000
 MAX_RULES = 2_000_000  # with evidence and an export, this stays under 2 GB
 MAX_RULES_WITHOUT_EVIDENCE = 5_000_000

@@ -6,8 +6,6 @@ import pandas as pd
 from arm_dash.analysis.find import find_rules
 from arm_dash.baskets import Baskets
 
-__all__ = ["warm_up"]
-
 
 def warm_up() -> None:
     """Run every mining kernel once, on twenty tiny baskets."""

@@ -8,15 +8,6 @@ import numpy as np
 from arm_dash.arrays import Dates, Ints
 from arm_dash.baskets import Baskets
 
-__all__ = [
-    "band_cuts",
-    "crossed",
-    "periods_of",
-    "segment_strata",
-    "size_bands",
-    "stores_and_months",
-]
-
 _SMALLEST_BAND = 20
 _LAST_DAY = 2**31
 

@@ -10,8 +10,6 @@ from arm_dash.measures.catalogue import CATALOGUE
 from arm_dash.mining.rules import Rules
 from arm_dash.threads import in_threads, spans
 
-__all__ = ["measure_rules"]
-
 _RULES_PER_BLOCK = 32_768  # a formula's intermediate arrays then stay in the processor's cache
 
 

@@ -9,8 +9,6 @@ from arm_dash.baskets import Baskets
 from arm_dash.mining.itemsets import Itemsets, distinct_itemsets
 from arm_dash.mining.tally import count_repeats
 
-__all__ = ["Buyers", "count_buyers", "stand_in_baskets"]
-
 _MOST_BASKETS_A_DAY = 5
 _LONGEST_SPREE = 10  # days
 

@@ -12,8 +12,6 @@ from arm_dash.mining.rules import Rules
 from arm_dash.mining.tally import count_before
 from arm_dash.threads import spans
 
-__all__ = ["group_difference"]
-
 # Together these bound the memory that histograms take.
 _RULES_AT_A_TIME = 100_000
 _HISTOGRAM_CELLS = 10_000_000

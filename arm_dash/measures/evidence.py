@@ -19,20 +19,6 @@ from arm_dash.mining.rules import Rules
 from arm_dash.mining.tally import count_before
 from arm_dash.threads import in_threads, spans
 
-__all__ = [
-    "WHOLE",
-    "WITH_ITEM",
-    "WITH_TARGET",
-    "Comparisons",
-    "Histograms",
-    "batches",
-    "compare_baskets",
-    "counts_so_far",
-    "for_histograms",
-    "largest_by_rule",
-    "list_comparisons",
-]
-
 # A comparison sets one item X of a rule against the other side T, in the context C of the rest of
 # X's side. These are its four itemsets: C, C + X, C + T and C + X + T.
 CONTEXT, WITH_ITEM, WITH_TARGET, WHOLE = range(4)

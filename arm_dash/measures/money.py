@@ -9,8 +9,6 @@ from arm_dash.mining.itemsets import Itemsets
 from arm_dash.mining.rules import Rules
 from arm_dash.mining.tally import sum_values
 
-__all__ = ["money_of", "spend_by_basket", "spend_on_rules"]
-
 
 def money_of(baskets: Baskets) -> dict[str, Floats]:
     """The per-entry amounts that the file has, under "revenue" and "profit"."""

@@ -8,8 +8,6 @@ from arm_dash.mining.itemsets import Itemsets
 from arm_dash.mining.rules import Rules
 from arm_dash.threads import in_threads, spans
 
-__all__ = ["better_mirrors", "redundant", "sides_share_category"]
-
 
 def redundant(rules: Rules) -> Bools:
     """Where part of the antecedent gives the same consequent with at least the confidence."""

@@ -7,8 +7,6 @@ import numpy as np
 
 from arm_dash.arrays import Bools, Floats, Ints
 
-__all__ = ["Counts", "clears_margin", "excess_p", "grade", "holm", "holm_bar", "shortfall_p"]
-
 Counts: TypeAlias = Ints | Floats  # fractions, once divided by a design effect
 
 ALPHA = 0.05

@@ -17,8 +17,6 @@ from arm_dash.measures.evidence import Comparisons, batches, compare_baskets
 from arm_dash.measures.significance import ALPHA, WEAK_COUNT, grade
 from arm_dash.mining.rules import Rules
 
-__all__ = ["checks_of", "weigh_evidence"]
-
 _REAL_SHARE = 0.25  # of a rule's extra baskets, for strata to count as its explanation
 _NOISE_DEVIATIONS = 2
 _NOTICEABLE = 1.2  # the rise in expected baskets that makes finer strata worth trying

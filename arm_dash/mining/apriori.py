@@ -9,8 +9,6 @@ from arm_dash.errors import InputError
 from arm_dash.mining.itemsets import preorder_of
 from arm_dash.threads import in_background
 
-__all__ = ["apriori"]
-
 # mlxtend works on a table of baskets by items, and tries every pair of frequent items in it.
 MAX_CELLS = 200_000_000
 

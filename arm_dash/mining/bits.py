@@ -13,8 +13,6 @@ from numpy.typing import NDArray
 from arm_dash.arrays import Words
 from arm_dash.compiled import kernel
 
-__all__ = ["count_common", "list_bits", "popcount", "prefetch", "set_bit"]
-
 
 def _lower_popcount(_typing_context: Any, _word: Any) -> Any:
     def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:

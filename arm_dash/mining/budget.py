@@ -7,8 +7,6 @@ from arm_dash.baskets import Baskets
 from arm_dash.mining.eclat import COUNT, LENGTH, eclat
 from arm_dash.mining.index import rarest_first
 
-__all__ = ["count_steps", "lowest_step", "mine_within_budget"]
-
 _FIRST_WAVE = 16
 _SAMPLE = 250_000  # baskets
 _TRUSTED_COUNT = 10  # smaller counts in a sample are mostly luck

@@ -13,8 +13,6 @@ from arm_dash.mining.bits import count_common, set_bit
 from arm_dash.mining.index import Index, Unsigned, balanced_spans, build_index, look_ahead
 from arm_dash.threads import in_threads
 
-__all__ = ["COUNT", "LENGTH", "LONGEST", "RANK", "eclat"]
-
 LENGTH, RANK, COUNT = range(3)
 
 # An itemset this long has more subsets than any limit allows, so no search needs to go deeper.

@@ -12,17 +12,6 @@ from arm_dash.compiled import kernel
 from arm_dash.mining.bits import prefetch
 from arm_dash.threads import in_threads, spans, thread_count
 
-__all__ = [
-    "Index",
-    "Unsigned",
-    "balanced_spans",
-    "build_index",
-    "look_ahead",
-    "ranks_by_code",
-    "rarest_first",
-    "values_by_row",
-]
-
 Unsigned = NDArray[np.unsignedinteger[Any]]  # numba indexes faster when it knows there is no sign
 
 _STAGE = "Indexing baskets"

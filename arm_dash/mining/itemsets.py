@@ -10,8 +10,6 @@ from arm_dash.compiled import kernel
 from arm_dash.mining.eclat import COUNT, LENGTH, LONGEST, RANK
 from arm_dash.threads import in_background
 
-__all__ = ["Itemsets", "distinct_itemsets", "link_itemsets", "preorder_of"]
-
 
 class Itemsets(NamedTuple):
     """Itemsets with all their subsets, shortest first. Itemset 0 is the empty one.

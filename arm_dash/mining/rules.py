@@ -15,8 +15,6 @@ from arm_dash.mining.itemsets import Itemsets, link_itemsets, preorder_of
 from arm_dash.mining.tally import recounted
 from arm_dash.threads import in_threads, spans, thread_count
 
-__all__ = ["Rules", "generate_rules", "given_rules", "splits_by_length"]
-
 
 @dataclass(frozen=True, eq=False)
 class Rules:

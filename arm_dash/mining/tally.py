@@ -23,8 +23,6 @@ from arm_dash.mining.index import (
 from arm_dash.mining.itemsets import Itemsets, distinct_itemsets
 from arm_dash.threads import in_threads, spans
 
-__all__ = ["count_before", "count_repeats", "recounted", "sum_values"]
-
 # Counts and sums add up over runs of baskets, so a huge file never needs a huge index.
 _BASKETS_AT_A_TIME = 500_000
 

@@ -7,6 +7,7 @@ import numpy as np
 from arm_dash.analysis.find import mine_table
 from arm_dash.analysis.rule_table import RuleTable
 from arm_dash.analysis.scope import apply_scope
+from arm_dash.analysis.search import without_requirements
 from arm_dash.baskets import Baskets
 from arm_dash.errors import TooManyRulesError
 from arm_dash.mining.budget import count_steps
@@ -22,7 +23,8 @@ def explore(baskets: Baskets, settings: Settings) -> RuleTable:
     baskets = apply_scope(baskets, settings)
     unfiltered = settings.changed(min_confidence=None, min_lift=None, exclude=())
     # mlxtend is too slow to mine rules on the chance that they will be asked for.
-    table = mine_table(baskets, unfiltered, FLOOR_BUDGET if settings.engine == "native" else None)
+    budget = FLOOR_BUDGET if settings.engine == "native" else None
+    table = mine_table(baskets, without_requirements(unfiltered), budget)
     if not table.covers(settings):
         try:
             table = mine_table(baskets, unfiltered.changed(min_count=table.count_needed(settings)))

@@ -19,6 +19,7 @@ from arm_dash.mining.rules import given_rules
 from arm_dash.settings import Rule, Settings
 
 MAX_GIVEN_LENGTH = 20
+ITEMSET_KINDS = ("all", "closed", "maximal")
 
 
 def find_rules(baskets: Baskets, settings: Settings | None = None, **changes: Any) -> pd.DataFrame:
@@ -41,12 +42,28 @@ def find_rules(baskets: Baskets, settings: Settings | None = None, **changes: An
 
 
 def find_itemsets(
-    baskets: Baskets, settings: Settings | None = None, **changes: Any
+    baskets: Baskets, settings: Settings | None = None, kind: str = "all", **changes: Any
 ) -> pd.DataFrame:
-    """Frequent itemsets, commonest first, with their `count` and `support`."""
+    """Frequent itemsets, commonest first, with their `count` and `support`.
+
+    Of `kind` "closed", they lose baskets whatever product is added. Of `kind` "maximal", they then
+    fall below the minimum support. Any product can be added but an excluded one or a charge that is
+    kept out, even past `max_length`: lengths and `require` only choose which of them are listed.
+
+    >>> from arm_dash import read_baskets
+    >>> baskets = read_baskets([["tea", "jam"], ["tea", "jam"], ["tea"], ["milk"]])
+    >>> find_itemsets(baskets, kind="closed", min_count=2)["items"].tolist()
+    [('tea',), ('jam', 'tea')]
+    """
+    if kind not in ITEMSET_KINDS:
+        raise InputError(f"kind must be one of {', '.join(ITEMSET_KINDS)}, not {kind!r}.")
     baskets, settings = prepare(baskets, settings, changes)
-    itemsets, min_count = search_itemsets(baskets, settings)
-    keep = itemsets.lengths >= settings.min_length
+    # Whether the longest itemsets are closed or maximal depends on those one product longer.
+    itemsets, min_count = search_itemsets(baskets, settings, beyond=int(kind != "all"))
+    lengths = itemsets.lengths
+    keep = (lengths >= settings.min_length) & (lengths <= (settings.max_length or np.inf))
+    if kind != "all":
+        keep &= itemsets.closed() if kind == "closed" else itemsets.maximal()
     if settings.require:
         keep &= itemsets.holding_any(baskets.flag(settings.require))
     rows = np.flatnonzero(keep)

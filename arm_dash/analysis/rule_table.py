@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from arm_dash.analysis.item_lists import ItemLists, named_itemsets
 from arm_dash.analysis.ordering import alphabetical_ranks, ascending, dense_ranks
 from arm_dash.analysis.scope import strata_of
-from arm_dash.analysis.search import starting_count
+from arm_dash.analysis.search import REQUIREMENTS, starting_count
 from arm_dash.arrays import Ints
 from arm_dash.baskets import Baskets
 from arm_dash.errors import InputError
@@ -76,6 +76,10 @@ class RuleTable:
             and (settings.min_lift or 0) >= (mined.min_lift or 0)
             and (settings.max_length or np.inf) <= (mined.max_length or np.inf)
             and set(settings.exclude) >= set(mined.exclude)
+            and all(
+                _is_as_strict(getattr(settings, name), getattr(mined, name))
+                for name in REQUIREMENTS
+            )
             and self.count_needed(settings) >= self.min_count
         )
 
@@ -182,6 +186,11 @@ class RuleTable:
         counts = self.rules.itemsets.counts
         is_reverse = counts.take(self.rules.antecedent) > counts.take(self.rules.consequent)
         return ascending(2 * place + is_reverse)
+
+
+def _is_as_strict(required: tuple[str, ...], mined: tuple[str, ...]) -> bool:
+    """Whether holding one of `required` implies holding one of `mined`. No products ask nothing."""
+    return not mined or (bool(required) and set(required) <= set(mined))
 
 
 class _SettingsInForce(dict[str, Any]):

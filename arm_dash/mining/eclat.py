@@ -29,17 +29,22 @@ def eclat(
     min_count: int,
     max_length: int,
     limit: int,
+    required: Bools | None = None,
 ) -> Ints:
     """The frequent itemsets whose rarest item is among the frequent `ranked[first:last]`.
 
     The search stops once it has more than `limit` itemsets. Those it has are counted correctly.
+    Given `required` by item code, an itemset of `max_length` is kept only if it holds such an item.
     """
+    is_wanted = (
+        np.ones(len(ranked) - first, np.bool_) if required is None else required[ranked[first:]]
+    )
     index = build_index(baskets, ranked[first:], range(len(baskets)))
     stop = np.zeros(1, np.bool_)
     sizes: list[int] = []
 
     def search(roots: tuple[int, int]) -> Ints:
-        found = _search_roots(index, *roots, min_count, max_length, limit + 1, stop)
+        found = _search_roots(index, *roots, min_count, max_length, is_wanted, limit + 1, stop)
         found[:, RANK] += first
         sizes.append(len(found))
         if sum(sizes) > limit:
@@ -53,7 +58,14 @@ def eclat(
 
 @kernel
 def _search_roots(
-    index: Index, first: int, last: int, min_count: int, max_length: int, room: int, stop: Bools
+    index: Index,
+    first: int,
+    last: int,
+    min_count: int,
+    max_length: int,
+    is_wanted: Bools,
+    room: int,
+    stop: Bools,
 ) -> Ints:
     """For each root: find its frequent partners, project its baskets onto them, and search."""
     # Sized for the worst case; the system only provides the pages that get written.
@@ -77,7 +89,16 @@ def _search_roots(
         kept = _renumber(tails[:tail_total], partners, counts, partner_of)
         bitsets, pairs = _project(tails[: kept * (max_length > 2)], len(partners), len(stack))
         written += _depth_first(
-            stack, bitsets, pairs, len(partners), min_count, max_length, found[written:], stop
+            stack,
+            bitsets,
+            pairs,
+            len(partners),
+            min_count,
+            max_length,
+            is_wanted,
+            root,
+            found[written:],
+            stop,
         )
     return found[:written].copy()
 
@@ -184,6 +205,8 @@ def _depth_first(
     partner_total: int,
     min_count: int,
     max_length: int,
+    is_wanted: Bools,
+    root: int,
     found: Ints,
     stop: Bools,
 ) -> int:
@@ -193,7 +216,8 @@ def _depth_first(
     rows `current[k]` up to `last[k]` of `stack` and of `bitsets`.
     """
     current, last = np.zeros(max_length + 1, np.int64), np.zeros(max_length + 1, np.int64)
-    length, written = 2, 0
+    holds_wanted = np.zeros(max_length + 1, np.bool_)
+    length, written, holds_wanted[1] = 2, 0, is_wanted[root]
     last[length] = partner_total
     while length > 1 and written < len(found) and not stop[0]:
         row = current[length]
@@ -201,13 +225,19 @@ def _depth_first(
             length -= 1
             continue
         current[length] += 1
+        holds_wanted[length] = holds_wanted[length - 1] | is_wanted[stack[row, RANK]]
+        if length == max_length and not holds_wanted[length]:
+            continue
         found[written, LENGTH], found[written, RANK] = length, stack[row, RANK]
         found[written, COUNT] = stack[row, COUNT]
         written += 1
         if length == max_length:
             continue
         top, is_counted = last[length], length == 2 and len(pairs) > 0
+        is_last_chance = length + 1 == max_length and not holds_wanted[length]
         for sibling in range(row + 1, last[length]):
+            if is_last_chance and not is_wanted[stack[sibling, RANK]]:
+                continue
             count = pairs[row, sibling] if is_counted else count_common(bitsets, row, sibling)
             if count >= min_count:
                 stack[top, RANK], stack[top, COUNT] = stack[sibling, RANK], count

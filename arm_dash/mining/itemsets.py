@@ -36,6 +36,20 @@ class Itemsets(NamedTuple):
         flags_before = np.concatenate([[0], np.cumsum(flagged.take(self.items), dtype=np.int32)])
         return np.diff(flags_before.take(self.starts)) > 0
 
+    def closed(self) -> Bools:
+        """Which itemsets have no superset here that is in as many baskets."""
+        keeps_count = self.counts.take(self.without) == self.counts.repeat(self.lengths)
+        return self._all_but(self.without[keeps_count])
+
+    def maximal(self) -> Bools:
+        """Which itemsets have no superset here."""
+        return self._all_but(self.without)
+
+    def _all_but(self, itemsets: Ints) -> Bools:
+        kept = np.ones(len(self.counts), np.bool_)
+        kept.put(itemsets, False)
+        return kept
+
 
 def distinct_itemsets(itemsets: Itemsets, chosen: Ints) -> tuple[Ints, Ints]:
     """What `np.unique(chosen, return_inverse=True)` gives, without sorting."""

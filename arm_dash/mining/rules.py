@@ -73,8 +73,13 @@ def generate_rules(
     min_confidence: float,
     min_lift: float,
     limit: int,
+    allowed: Bools | None = None,
 ) -> Rules | None:
-    """Every rule that meets the thresholds, or None if there are more than `limit`."""
+    """Every rule that meets the thresholds, or None if there are more than `limit`.
+
+    The three rows of `allowed` say which itemsets may be a whole, an antecedent and a consequent.
+    """
+    allowed = np.ones((3, len(itemsets.counts)), np.bool_) if allowed is None else allowed
     lengths, splits = itemsets.lengths, splits_by_length(max_consequent)
     singles = np.flatnonzero(lengths == 1)
     single_of = np.zeros(itemsets.items.max(initial=0) + 1, np.int32)
@@ -85,7 +90,9 @@ def generate_rules(
     def split(span: tuple[int, int]) -> Ints:
         room = min(splits[lengths[span[1] - 1]] * (span[1] - span[0]), limit + 1 - sum(sizes))
         found = np.empty((3, max(room, 0)), np.int32)
-        size = _split_itemsets(itemsets, single_of, *span, most, min_confidence, min_lift, found)
+        size = _split_itemsets(
+            itemsets, single_of, allowed, *span, most, min_confidence, min_lift, found
+        )
         sizes.append(size)
         return found[:, :size]
 
@@ -98,6 +105,7 @@ def generate_rules(
 def _split_itemsets(
     itemsets: Itemsets,
     single_of: Ints,
+    allowed: Bools,
     first: int,
     last: int,
     max_consequent: int,
@@ -115,7 +123,7 @@ def _split_itemsets(
     written = 0
     for whole in range(first, last):
         length = starts[whole + 1] - starts[whole]
-        left[0], moved[1], depth = whole, length, int(length > 1)
+        left[0], moved[1], depth = whole, length, int(length > 1 and allowed[0, whole])
         while depth:
             moved[depth] -= 1
             if moved[depth] < 0:
@@ -128,7 +136,8 @@ def _split_itemsets(
                 consequent = single_of[items[starts[whole] + moved[1]]]
             else:
                 consequent = _keep_positions(starts, without, whole, moved, depth)
-            if counts[whole] * counts[0] / (counts[antecedent] * counts[consequent]) >= min_lift:
+            lift = counts[whole] * counts[0] / (counts[antecedent] * counts[consequent])
+            if (lift >= min_lift) & allowed[1, antecedent] & allowed[2, consequent]:
                 if written == found.shape[1]:
                     return written
                 found[0, written], found[1, written] = whole, antecedent

@@ -45,7 +45,7 @@ def test_the_mlxtend_engine_is_bounded_too():
         find_rules(TWINS, min_count=1, max_length=None, engine="mlxtend")
 
 
-@pytest.mark.parametrize("length", [4, None])
+@pytest.mark.parametrize("length", [5, None])
 def test_chess_at_one_percent_is_refused_with_a_support_and_a_length_that_work(length):
     chess = read_baskets(public_file("chess.dat"))
     remedies = assert_refused_with_remedies(find_rules, chess, min_support=0.01, max_length=length)

@@ -1,24 +1,42 @@
-"""The one way this project compiles a function."""
+"""How this project compiles a function.
+
+The first run after an install waits for the compiler. An array that is made, sliced or copied in
+compiled code adds far more to that wait than a loop does, so NumPy makes them where it can.
+"""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "no_rewrites": True}
+_NO_NEW_ARRAYS = {"_nrt": False}  # leaves out reference counting, which is much of the code
 
-def kernel(function: Function) -> Function:
+
+def kernel(function: Function, **options: bool) -> Function:
     """Compile on first use, release the GIL, and keep the machine code on disk.
 
     `parallel=True` is never used: it can kill the process when two visitors mine at once.
     """
-    compile_with = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    options |= {"nogil": True}
     try:
-        return cast(Function, numba.njit(cache=True, **compile_with)(function))
+        return cast(Function, numba.njit(cache=True, **_OPTIONS, **options)(function))
     except RuntimeError:  # neither the install nor the user's cache folder can be written
-        return cast(Function, numba.njit(**compile_with)(function))
+        return cast(Function, numba.njit(**_OPTIONS, **options)(function))
+
+
+def in_place_kernel(function: Function) -> Function:
+    """A kernel that makes no array and returns none."""
+    return kernel(function, **_NO_NEW_ARRAYS)
+
+
+def subkernel(function: Function) -> Function:
+    """A part of other kernels, which makes no array and returns none."""
+    return cast(Function, register_jitable(**_OPTIONS, **_NO_NEW_ARRAYS)(function))
 
 
 def is_compiling() -> bool:

@@ -4,7 +4,9 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
+from functools import cache
 from itertools import pairwise
+from threading import get_ident
 from typing import TypeVar
 
 from arm_dash.compiled import is_compiling
@@ -88,6 +90,12 @@ def in_order(
             yield oldest()
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+def one_per_thread(make: Callable[[], Result]) -> Callable[[], Result]:
+    """Like `make`, but each thread makes one and keeps it, such as space to work in."""
+    made = cache(lambda _thread: make())
+    return lambda: made(get_ident())
 
 
 def spans(total: int, size: int) -> list[tuple[int, int]]:

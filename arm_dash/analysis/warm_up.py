@@ -14,7 +14,7 @@ def warm_up() -> None:
         codes=np.tile(np.arange(4, dtype=np.int32), 10),
         items=("a", "b", "c", "d"),
         amounts=np.ones(40),
-        customers=np.arange(20, dtype=np.int32) // 2,
         categories={"kind": pd.Categorical(np.array(["w", "x", "y", "z"], object))},
     )
-    find_rules(baskets, hide_redundant=True, different_categories="kind", min_customers=1)
+    find_rules(baskets)  # what the first answer needs comes first
+    find_rules(baskets, hide_redundant=True, different_categories="kind")

@@ -66,12 +66,12 @@ def crossed(one: Ints | None, other: Ints | None) -> Ints | None:
 
 
 def band_cuts(
-    sizes: Ints, strata: Ints | None, most_removed: int, most_cuts: int, together: int = 1
-) -> Iterator[tuple[Ints, Ints, Ints]]:
+    sizes: Ints, strata: Ints | None, most_removed: int, most_bands: int, together: int = 1
+) -> Iterator[tuple[Ints, Ints]]:
     """Order baskets by stratum and size, so that every band is one stretch of them.
 
-    Yields `(order, cuts, ends)` for a few strata at a time, about `most_cuts` cuts each. With r
-    items taken off each size, the k-th band of those strata ends at `cuts[ends[r, k]]` in `order`.
+    Yields `(order, ends)` for a few strata at a time, about `most_bands` bands each. With r
+    items taken off each size, the k-th band of those strata ends at `ends[r, k]` in `order`.
     Strata come in whole runs of `together`, even where one of a run has no basket.
     """
     edges = size_bands(sizes)
@@ -85,12 +85,10 @@ def band_cuts(
     order = np.argsort(keys, kind="stable")
     keys = keys[order]
     limits = np.minimum(edges + np.arange(most_removed + 1)[:, None], span - 1)
-    at_a_time = together * max(1, most_cuts // (together * len(np.unique(limits))))
+    at_a_time = together * max(1, most_bands // (together * len(edges)))
     for first in range(0, len(present), at_a_time):
         bases = present[first : first + at_a_time] * span
         start = np.searchsorted(keys, bases[0].astype(key_type))
         last_keys = np.hstack([base + limits for base in bases]).astype(key_type)
-        cuts, ends = np.unique(
-            np.searchsorted(keys, last_keys, "right") - start, return_inverse=True
-        )
-        yield order[start : start + cuts[-1]], cuts, ends
+        ends = np.searchsorted(keys, last_keys, "right") - start
+        yield order[start : start + ends[0, -1]], ends

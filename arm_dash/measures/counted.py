@@ -21,11 +21,12 @@ def measure_rules(rules: Rules, names: Sequence[str]) -> dict[str, NDArray[Any]]
         name: np.empty(len(rules), np.int64 if CATALOGUE[name].kind == "count" else np.float64)
         for name in formulas
     }
-    as_floats = counts.astype(np.float64)  # whole numbers and their products stay exact
 
     def fill(span: tuple[int, int]) -> None:
         block = rules[slice(*span)]
-        a, b, c = map(as_floats.take, (block.antecedent, block.consequent, block.whole))
+        parts = (block.antecedent, block.consequent, block.whole)
+        # As floats, whole numbers and their products stay exact.
+        a, b, c = (counts.take(part).astype(np.float64) for part in parts)
         with np.errstate(divide="ignore", invalid="ignore"):
             for name, compute in formulas.items():
                 columns[name][slice(*span)] = compute(int(counts[0]), a, b, c)

@@ -9,7 +9,7 @@ from arm_dash.measures.customers import count_buyers
 from arm_dash.measures.significance import excess_p, shortfall_p
 from arm_dash.mining.itemsets import distinct_itemsets
 from arm_dash.mining.rules import Rules
-from arm_dash.mining.tally import count_before
+from arm_dash.mining.tally import count_by_band
 from arm_dash.threads import spans
 
 # Together these bound the memory that histograms take.
@@ -63,10 +63,9 @@ def _expectations(baskets: Baskets, rules: Rules, cells: Ints) -> Floats:
     wanted, rows = distinct_itemsets(itemsets, np.stack([rules.antecedent, rules.whole]))
     sums = np.zeros((3, 2, len(rules)))
     bands = len(size_bands(baskets.sizes))
-    most_cuts = _HISTOGRAM_CELLS // len(rules)
-    for order, cuts, ends in band_cuts(baskets.sizes, cells, removed.max(), most_cuts, together=2):
-        before = count_before(baskets, itemsets, wanted, order, cuts)
-        banded = np.diff(before[rows[:, :, None], ends[removed]], prepend=0)
+    most_bands = _HISTOGRAM_CELLS // (len(rules) * (int(removed.max()) + 1))
+    for stretch in band_cuts(baskets.sizes, cells, removed.max(), most_bands, together=2):
+        banded = count_by_band(baskets, itemsets, wanted, *stretch)[rows, removed]
         with_antecedent, with_whole = banded.reshape(2, len(rules), -1, 2, bands)
         n, t = with_antecedent.sum(axis=2, keepdims=True), with_whole.sum(axis=2, keepdims=True)
         terms = (with_whole, with_antecedent * t / n.clip(min=1), np.minimum(with_antecedent, t))

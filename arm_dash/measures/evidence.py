@@ -3,21 +3,22 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from arm_dash.arrays import Bools, Floats, Ints
 from arm_dash.baskets import Baskets
-from arm_dash.compiled import kernel
-from arm_dash.measures.bands import band_cuts
+from arm_dash.compiled import in_place_kernel, subkernel
+from arm_dash.measures.bands import band_cuts, size_bands
 from arm_dash.measures.customers import Buyers
-from arm_dash.measures.significance import Counts, clears_margin, excess_p
+from arm_dash.measures.significance import Counts, excess_p
+from arm_dash.mining.eclat import LONGEST
 from arm_dash.mining.index import Unsigned
 from arm_dash.mining.itemsets import Itemsets, distinct_itemsets
 from arm_dash.mining.rules import Rules
-from arm_dash.mining.tally import count_before
-from arm_dash.threads import in_threads, spans
+from arm_dash.mining.tally import count_by_band
+from arm_dash.threads import in_threads, spans, thread_count
 
 # A comparison sets one item X of a rule against the other side T, in the context C of the rest of
 # X's side. These are its four itemsets: C, C + X, C + T and C + X + T.
@@ -27,16 +28,19 @@ CONTEXT, WITH_ITEM, WITH_TARGET, WHOLE = range(4)
 _RULES_AT_A_TIME = 500_000
 _HISTOGRAM_CELLS = 50_000_000
 
-_BANDS_PER_TASK = 400_000
-_TAILS_PER_TASK = 2_048
+# A block's figures stay in the processor's cache from the first sum to the last p-value.
+_BLOCK_SIZES = (512, 8_192)
+_STAGE = "Comparing baskets"
+
+Result = TypeVar("Result")
 
 
 class Histograms(NamedTuple):
-    """Cumulative histograms over some strata's size bands, with `ends` as `band_cuts` gives it."""
+    """Cumulative histograms over some strata's size bands."""
 
-    before: Ints  # [itemset, cut]
+    before: Ints  # [itemset, column]
     lengths: Ints  # of those itemsets
-    ends: Unsigned
+    ends: Unsigned  # [items taken off, band] = column
     comparisons: Ints  # [comparison, role], as rows of `before`
 
 
@@ -57,61 +61,78 @@ class Comparisons:
         either_way = values if values.ndim == 1 else np.maximum(*values)
         return largest_by_rule(either_way, self.uses, self.first_use)
 
-    def basket_p(self, rules: Bools | None = None) -> Floats:
+    def basket_p(self, rules: Bools) -> Floats:
         """Each comparison's p with baskets taken as independent; 1 for those of other rules."""
-        # Either direction inside the margin makes p 1, so most need no tail worked out.
-        tested = clears_margin(self.count, np.maximum(*self.expected))
-        return self._p_values(
-            tested if rules is None else tested & self._used_by(rules),
-            lambda rows: _tail(self.count[rows], self.expected[:, rows], self.trials[:, rows]),
-        )
+        p, rows = np.ones(len(self.count)), np.flatnonzero(self._used_by(rules))
+        p[rows] = _tail(self.count[rows], self.expected.take(rows, 1), self.trials.take(rows, 1))
+        return p
 
-    def customer_p(self, basket_p: Floats, buyers: Buyers, rules: Bools) -> Floats:
-        """These rules' p, allowing for customers who come back. Other rules' means nothing."""
+    def customer_p(self, buyers: Buyers, rules: Bools) -> Floats:
+        """For each comparison of these rules, the least p that returning customers allow, or 0."""
+        customers = buyers.customers.take(self.whole)
+        rows = np.flatnonzero(self._used_by(rules) & (customers < self.count))
+        effect = buyers.design_effect.take(self.whole[rows])
+        expected, trials = self.expected.take(rows, 1), self.trials.take(rows, 1)
+        scaled = _tail(self.count[rows] / effect, expected / effect, trials / effect)
+        once_each = _tail(customers[rows], expected, trials)
+        p = np.zeros(len(self.count))
+        # The first keeps common rules, and the second a true rule that a wholesaler also buys.
+        p[rows] = 2 * np.minimum(scaled, once_each).clip(max=0.5)
+        return p
 
-        def tail(rows: Ints) -> Floats:
-            customers, effect = (column[self.whole[rows]] for column in buyers)
-            expected, trials = self.expected[:, rows], self.trials[:, rows]
-            scaled = _tail(self.count[rows] / effect, expected / effect, trials / effect)
-            once_each = _tail(customers, expected, trials)
-            # The first keeps common rules, and the second a true rule that a wholesaler also buys.
-            return np.asarray(2 * np.minimum(scaled, once_each).clip(max=0.5))
-
-        repeated = self._used_by(rules) & (buyers.customers[self.whole] < self.count)
-        return self.largest(np.maximum(basket_p, self._p_values(repeated, tail) * repeated))
+    def only(self, rules: Bools) -> "Comparisons":
+        """The comparisons of these rules alone."""
+        is_used, totals = self._used_by(rules), np.diff(self.first_use)
+        figures = (self.whole, self.count, self.expected, self.trials, self.own)
+        whole, count, expected, trials, own = (one.compress(is_used, -1) for one in figures)
+        uses = (np.cumsum(is_used, dtype=np.int32) - 1)[self.uses[rules.repeat(totals)]]
+        first_use = np.append(0, np.cumsum(totals[rules]))
+        return Comparisons(whole, count, expected, trials, own, uses, first_use)
 
     def _used_by(self, rules: Bools) -> Bools:
         used = np.zeros(len(self.count), np.bool_)
-        used[self.uses[: self.first_use[-1]][np.repeat(rules, np.diff(self.first_use))]] = True
+        if rules.any():
+            used[self.uses[rules.repeat(np.diff(self.first_use))]] = True
         return used
 
-    def _p_values(self, tested: Bools, tail: Callable[[Ints], Floats]) -> Floats:
-        p, rows = np.ones(len(tested)), np.flatnonzero(tested)
-        blocks = [rows[slice(*span)] for span in spans(len(rows), _TAILS_PER_TASK)]
-        in_threads("Testing rules", lambda block: p.put(block, tail(block)), blocks)
-        return p
 
+def compare_baskets(
+    baskets: Baskets,
+    rules: Rules,
+    strata: Ints | None,
+    judge: Callable[[slice, Comparisons], Result],
+) -> list[Result]:
+    """Make every comparison of these rules, within size bands crossed with any strata.
 
-def batches(rules: Rules) -> list[Rules]:
-    """The rules, in one or more parts that are small enough to compare at once."""
-    return [rules[slice(*span)] for span in spans(len(rules), _RULES_AT_A_TIME)] or [rules]
-
-
-def compare_baskets(baskets: Baskets, rules: Rules, strata: Ints | None) -> Comparisons:
-    """Make every comparison of these rules, within size bands crossed with any strata."""
-    comparisons, uses, first_use = list_comparisons(rules)
-    expected, own = np.zeros((2, 2, len(comparisons)))
-    trials = np.zeros((2, len(comparisons)), np.int64)
-    add_up = partial(_mantel_haenszel, expected, trials, own)
-    for_histograms(baskets, rules.itemsets, comparisons, strata, add_up)
-    whole = comparisons[:, WHOLE]
-    count = rules.itemsets.counts.take(whole)
-    return Comparisons(whole, count, expected, trials, own, uses, first_use)
+    Returns `judge(rows, comparisons)` for each block of the rules. It is called on several threads.
+    """
+    lengths = rules.itemsets.lengths
+    # A whole is two items longer than a context, unless it has several consequents.
+    reach = 2 if lengths[rules.consequent.max(initial=0)] <= 1 else LONGEST
+    cells = len(lengths) * len(size_bands(baskets.sizes)) * min(reach + 1, int(lengths[-1]))
+    at_a_time = len(rules) + 1 if strata is None and cells <= _HISTOGRAM_CELLS else _RULES_AT_A_TIME
+    results = []
+    for batch in spans(len(rules), at_a_time):
+        results += _compare(baskets, rules, batch, strata, reach, judge)
+    return results
 
 
 def list_comparisons(rules: Rules) -> tuple[Ints, Ints, Ints]:
     """The rules' comparisons, and `uses` and `first_use`, which say whose they are."""
-    return _list_comparisons(rules.itemsets, rules.whole, rules.antecedent, rules.consequent)
+    starts, items, without, _ = rules.itemsets
+    most = int((starts[1:].take(rules.whole) - starts.take(rules.whole)).sum())
+    comparisons, uses = np.empty((most, 4), np.int32), np.empty(most, np.int32)
+    first_use, shared = np.zeros(len(rules) + 1, np.int64), np.full((LONGEST, LONGEST), -1)
+    sides = (rules.whole, rules.antecedent, rules.consequent)
+    total = _list_comparisons(starts, items, without, *sides, shared, comparisons, uses, first_use)
+    return comparisons[:total], uses[: first_use[-1]], first_use
+
+
+def largest_by_rule(values: Floats, uses: Ints, first_use: Ints) -> Floats:
+    """The largest of each rule's comparisons' values, and at least 0."""
+    largest = np.empty(len(first_use) - 1)
+    _largest_by_rule(values, uses, first_use, largest)
+    return largest
 
 
 def for_histograms(
@@ -127,111 +148,212 @@ def for_histograms(
     wanted, comparisons = distinct_itemsets(itemsets, comparisons)
     lengths = itemsets.lengths[wanted]
 
-    def add_strata(order: Ints, cuts: Ints, ends: Ints) -> None:
-        before = count_before(baskets, itemsets, wanted, order, cuts)
-        ends = ends.compress(np.diff(cuts[ends], prepend=0).any(axis=0), axis=1)  # not empty
-        histograms = Histograms(before, lengths, ends.astype(np.uint32, order="C"), comparisons)
-        tasks = spans(len(comparisons), _BANDS_PER_TASK // ends.shape[1] + 1)
-        in_threads("Comparing baskets", partial(add_up, histograms), tasks)
+    def add_strata(counts: Ints) -> None:
+        before = np.cumsum(counts, axis=2, out=counts).reshape(len(wanted), -1)
+        ends = np.arange(before.shape[1], dtype=np.uint32).reshape(counts.shape[1:])
+        work = partial(add_up, Histograms(before, lengths, ends, comparisons))
+        in_threads(_STAGE, work, _blocks(0, len(comparisons)))
 
-    most_cuts = _HISTOGRAM_CELLS // len(wanted)
-    for stretch in band_cuts(baskets.sizes, strata, lengths[-1] - 1, most_cuts):
-        add_strata(*stretch)
+    for count in _counts_by_band(baskets, itemsets, wanted, strata, LONGEST):
+        add_strata(count())
+
+
+def _compare(
+    baskets: Baskets,
+    rules: Rules,
+    batch: tuple[int, int],
+    strata: Ints | None,
+    reach: int,
+    judge: Callable[[slice, Comparisons], Result],
+) -> list[Result]:
+    itemsets, wanted = rules.itemsets, _itemsets_compared(rules[slice(*batch)])
+    slot_of = (itemsets.lengths[wanted] % (reach + 1)).astype(np.uint32)
+    row_of = np.empty(len(itemsets.counts), np.uint32)
+    row_of[wanted] = np.arange(len(wanted))
+    unfinished: dict[tuple[int, int], tuple[Ints, Comparisons]] = {}  # with strata still to add
+
+    def begin(block: tuple[int, int]) -> tuple[Ints, Comparisons]:
+        listed, *uses = list_comparisons(rules[slice(*block)])
+        whole, shape = listed[:, WHOLE], (2, len(listed))
+        sums = (np.zeros(shape), np.zeros(shape, np.int64), np.zeros(shape))
+        return listed, Comparisons(whole, itemsets.counts.take(whole), *sums, *uses)
+
+    def add_up(histograms: Ints, block: tuple[int, int]) -> tuple[Ints, Comparisons]:
+        listed, sums = unfinished.pop(block) if block in unfinished else begin(block)
+        terms = np.empty((2, histograms.shape[2]))
+        totals = (sums.expected, sums.trials, sums.own)
+        _mantel_haenszel(histograms, row_of, slot_of, listed, terms, *totals)
+        return listed, sums
+
+    def finish(histograms: Ints, block: tuple[int, int]) -> Result:
+        return judge(slice(*block), add_up(histograms, block)[1])
+
+    *earlier, final = _counts_by_band(baskets, itemsets, wanted, strata, reach)
+    blocks = _blocks(*batch)
+    for count in earlier:
+        sums = in_threads(_STAGE, partial(add_up, count()), blocks)
+        unfinished.update(zip(blocks, sums, strict=True))
+    return in_threads(_STAGE, partial(finish, final()), blocks)
+
+
+def _blocks(first: int, last: int) -> list[tuple[int, int]]:
+    fewest, most = _BLOCK_SIZES
+    size = min(max((last - first) // (4 * thread_count()) + 1, fewest), most)
+    return [(first + start, first + stop) for start, stop in spans(last - first, size)]
+
+
+def _itemsets_compared(rules: Rules) -> Ints:
+    """The rules' wholes and sides, and what each of those is without one item."""
+    itemsets = rules.itemsets
+    is_compared = np.zeros(len(itemsets.counts), np.bool_)
+    for part in (rules.whole, rules.antecedent, rules.consequent):
+        is_compared[part.astype(np.intp)] = True  # the fast way to index
+    is_compared[itemsets.without[is_compared.repeat(itemsets.lengths)].astype(np.intp)] = True
+    return np.flatnonzero(is_compared)
+
+
+def _counts_by_band(
+    baskets: Baskets, itemsets: Itemsets, wanted: Ints, strata: Ints | None, reach: int
+) -> list[Callable[[], Ints]]:
+    """For a few strata at a time, a function that counts the wanted itemsets' histograms."""
+
+    def count(order: Ints, ends: Ints) -> Ints:
+        ends = ends.compress(np.diff(ends, prepend=0).any(axis=0), axis=1)  # not empty
+        return count_by_band(baskets, itemsets, wanted, order, ends, reach)
+
+    longest = len(itemsets.codes(wanted[-1]))
+    most_bands = _HISTOGRAM_CELLS // (len(wanted) * min(reach + 1, longest))
+    stretches = band_cuts(baskets.sizes, strata, longest - 1, most_bands)
+    return [partial(count, *stretch) for stretch in stretches]
 
 
 def _tail(count: Counts, expected: Floats, trials: Counts) -> Floats:
     """The larger p of a comparison's two directions."""
-    rows, higher = np.arange(len(count)), expected.argmax(axis=0)
-    p = excess_p(count, expected[higher, rows], trials[higher, rows])
+    is_second = expected[1] > expected[0]
+    expected, trials = (np.where(is_second, both[::-1], both) for both in (expected, trials))
+    p = excess_p(count, expected[0], trials[0])
     # The tail grows with both E and N, so the lower E matters only where it has more trials.
-    may_matter = (trials[1 - higher, rows] > trials[higher, rows]) & (p < 1)
-    rows, lower = rows[may_matter], 1 - higher[may_matter]
-    p[rows] = p[rows].clip(excess_p(count[rows], expected[lower, rows], trials[lower, rows]))
+    rows = np.flatnonzero((trials[1] > trials[0]) & (p < 1))
+    p[rows] = np.maximum(p[rows], excess_p(count[rows], expected[1, rows], trials[1, rows]))
     return p
 
 
-@kernel
+@in_place_kernel
 def _list_comparisons(
-    itemsets: Itemsets, wholes: Ints, antecedents: Ints, consequents: Ints
-) -> tuple[Ints, Ints, Ints]:
+    starts: Ints,
+    items: Ints,
+    without: Ints,
+    wholes: Ints,
+    antecedents: Ints,
+    consequents: Ints,
+    shared: Ints,
+    comparisons: Ints,
+    uses: Ints,
+    first_use: Ints,
+) -> int:
     """A comparison for each antecedent item and, where there are several, each consequent item.
 
-    Rule r uses the comparisons `uses[first_use[r]:first_use[r + 1]]`. Neighbouring rules from one
-    itemset share any that have the same context, as a comparison is made in both directions.
+    Rule r uses the comparisons `uses[first_use[r]:first_use[r + 1]]`. As one is made in both
+    directions, neighbouring rules from one itemset share that of its i-th and j-th items. It is
+    `shared[i, j]`, unless that is older than the itemset. Returns how many comparisons there are.
     """
-    starts, items, without, _ = itemsets
-    most = 0
-    for whole in wholes:
-        most += starts[whole + 1] - starts[whole]
-    comparisons, uses = np.empty((most, 4), np.int32), np.empty(most, np.int32)
-    first_use = np.zeros(len(wholes) + 1, np.int64)
     total = used = shared_from = 0
-    for rule, whole in enumerate(wholes):
-        several = starts[consequents[rule] + 1] - starts[consequents[rule]] > 1
-        if whole != wholes[rule - 1]:
-            shared_from = total
+    for rule in range(len(wholes)):
+        whole, consequent = wholes[rule], consequents[rule]
+        several = starts[consequent + 1] - starts[consequent] > 1
+        shared_from = shared_from if whole == wholes[rule - 1] else total
+        start, target = starts[whole], 0
+        while items[start + target] != items[starts[consequent]]:
+            target += 1
         for turn in range(1 + several):
-            side, place = consequents[rule] if turn else antecedents[rule], starts[whole]
+            side, position = consequent if turn else antecedents[rule], 0
             for entry in range(starts[side], starts[side + 1]):
-                while items[place] != items[entry]:
-                    place += 1
-                row = total if several else shared_from
-                while row < total and comparisons[row, CONTEXT] != without[entry]:
-                    row += 1
-                if row == total:
+                while items[start + position] != items[entry]:
+                    position += 1
+                row = shared[target, position]
+                if several or row < shared_from:
+                    row, total = total, total + 1
+                    shared[position, target] = -1 if several else row
                     comparisons[row, CONTEXT], comparisons[row, WITH_ITEM] = without[entry], side
-                    comparisons[row, WITH_TARGET], comparisons[row, WHOLE] = without[place], whole
-                    total += 1
+                    comparisons[row, WITH_TARGET] = without[start + position]
+                    comparisons[row, WHOLE] = whole
                 uses[used] = row
                 used += 1
         first_use[rule + 1] = used
-        shared_from = total if several else shared_from
-    return comparisons[:total], uses, first_use
+    return total
 
 
-@kernel
-def largest_by_rule(values: Floats, uses: Ints, first_use: Ints) -> Floats:
-    """The largest of each rule's comparisons' values, and at least 0."""
-    largest = np.zeros(len(first_use) - 1)
+@in_place_kernel
+def _largest_by_rule(values: Floats, uses: Ints, first_use: Ints, largest: Floats) -> None:
     for rule in range(len(largest)):
+        most = 0.0
         for use in range(first_use[rule], first_use[rule + 1]):
-            largest[rule] = max(largest[rule], values[uses[use]])
-    return largest
+            value = values[np.uint32(uses[np.uint64(use)])]
+            most = value if value > most else most
+        largest[rule] = most
 
 
-@kernel
+@subkernel
+def _two_by_two(
+    context: Any, group: Any, target: Any, whole: Any, group_inside: Any, whole_inside: Any
+) -> tuple[Any, Any, Any, Any]:
+    """n, x, t and c in one band, from the counts of a comparison's itemsets there.
+
+    A basket without the group is banded by its size less the context, as the first four are. One
+    with it is banded by its size less the group as well, as the last two are.
+    """
+    n, t = context - group + group_inside, target - whole + whole_inside
+    return n, np.int64(group_inside), t, np.int64(whole_inside)
+
+
+@subkernel
 def counts_so_far(
     before: Ints, lengths: Ints, ends: Unsigned, comparisons: Ints, row: int, turn: int, band: int
 ) -> tuple[Any, Any, Any, Any]:
-    """n, x, t and c for one direction of a comparison, summed up to and including a band.
-
-    A basket with the group is banded by its size less the context and the group; one without, by
-    its size less the context.
-    """
+    """n, x, t and c for one direction of a comparison, summed up to and including a band."""
     context, whole = np.uint32(comparisons[row, CONTEXT]), np.uint32(comparisons[row, WHOLE])
-    group = np.uint32(comparisons[row, np.uint32(WITH_ITEM + turn)])
-    target = np.uint32(comparisons[row, np.uint32(WITH_TARGET - turn)])
+    group = np.uint32(comparisons[row, WITH_ITEM + turn])
+    target = np.uint32(comparisons[row, WITH_TARGET - turn])
     outside, inside = ends[lengths[context], band], ends[lengths[group], band]
-    x, c = np.int64(before[group, inside]), np.int64(before[whole, inside])
-    n = x + before[context, outside] - before[group, outside]
-    return n, x, c + before[target, outside] - before[whole, outside], c
+    return _two_by_two(
+        before[context, outside], before[group, outside], before[target, outside],
+        before[whole, outside], before[group, inside], before[whole, inside],
+    )  # fmt: skip
 
 
-@kernel
+@in_place_kernel
 def _mantel_haenszel(
-    expected: Floats, trials: Ints, own: Floats, histograms: Histograms, span: tuple[int, int]
+    counts: Ints,
+    row_of: Unsigned,
+    slot_of: Unsigned,
+    comparisons: Ints,
+    terms: Floats,
+    expected: Floats,
+    trials: Ints,
+    own: Floats,
 ) -> None:
-    """Add each band's xt/n to `expected`, its min(x, t) to `trials` and its c/n to `own`."""
-    before, lengths, ends, comparisons = histograms
-    for row in range(span[0], span[1]):
-        for turn in range(2):
-            total, most, selves = expected[turn, row], trials[turn, row], own[turn, row]
-            last = (0, 0, 0, 0)
-            for band in range(ends.shape[1]):
-                now = counts_so_far(before, lengths, ends, comparisons, row, turn, band)
-                n, x, t = max(now[0] - last[0], 1), now[1] - last[1], now[2] - last[2]
-                total += x * t / n
-                most += min(x, t)
-                selves += (now[3] - last[3]) / n
-                last = now
-            expected[turn, row], trials[turn, row], own[turn, row] = total, most, selves
+    """Add each band's xt/n to `expected`, its min(x, t) to `trials` and its c/n to `own`.
+
+    `counts` is as `count_by_band` gives it. `row_of` has each itemset's row there, and `slot_of`
+    each row's place on the second axis when all its items are taken off.
+    """
+    for direction in range(2 * len(comparisons)):
+        row, turn = direction >> 1, direction & 1
+        context, whole = row_of[comparisons[row, CONTEXT]], row_of[comparisons[row, WHOLE]]
+        group = row_of[comparisons[row, WITH_ITEM + turn]]
+        target = row_of[comparisons[row, WITH_TARGET - turn]]
+        outside, inside = slot_of[context], slot_of[group]
+        total, most, selves = expected[turn, row], trials[turn, row], own[turn, row]
+        for band in range(counts.shape[2]):  # several at a time, as none waits for another
+            n, x, t, c = _two_by_two(
+                counts[context, outside, band], counts[group, outside, band],
+                counts[target, outside, band], counts[whole, outside, band],
+                counts[group, inside, band], counts[whole, inside, band],
+            )  # fmt: skip
+            n = n if n > 1 else 1
+            terms[0, band], terms[1, band] = x * t / n, c / n
+            most += x if x < t else t
+        for band in range(counts.shape[2]):
+            total += terms[0, band]
+            selves += terms[1, band]
+        expected[turn, row], trials[turn, row], own[turn, row] = total, most, selves

@@ -4,8 +4,7 @@ import numpy as np
 
 from arm_dash.arrays import Floats, Ints
 from arm_dash.baskets import Baskets
-from arm_dash.compiled import kernel
-from arm_dash.mining.itemsets import Itemsets
+from arm_dash.compiled import in_place_kernel
 from arm_dash.mining.rules import Rules
 from arm_dash.mining.tally import sum_values
 
@@ -26,7 +25,15 @@ def spend_on_rules(baskets: Baskets, rules: Rules) -> dict[str, tuple[Floats, Fl
         money, sum_values(baskets, itemsets, wanted, [*money.values()]), strict=True
     ):
         together, on_consequent = np.zeros(len(rules)), np.zeros(len(rules))
-        _add_up(itemsets, rules.whole, rules.consequent, sums, together, on_consequent)
+        _add_up(
+            itemsets.starts,
+            itemsets.items,
+            rules.whole,
+            rules.consequent,
+            sums,
+            together,
+            on_consequent,
+        )
         # Rounded, because a long sum of floats strays from the whole cents.
         spends[kind] = together.round(6), on_consequent / counts
     return spends
@@ -38,19 +45,19 @@ def spend_by_basket(baskets: Baskets, codes: list[int], values: Floats) -> Float
     return np.asarray(np.bincount(owners, values[entries], len(baskets)), np.float64)
 
 
-@kernel
+@in_place_kernel
 def _add_up(
-    itemsets: Itemsets,
+    starts: Ints,
+    items: Ints,
     wholes: Ints,
     consequents: Ints,
     sums: Floats,
     together: Floats,
     on_consequent: Floats,
 ) -> None:
-    starts, items, _, _ = itemsets
-    for rule, whole in enumerate(wholes):
+    for rule in range(len(wholes)):
         place, end = starts[consequents[rule]], starts[consequents[rule] + 1]
-        for entry in range(starts[whole], starts[whole + 1]):
+        for entry in range(starts[wholes[rule]], starts[wholes[rule] + 1]):
             together[rule] += sums[entry]
             if place < end and items[place] == items[entry]:
                 on_consequent[rule] += sums[entry]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from arm_dash.arrays import Bools, Ints
-from arm_dash.compiled import kernel
+from arm_dash.compiled import in_place_kernel
 from arm_dash.mining.itemsets import Itemsets
 from arm_dash.mining.rules import Rules
 from arm_dash.threads import in_threads, spans
@@ -46,13 +46,14 @@ def sides_share_category(rules: Rules, category_of: Ints) -> Bools:
     return shared
 
 
-@kernel
+@in_place_kernel
 def _mark_redundant(itemsets: Itemsets, wholes: Ints, antecedents: Ints, found: Bools) -> None:
     """Try each set of antecedent items to drop, as a bit mask, until one costs no confidence."""
     starts, items, without, counts = itemsets
-    for rule, full in enumerate(antecedents):
+    for rule in range(len(found)):
+        full = antecedents[rule]
         length = starts[full + 1] - starts[full]
-        for dropped in range(1, 2**length - 1):
+        for dropped in range(1, (1 << length) - 1):
             whole, antecedent = wholes[rule], full
             for position in range(length - 1, -1, -1):
                 if dropped >> position & 1:
@@ -65,7 +66,7 @@ def _mark_redundant(itemsets: Itemsets, wholes: Ints, antecedents: Ints, found: 
                 break
 
 
-@kernel
+@in_place_kernel
 def _mark_shared(
     itemsets: Itemsets, antecedents: Ints, consequents: Ints, category_of: Ints, shared: Bools
 ) -> None:

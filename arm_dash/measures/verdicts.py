@@ -13,9 +13,10 @@ from arm_dash.baskets import Baskets
 from arm_dash.measures.bands import crossed, periods_of, stores_and_months
 from arm_dash.measures.catalogue import EXPLANATIONS
 from arm_dash.measures.customers import Buyers, count_buyers
-from arm_dash.measures.evidence import Comparisons, batches, compare_baskets
-from arm_dash.measures.significance import ALPHA, WEAK_COUNT, grade
+from arm_dash.measures.evidence import Comparisons, compare_baskets
+from arm_dash.measures.significance import ALPHA, WEAK_COUNT, clears_margin, grade
 from arm_dash.mining.rules import Rules
+from arm_dash.threads import in_threads
 
 _REAL_SHARE = 0.25  # of a rule's extra baskets, for strata to count as its explanation
 _NOISE_DEVIATIONS = 2
@@ -40,30 +41,30 @@ def weigh_evidence(
     `checked_customers` is -1 for a rule that needed no check, and `explained_by` is a position in
     `EXPLANATIONS` or -1. A `retest` is judged by p alone, so the checks reach every p that counts.
     """
-    parts = [_Trial(baskets, batch, within, retest).columns() for batch in batches(rules)]
-    if len(parts) == 1:
-        return parts[0]
-    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    return _Trial(baskets, rules, within, retest).columns()
 
 
 class _Trial:
-    """Some rules on their way through the checks, each of which can only lower a verdict."""
+    """Rules on their way through the checks, each of which can only lower a verdict.
+
+    The steps that take `Comparisons` run on threads, each writing to its own block's rows.
+    """
 
     def __init__(self, baskets: Baskets, rules: Rules, within: Ints | None, retest: bool) -> None:
         self.baskets, self.rules, self.within, self.retest = baskets, rules, within, retest
-        self.count = rules.itemsets.counts.take(rules.whole)
-        self.lengths = rules.itemsets.lengths.take(rules.whole)
-        self.by_size = compare_baskets(baskets, rules, within)
-        self.expected = self.by_size.largest(self.by_size.expected)
-        self.basket_p = self.by_size.basket_p()
-        self.p = self.by_size.largest(self.basket_p)
-        self.evidence = grade(self.p, self.count, self.lengths, baskets.distinct_items)
+        self.item_total, self.has_checks = baskets.distinct_items, bool(checks_of(baskets))
+        self.lengths = rules.itemsets.lengths
+        self.count = np.empty(len(rules), np.int64)
+        self.expected, self.p = np.empty(len(rules)), np.empty(len(rules))
+        self.evidence = np.empty(len(rules), np.int8)
         self.customers = np.full(len(rules), -1, np.int32)
         self.explained_by = np.full(len(rules), -1, np.int8)
+        self.usual = np.empty((2, len(rules)))  # `_chance_share` of those that pass the first test
         self.buyers: Buyers | None = None
 
     def columns(self) -> dict[str, NDArray[Any]]:
-        self._check_customers()
+        passed = compare_baskets(self.baskets, self.rules, self.within, self._test_by_size)
+        self._check_customers([block for block in passed if block])
         self._check_stores_and_months()
         with np.errstate(invalid="ignore"):
             adjusted_lift = self.count / self.expected
@@ -77,70 +78,91 @@ class _Trial:
             "explained_by": self.explained_by,
         }
 
-    def _standing(self) -> Bools:
-        return self.p <= ALPHA if self.retest else self.evidence > 0
+    def _standing(self, rows: Ints | slice = slice(None)) -> Bools:
+        return self.p[rows] <= ALPHA if self.retest else self.evidence[rows] > 0
 
-    def _grade(self, p: Floats, rows: Ints) -> Ints:
-        evidence = grade(p, self.count[rows], self.lengths[rows], self.baskets.distinct_items)
+    def _grade(self, p: Floats, rows: Ints | slice) -> Ints:
+        lengths = self.lengths.take(self.rules.whole[rows])
+        evidence = grade(p, self.count[rows], lengths, self.item_total)
         return evidence * (self.customers[rows] >= WEAK_COUNT) if self.buyers else evidence
 
-    def _check_customers(self) -> None:
-        if self.baskets.customers is None:
+    def _test_by_size(self, block: slice, by_size: Comparisons) -> tuple[Ints, Comparisons] | None:
+        """The first test. Returns the rows that go on to the checks, and their comparisons."""
+        self.count[block] = self.rules.itemsets.counts.take(self.rules.whole[block])
+        self.expected[block] = by_size.largest(by_size.expected)
+        # One comparison inside the margin makes a rule's p 1, so most need no tail worked out.
+        clears = clears_margin(self.count[block], self.expected[block])
+        self.p[block] = by_size.largest(by_size.basket_p(clears)) if clears.any() else 1
+        self.evidence[block] = self._grade(self.p[block], block)
+        if not (self.has_checks and (standing := self._standing(block)).any()):
+            return None
+        rows, by_size = block.start + np.flatnonzero(standing), by_size.only(standing)
+        self.usual[:, rows] = _chance_share(by_size, self.count[rows])
+        return rows, by_size
+
+    def _check_customers(self, passed: list[tuple[Ints, Comparisons]]) -> None:
+        if self.baskets.customers is None or not passed:
             return
-        standing = self._standing()
-        rows = np.flatnonzero(standing)
+        rows = np.concatenate([rows for rows, _ in passed])
         buyers = count_buyers(self.baskets, self.rules.itemsets, self.rules.whole[rows])
         self.customers[rows] = buyers.customers[self.rules.whole[rows]]
-        if len(rows) and self.baskets.customers.max() >= 0:
-            self.buyers = buyers
-            self.p[rows] = self.by_size.customer_p(self.basket_p, buyers, standing)[rows]
+
+        def check(block: tuple[Ints, Comparisons]) -> None:
+            rows, by_size = block
+            least = by_size.largest(by_size.customer_p(buyers, self._standing(rows)))
+            self.p[rows] = np.maximum(self.p[rows], least)
             self.evidence[rows] = self._grade(self.p[rows], rows)
+
+        if self.baskets.customers.max() >= 0:
+            self.buyers = buyers
+            in_threads("Testing rules", check, passed)
 
     def _check_stores_and_months(self) -> None:
         rows = np.flatnonzero(self._standing())
         if not len(rows) or not (strata := stores_and_months(self.baskets)):
             return
-        usual = _chance_share(self.by_size, self.count)
-        moved = {name: self._check_within(name, strata[name], rows, usual) for name in strata}
+        moved = {name: self._check_within(name, strata[name], rows) for name in strata}
         # Finer strata cost more, so they are kept for rules that the coarse ones partly explain:
         # a range that one store sells in one season, or that is on sale for a fortnight.
         if len(strata) == 2 and len(left := self._left(rows[moved["store"] & moved["month"]])):
-            self._check_within("store and month", crossed(*strata.values()), left, usual)
+            self._check_within("store and month", crossed(*strata.values()), left)
         if self.baskets.dates is not None:
             months = strata["month"]
             gives_no_hint = _total(months) <= _FEW_MONTHS or self._finer(months) is None
             if len(left := self._left(rows[moved["month"] | gives_no_hint])):
-                self._check_within("week", periods_of(self.baskets.dates, "week"), left, usual)
+                self._check_within("week", periods_of(self.baskets.dates, "week"), left)
 
     def _left(self, rows: Ints) -> Ints:
-        return rows[self._standing()[rows]]
+        return rows[self._standing(rows)]
 
     def _finer(self, split: Ints | None) -> Ints | None:
         """The strata of the first test, split again; None if that changes nothing."""
         strata = crossed(self.within, split)
         return strata if _total(strata) > _total(self.within) else None
 
-    def _check_within(
-        self, name: str, split: Ints | None, rows: Ints, usual: tuple[Floats, Floats]
-    ) -> Bools:
+    def _check_within(self, name: str, split: Ints | None, rows: Ints) -> Bools:
         """Give rules the figures within these strata, where those explain them.
 
         Returns which of `rows` the strata make any noticeable difference to.
         """
         if (strata := self._finer(split)) is None:
             return np.zeros(len(rows), np.bool_)
-        inside = compare_baskets(self.baskets, self.rules[rows], strata)
+
+        def judge(block: slice, inside: Comparisons) -> Bools:
+            return self._explain(name, rows[block], inside)
+
+        return np.concatenate(compare_baskets(self.baskets, self.rules[rows], strata, judge))
+
+    def _explain(self, name: str, rows: Ints, inside: Comparisons) -> Bools:
         share, compared = _chance_share(inside, self.count[rows])
-        share_before, compared_before = (column[rows] for column in usual)
+        share_before, compared_before = self.usual[:, rows]
         # Splitting baskets at random would move the share too, the more so the thinner the strata.
         variance = (1 / compared - 1 / compared_before).clip(min=0)
         needed = np.maximum(_REAL_SHARE * (1 - share_before), _NOISE_DEVIATIONS * variance**0.5)
         matters = share - share_before > needed
-        basket_p = inside.basket_p(matters)
+        p = inside.largest(inside.basket_p(matters))
         if self.buyers:
-            p = inside.customer_p(basket_p, self.buyers, matters)
-        else:
-            p = inside.largest(basket_p)
+            p = np.maximum(p, inside.largest(inside.customer_p(self.buyers, matters & (p < 1))))
         evidence, expected = self._grade(p, rows), inside.largest(inside.expected)
         is_lower = p > self.p[rows] if self.retest else evidence < self.evidence[rows]
         # Where two checks lower a verdict alike, the fuller explanation is given.

@@ -11,7 +11,7 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from arm_dash.arrays import Words
-from arm_dash.compiled import kernel
+from arm_dash.compiled import subkernel
 
 
 def _lower_popcount(_typing_context: Any, _word: Any) -> Any:
@@ -41,25 +41,37 @@ def _lower_prefetch(_typing_context: Any, array: Any, position: Any) -> Any:
 prefetch = cast(Callable[[Any, Any], None], intrinsic(_lower_prefetch))
 
 
-@kernel
-def set_bit(bitsets: Words, row: Any, basket: int) -> None:
-    bitsets[row, np.uint64(basket >> 6)] |= np.uint64(1) << np.uint64(basket & 63)
+def _lower_as_table(_typing_context: Any, flat: Any, _rows: Any, _columns: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        source, shape = context.make_array(flat)(context, builder, arguments[0]), arguments[1:]
+        strides = [builder.mul(shape[1], source.itemsize), source.itemsize]
+        table = context.make_array(signature.return_type)(context, builder)
+        layout = {"shape": shape, "strides": strides, "itemsize": source.itemsize}
+        context.populate_array(table, data=source.data, meminfo=None, **layout)
+        return table._getvalue()
+
+    return flat.copy(ndim=2)(flat, types.int64, types.int64), generate
 
 
-@kernel
-def list_bits(bitset: Words, members: NDArray[np.uint32]) -> int:
-    """Write a bitset's baskets to `members` in ascending order, and return how many there are."""
+# `flat[: rows * columns].reshape(rows, columns)`, unchecked and quick to compile. Only for kernels.
+as_table = cast(Callable[[Any, int, int], Any], intrinsic(_lower_as_table))
+
+
+@subkernel
+def list_bits(bitsets: Words, members: NDArray[np.uint32]) -> int:
+    """Write the first row's baskets to `members` in ascending order, and return how many."""
     count = 0
-    for word, bits in enumerate(bitset):
+    for word in range(bitsets.shape[1]):
+        bits = bitsets[0, word]
         while bits:
             lower = bits - np.uint64(1)
-            members[count] = 64 * word + popcount(lower & ~bits)
+            members[np.uint64(count)] = 64 * word + popcount(lower & ~bits)
             bits &= lower
             count += 1
     return count
 
 
-@kernel
+@subkernel
 def count_common(bitsets: Words, first: int, second: int) -> int:
     """How many baskets are in both of two rows."""
     count = 0

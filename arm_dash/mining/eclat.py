@@ -4,21 +4,54 @@ It lists itemsets in *preorder*, one row of (length, last rank, count) each. An 
 nearest shorter row above it plus its last rank, and the rows sort as tuples of ranks would.
 """
 
+from typing import Any, NamedTuple
+
 import numpy as np
 
 from arm_dash.arrays import Bools, Ints, Words
 from arm_dash.baskets import Baskets
-from arm_dash.compiled import kernel
-from arm_dash.mining.bits import count_common, set_bit
-from arm_dash.mining.index import Index, Unsigned, balanced_spans, build_index, look_ahead
-from arm_dash.threads import in_threads
+from arm_dash.compiled import in_place_kernel, subkernel
+from arm_dash.mining.bits import as_table, count_common
+from arm_dash.mining.index import (
+    Index,
+    Unsigned,
+    balanced_spans,
+    build_index,
+    largest_table,
+    look_ahead,
+)
+from arm_dash.threads import in_threads, one_per_thread
 
 LENGTH, RANK, COUNT = range(3)
 
 # An itemset this long has more subsets than any limit allows, so no search needs to go deeper.
 LONGEST = 32
 
+_NEXT, _END, _HOLDS_WANTED = range(3)  # the columns of `levels`
+
+_CLEARED_AT_ONCE = 16  # neighbouring counts, in the time that a scattered one takes
 _MOST_PAIR_ROWS = 4_000  # bounds a table of pair counts at 64 MB
+
+
+class _Goal(NamedTuple):
+    min_count: int
+    max_length: int
+    is_wanted: Bools  # by rank
+    stop: Bools
+
+
+class _Space(NamedTuple):
+    """Where one thread works. `counts` and `partner_of`, by rank, are all 0 between roots."""
+
+    found: Ints
+    tails: Unsigned
+    counts: Unsigned
+    partner_of: Unsigned
+    partners: Unsigned
+    stack: Unsigned
+    levels: Ints
+    words: Words
+    cells: Unsigned
 
 
 def eclat(
@@ -36,15 +69,16 @@ def eclat(
     The search stops once it has more than `limit` itemsets. Those it has are counted correctly.
     Given `required` by item code, an itemset of `max_length` is kept only if it holds such an item.
     """
-    is_wanted = (
-        np.ones(len(ranked) - first, np.bool_) if required is None else required[ranked[first:]]
-    )
+    is_wanted = (np.ones(len(baskets.items), np.bool_) if required is None else required)[ranked]
     index = build_index(baskets, ranked[first:], range(len(baskets)))
     stop = np.zeros(1, np.bool_)
+    goal = _Goal(min_count, max_length, is_wanted[first:], stop)
+    own_space = one_per_thread(lambda: _make_space(index, max_length, limit))
     sizes: list[int] = []
 
     def search(roots: tuple[int, int]) -> Ints:
-        found = _search_roots(index, *roots, min_count, max_length, is_wanted, limit + 1, stop)
+        space = own_space()
+        found = space.found[: _search_roots(index, *roots, goal, space)].copy()
         found[:, RANK] += first
         sizes.append(len(found))
         if sum(sizes) > limit:
@@ -56,62 +90,64 @@ def eclat(
     return np.concatenate([np.empty((0, 3), np.int32), *parts])
 
 
-@kernel
-def _search_roots(
-    index: Index,
-    first: int,
-    last: int,
-    min_count: int,
-    max_length: int,
-    is_wanted: Bools,
-    room: int,
-    stop: Bools,
-) -> Ints:
+def _make_space(index: Index, max_length: int, limit: int) -> _Space:
+    """Sized for the worst case; the system only provides the pages that get written."""
+    counts, partner_of, partners = np.zeros((3, index.end + 1), np.uint32)
+    return _Space(
+        found=np.empty((limit + 1, 3), np.int32),
+        tails=np.empty(len(index.rows), np.uint32),
+        counts=counts,
+        partner_of=partner_of,
+        partners=partners,
+        stack=np.empty((max_length * index.end, 3), np.uint32),
+        levels=np.zeros((max_length + 2, 3), np.int64),
+        words=np.empty(max_length * largest_table(index, 64), np.uint64),
+        cells=np.empty((min(index.end, _MOST_PAIR_ROWS) + 1) ** 2, np.uint32),
+    )
+
+
+@in_place_kernel
+def _search_roots(index: Index, first: int, last: int, goal: _Goal, space: _Space) -> int:
     """For each root: find its frequent partners, project its baskets onto them, and search."""
-    # Sized for the worst case; the system only provides the pages that get written.
-    found = np.empty((room, 3), np.int32)
-    tails = np.empty(len(index.rows), np.uint32)
-    counts = np.zeros(index.end + 1, np.uint32)
-    partner_of = np.zeros(index.end + 1, np.uint32)
+    found, tails, counts, partner_of, partners, stack, levels, words, cells = space
+    min_count, max_length, is_wanted, stop = goal
     written = 0
     for root in range(first, last):
-        if stop[0] or written == room:
+        if stop[0] or written == len(found):
             break
         found[written, LENGTH], found[written, RANK] = 1, root
         found[written, COUNT] = index.starts[root + 1] - index.starts[root]
         written += 1
         if max_length == 1:
             continue
-        tail_total, partners = _gather(index, root, min_count, tails, counts)
-        stack = np.empty((len(partners) * min(max_length - 1, len(partners)) + 1, 3), np.int32)
-        for partner, rank in enumerate(partners):
+        size, total = _gather(index, root, min_count, tails, counts, partners)
+        _sort_partners(partners, total, root, counts, min_count)
+        for partner in range(total):
+            rank = partners[partner]
             stack[partner, RANK], stack[partner, COUNT] = rank, counts[rank]
-        kept = _renumber(tails[:tail_total], partners, counts, partner_of)
-        bitsets, pairs = _project(tails[: kept * (max_length > 2)], len(partners), len(stack))
-        written += _depth_first(
-            stack,
-            bitsets,
-            pairs,
-            len(partners),
-            min_count,
-            max_length,
-            is_wanted,
-            root,
-            found[written:],
-            stop,
-        )
-    return found[:written].copy()
+        _clear_counts(counts, root, tails, size)
+        size *= (max_length > 2) & (total > 1)  # pairs are counted already
+        size = _renumber(tails, size, partners, total, partner_of)
+        size, word_total, is_sparse = _drop_short_tails(tails, size, total)
+        pairs = as_table(cells, total * is_sparse, total + 1)
+        bitsets = as_table(words, max_length * total + 1, word_total)
+        _project(tails, size, total, bitsets, pairs)
+        levels[1, _HOLDS_WANTED], levels[2, _NEXT], levels[2, _END] = is_wanted[root], 0, total
+        written = _depth_first(goal, stack, bitsets, pairs, levels, found, written)
+    return written
 
 
-@kernel
+@subkernel
 def _gather(
-    index: Index, root: int, min_count: int, tails: Unsigned, counts: Unsigned
-) -> tuple[int, Ints]:
-    """Copy what follows the root in each of its baskets, and find the ranks frequent there."""
+    index: Index, root: int, min_count: int, tails: Unsigned, counts: Unsigned, partners: Unsigned
+) -> tuple[Any, int]:
+    """Copy what follows the root in each of its baskets, and find the ranks frequent there.
+
+    Returns the tails' length and the number of those partners.
+    """
     rows, _, places, starts, end = index
     one = np.uint64(1)
     size = np.uint64(0)
-    partners = np.empty(end - root, np.int32)
     partner_total = 0
     for slot in range(starts[root], starts[root + 1]):
         look_ahead(rows, places, slot)
@@ -127,123 +163,141 @@ def _gather(
             place += one
         tails[size] = end
         size += one
-    return int(np.int64(size)), _ascending(partners[:partner_total], root, counts, min_count)
+    return np.int64(size), partner_total
 
 
-@kernel
-def _ascending(partners: Ints, root: int, counts: Unsigned, min_count: int) -> Ints:
-    """Sort the partners: by insertion if they are few, else by reading them off the counts."""
-    if len(partners) ** 2 < 2 * (len(counts) - root):
-        for place in range(1, len(partners)):
-            while place and partners[place - 1] > partners[place]:
-                partners[place - 1], partners[place] = partners[place], partners[place - 1]
+@subkernel
+def _sort_partners(
+    partners: Unsigned, total: int, root: int, counts: Unsigned, min_count: int
+) -> None:
+    """By insertion if they are few, else by reading them off the counts."""
+    if total * total < 2 * (len(counts) - root):
+        for unsorted in range(total):
+            place, rank = unsorted, partners[unsorted]
+            while place and partners[place - 1] > rank:
+                partners[place] = partners[place - 1]
                 place -= 1
-        return partners
-    place, rank = 0, root
-    while place < len(partners):
-        rank += 1
-        partners[place] = rank
-        place += counts[rank] >= min_count
-    return partners
+            partners[place] = rank
+        return
+    place = 0
+    while place < total:
+        root += 1
+        partners[place] = root
+        place += counts[root] >= min_count
 
 
-@kernel
-def _renumber(tails: Unsigned, partners: Ints, counts: Unsigned, partner_of: Unsigned) -> int:
-    """Keep only the partners in the tails, numbered from 0, and clear the counts for the next root.
+@subkernel
+def _clear_counts(counts: Unsigned, root: int, tails: Unsigned, size: int) -> None:
+    if len(counts) - root < _CLEARED_AT_ONCE * size:
+        for rank in range(root, len(counts)):
+            counts[np.uint64(rank)] = 0
+    else:
+        for place in range(size):
+            counts[tails[place]] = 0
+
+
+@subkernel
+def _renumber(
+    tails: Unsigned, size: int, partners: Unsigned, total: int, partner_of: Unsigned
+) -> Any:
+    """Keep only the partners in the tails, numbered from 0.
 
     A basket's end becomes the number after the last partner. Returns the tails' new length.
     """
-    for partner, rank in enumerate(partners):
-        partner_of[rank] = partner + 1
-    partner_of[-1] = len(partners) + 1
+    for partner in range(total):
+        partner_of[partners[partner]] = partner + 1
+    partner_of[-1] = total + 1
     kept = np.uint64(0)
-    for place in range(len(tails)):
-        partner = partner_of[tails[place]]
-        counts[tails[place]] = 0
-        tails[kept] = partner - 1
-        kept += np.uint64(partner != 0)  # no `if`: this is too irregular for branch prediction
-    for rank in partners:
-        partner_of[rank] = 0
-    return int(np.int64(kept))
+    for place in range(size):
+        number = partner_of[tails[place]]
+        tails[kept] = number - 1
+        kept += np.uint64(number != 0)  # no `if`: this is too irregular for branch prediction
+    for partner in range(total):
+        partner_of[partners[partner]] = 0
+    return np.int64(kept)
 
 
-@kernel
-def _project(tails: Unsigned, partner_total: int, row_total: int) -> tuple[Words, Unsigned]:
-    """A bitset for each partner, over the baskets that hold two or more of them.
+@subkernel
+def _drop_short_tails(tails: Unsigned, size: int, partner_total: int) -> tuple[int, int, bool]:
+    """Keep the baskets with two or more partners. Returns their length, in tails and in words.
 
-    Where baskets are sparse, counting their pairs costs less than intersecting every two
-    bitsets. Then those counts come too; otherwise that table is empty.
+    The third result says whether they are sparse, so that counting their pairs costs less than
+    intersecting every two bitsets.
     """
     kept = start = basket_total = pair_total = 0
-    for place in range(len(tails)):
+    for place in range(size):
         closes, held = tails[place] == partner_total, kept - start
         tails[np.uint64(kept)] = tails[place]
         pair_total += held
         basket_total += closes & (held > 1)
         kept = start if closes & (held < 2) else kept + 1
         start = kept if closes else start
-    word_total = (basket_total + 63) // 64
-    is_sparse = partner_total <= _MOST_PAIR_ROWS and 8 * pair_total < partner_total**2 * word_total
-    pairs = np.zeros((partner_total * is_sparse, partner_total + 1), np.uint32)
-    bitsets = np.empty((row_total, word_total), np.uint64)
-    bitsets[: partner_total + 1] = 0  # basket ends land in the spare row after the partners
+    word_total = (basket_total + 63) >> 6
+    is_sparse = 8 * pair_total < partner_total * partner_total * word_total
+    return kept, word_total, is_sparse & (partner_total <= _MOST_PAIR_ROWS)
+
+
+@subkernel
+def _project(
+    tails: Unsigned, size: int, partner_total: int, bitsets: Words, pairs: Unsigned
+) -> None:
+    """Fill a bitset for each partner, and the counts of their pairs if that table has rows."""
+    for row in range(partner_total + 1):  # basket ends land in the spare row after the partners
+        for word in range(bitsets.shape[1]):
+            bitsets[row, word] = 0
+    for row in range(len(pairs)):
+        for column in range(row, partner_total):
+            pairs[row, np.uint64(column)] = 0
     basket = start = 0
-    for place in range(kept):
-        set_bit(bitsets, tails[place], basket)
-        for earlier in range(start, place if is_sparse else 0):
-            pairs[tails[np.uint64(earlier)], tails[place]] += 1
-        basket += tails[place] == partner_total
-        start = place + 1 if tails[place] == partner_total else start
-    return bitsets, pairs
+    for place in range(size):
+        partner = tails[place]
+        bitsets[partner, np.uint64(basket >> 6)] |= np.uint64(1) << np.uint64(basket & 63)
+        for earlier in range(start, place if len(pairs) else 0):
+            pairs[tails[np.uint64(earlier)], partner] += 1
+        basket += partner == partner_total
+        start = place + 1 if partner == partner_total else start
 
 
-@kernel
+@subkernel
 def _depth_first(
-    stack: Ints,
+    goal: _Goal,
+    stack: Unsigned,
     bitsets: Words,
     pairs: Unsigned,
-    partner_total: int,
-    min_count: int,
-    max_length: int,
-    is_wanted: Bools,
-    root: int,
+    levels: Ints,
     found: Ints,
-    stop: Bools,
+    written: int,
 ) -> int:
-    """Write every frequent extension of the root, and return how many there are.
+    """Write every frequent extension of the root from row `written` on, and return the next row.
 
     The itemsets of length k that share the current prefix, and are still to be written, are the
-    rows `current[k]` up to `last[k]` of `stack` and of `bitsets`.
+    rows `levels[k, _NEXT]` up to `levels[k, _END]` of `stack` and of `bitsets`. The third column
+    says whether the latest one holds a wanted item, without which it cannot reach `max_length`.
     """
-    current, last = np.zeros(max_length + 1, np.int64), np.zeros(max_length + 1, np.int64)
-    holds_wanted = np.zeros(max_length + 1, np.bool_)
-    length, written, holds_wanted[1] = 2, 0, is_wanted[root]
-    last[length] = partner_total
+    min_count, max_length, is_wanted, stop = goal
+    length = 2
     while length > 1 and written < len(found) and not stop[0]:
-        row = current[length]
-        if row == last[length]:
+        row, end = levels[length, _NEXT], levels[length, _END]
+        if row == end:
             length -= 1
             continue
-        current[length] += 1
-        holds_wanted[length] = holds_wanted[length - 1] | is_wanted[stack[row, RANK]]
-        if length == max_length and not holds_wanted[length]:
-            continue
+        holds_wanted = levels[length - 1, _HOLDS_WANTED] | is_wanted[stack[row, RANK]]
+        levels[length, _NEXT], levels[length, _HOLDS_WANTED] = row + 1, holds_wanted
         found[written, LENGTH], found[written, RANK] = length, stack[row, RANK]
         found[written, COUNT] = stack[row, COUNT]
-        written += 1
+        written += holds_wanted | (length < max_length)
         if length == max_length:
             continue
-        top, is_counted = last[length], length == 2 and len(pairs) > 0
-        is_last_chance = length + 1 == max_length and not holds_wanted[length]
-        for sibling in range(row + 1, last[length]):
-            if is_last_chance and not is_wanted[stack[sibling, RANK]]:
+        top, is_counted, goes_on = end, (length == 2) & (len(pairs) > 0), length + 1 < max_length
+        for sibling in range(row + 1, end):
+            if not (goes_on | holds_wanted or is_wanted[stack[sibling, RANK]]):
                 continue
             count = pairs[row, sibling] if is_counted else count_common(bitsets, row, sibling)
             if count >= min_count:
                 stack[top, RANK], stack[top, COUNT] = stack[sibling, RANK], count
-                for word in range(bitsets.shape[1] if length + 1 < max_length else 0):
+                for word in range(bitsets.shape[1] * goes_on):
                     bitsets[top, word] = bitsets[row, word] & bitsets[sibling, word]
                 top += 1
         length += 1
-        current[length], last[length] = last[length - 1], top
+        levels[length, _NEXT], levels[length, _END] = end, top
     return written

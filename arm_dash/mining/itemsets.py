@@ -1,12 +1,12 @@
 """Counted itemsets, each linked to the itemsets one item shorter."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from arm_dash.arrays import Bools, Ints
-from arm_dash.compiled import kernel
+from arm_dash.compiled import in_place_kernel, subkernel
 from arm_dash.mining.eclat import COUNT, LENGTH, LONGEST, RANK
 from arm_dash.threads import in_background
 
@@ -66,74 +66,68 @@ def preorder_of(counts: Mapping[tuple[int, ...], int]) -> Ints:
 
 def link_itemsets(preorder: Ints, ranked: Ints, basket_total: int) -> Itemsets:
     """Build `Itemsets` from an engine's rows. `ranked` gives the item code of each rank."""
-    total, size = len(preorder) + 1, int(preorder[:, LENGTH].sum())
-    itemsets = Itemsets(
-        starts=np.zeros(total + 1, np.int32),
-        items=np.empty(size, np.int32),
-        without=np.empty(size, np.int32),
-        counts=np.full(total, basket_total, np.int64),
-    )
+    by_length = np.bincount(preorder[:, LENGTH], minlength=LONGEST + 1)
+    by_length[0] = 1
+    lengths = np.arange(len(by_length), dtype=np.int32).repeat(by_length)
+    starts = np.zeros(len(lengths) + 1, np.int32)
+    np.cumsum(lengths, out=starts[1:])
+    items, without = np.empty((2, starts[-1]), np.int32)
+    counts = np.full(len(lengths), basket_total, np.int64)
+    ranks, first_child = np.zeros(len(lengths), np.int32), np.empty(len(lengths) + 1, np.int32)
+    first_child[0], first_child[-1] = 1, len(lengths)
 
     def link() -> None:
-        _link_subsets(itemsets, *_arrange_by_length(preorder, itemsets), ranked)
+        next_free = np.append(0, np.cumsum(by_length))
+        _arrange_by_length(preorder, next_free, ranks, first_child, counts)
+        _link_subsets(ranks, first_child, ranked, starts, items, without)
 
     in_background("Linking itemsets", link)
-    return itemsets
+    return Itemsets(starts, items, without, counts)
 
 
-@kernel
-def _arrange_by_length(preorder: Ints, itemsets: Itemsets) -> tuple[Ints, Ints]:
-    """Fill in starts and counts; return each itemset's last rank and its first child.
+@in_place_kernel
+def _arrange_by_length(
+    preorder: Ints, next_free: Ints, ranks: Ints, first_child: Ints, counts: Ints
+) -> None:
+    """Fill in each itemset's last rank, its first child and its count, by a counting sort.
 
     A child extends its parent by a later rank. Those of i run up to `first_child[i + 1]`.
     """
-    total = len(itemsets.counts)
-    next_free = np.zeros(LONGEST + 2, np.int64)
-    next_free[1] = 1
-    for row in range(len(preorder)):
-        next_free[preorder[row, LENGTH] + 1] += 1
-    for length in range(2, len(next_free)):
-        next_free[length] += next_free[length - 1]
-    ranks, first_child = np.zeros(total, np.int32), np.empty(total + 1, np.int32)
-    first_child[0], first_child[total] = 1, total
     for row in range(len(preorder)):
         length = preorder[row, LENGTH]
         itemset = next_free[length]
         next_free[length] += 1
         ranks[itemset], first_child[itemset] = preorder[row, RANK], next_free[length + 1]
-        itemsets.counts[itemset], itemsets.starts[itemset + 1] = preorder[row, COUNT], length
-    for itemset in range(total):
-        itemsets.starts[itemset + 1] += itemsets.starts[itemset]
-    return ranks, first_child
+        counts[itemset] = preorder[row, COUNT]
 
 
-@kernel
-def _link_subsets(itemsets: Itemsets, ranks: Ints, first_child: Ints, ranked: Ints) -> None:
+@in_place_kernel
+def _link_subsets(
+    ranks: Ints, first_child: Ints, ranked: Ints, starts: Ints, items: Ints, without: Ints
+) -> None:
     """A child without its newest item is its parent. Without any other item, it is the child
     with the same last rank of what the parent is without that item.
     """
-    starts, items, without, _ = itemsets
     for parent in range(len(ranks)):
         children = range(first_child[parent], first_child[parent + 1])
-        if not len(children):
+        if first_child[parent] == first_child[parent + 1]:
             continue
-        length = starts[parent + 1] - starts[parent]
         for child in children:
             code, place = ranked[ranks[child]], starts[child]
             for entry in range(starts[parent], starts[parent + 1]):
                 place += items[entry] < code
             items[place], without[place] = code, parent
-        for position in range(length):
-            entry = starts[parent] + position
-            cousin, limit = first_child[without[entry]], first_child[without[entry] + 1]
+        for entry in range(starts[parent], starts[parent + 1]):
+            position = entry - starts[parent]
+            cousin, limit = np.int64(first_child[without[entry]]), first_child[without[entry] + 1]
             for child in children:
                 cousin = _seek(ranks, cousin, limit, ranks[child])
                 place = starts[child] + position + (items[entry] > ranked[ranks[child]])
                 items[place], without[place] = items[entry], cousin
 
 
-@kernel
-def _seek(ranks: Ints, start: int, limit: int, rank: int) -> int:
+@subkernel
+def _seek(ranks: Ints, start: Any, limit: int, rank: int) -> Any:
     """Where `rank` is in ascending `ranks[start:limit]`: galloping, as it is usually close."""
     step = 1
     while ranks[start] != rank:
@@ -141,5 +135,5 @@ def _seek(ranks: Ints, start: int, limit: int, rank: int) -> int:
             start += step
             step *= 2
         else:
-            step = max(1, step // 4)
+            step = step // 4 if step >= 4 else 1
     return start

@@ -9,7 +9,7 @@ import numpy as np
 
 from arm_dash.arrays import Bools, Ints
 from arm_dash.baskets import Baskets
-from arm_dash.compiled import kernel
+from arm_dash.compiled import in_place_kernel, subkernel
 from arm_dash.mining.eclat import LONGEST
 from arm_dash.mining.itemsets import Itemsets, link_itemsets, preorder_of
 from arm_dash.mining.tally import recounted
@@ -90,8 +90,9 @@ def generate_rules(
     def split(span: tuple[int, int]) -> Ints:
         room = min(splits[lengths[span[1] - 1]] * (span[1] - span[0]), limit + 1 - sum(sizes))
         found = np.empty((3, max(room, 0)), np.int32)
+        left, moved = np.empty((2, LONGEST + 1), np.int64)
         size = _split_itemsets(
-            itemsets, single_of, allowed, *span, most, min_confidence, min_lift, found
+            itemsets, single_of, allowed, *span, most, min_confidence, min_lift, left, moved, found
         )
         sizes.append(size)
         return found[:, :size]
@@ -101,7 +102,7 @@ def generate_rules(
     return None if sum(sizes) > limit else Rules(itemsets, *np.concatenate(parts, axis=1))
 
 
-@kernel
+@in_place_kernel
 def _split_itemsets(
     itemsets: Itemsets,
     single_of: Ints,
@@ -111,6 +112,8 @@ def _split_itemsets(
     max_consequent: int,
     min_confidence: float,
     min_lift: float,
+    left: Ints,
+    moved: Ints,
     found: Ints,
 ) -> int:
     """Move items to the consequent one by one, last position first, as ap-genrules does.
@@ -119,11 +122,11 @@ def _split_itemsets(
     antecedent is `left[d]`, and the position that moved last is `moved[d]`.
     """
     starts, items, without, counts = itemsets
-    left, moved = np.empty(LONGEST + 1, np.int64), np.empty(LONGEST + 1, np.int64)
     written = 0
     for whole in range(first, last):
         length = starts[whole + 1] - starts[whole]
-        left[0], moved[1], depth = whole, length, int(length > 1 and allowed[0, whole])
+        left[0], moved[1] = whole, length
+        depth = 1 if length > 1 and allowed[0, whole] else 0
         while depth:
             moved[depth] -= 1
             if moved[depth] < 0:
@@ -143,13 +146,13 @@ def _split_itemsets(
                 found[0, written], found[1, written] = whole, antecedent
                 found[2, written] = consequent
                 written += 1
-            if depth < min(max_consequent, length - 1):
+            if depth < max_consequent and depth < length - 1:
                 depth += 1
                 moved[depth] = moved[depth - 1]
     return written
 
 
-@kernel
+@subkernel
 def _keep_positions(starts: Ints, without: Ints, itemset: int, moved: Ints, depth: int) -> int:
     """The subset of an itemset at the descending positions `moved[1 : depth + 1]`."""
     kept = 1

@@ -1,66 +1,115 @@
-"""Counting passes for itemsets that are already known: by stretch, by value and by customer."""
+"""Counting passes for itemsets that are already known: by band, by value and by customer."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from arm_dash.arrays import Bools, Floats, Ints, Words
 from arm_dash.baskets import Baskets
-from arm_dash.compiled import kernel
-from arm_dash.mining.bits import list_bits, popcount
+from arm_dash.compiled import in_place_kernel, subkernel
+from arm_dash.mining.bits import as_table, list_bits, popcount
+from arm_dash.mining.eclat import LONGEST
 from arm_dash.mining.index import (
     Index,
     Unsigned,
     balanced_spans,
     build_index,
+    largest_table,
     look_ahead,
     ranks_by_code,
     rarest_first,
     values_by_row,
 )
 from arm_dash.mining.itemsets import Itemsets, distinct_itemsets
-from arm_dash.threads import in_threads, spans
+from arm_dash.threads import in_threads, one_per_thread, spans
 
 # Counts and sums add up over runs of baskets, so a huge file never needs a huge index.
 _BASKETS_AT_A_TIME = 500_000
 
 
 class _Groups(NamedTuple):
-    """The wanted itemsets by rarest item: rank r has `positions[starts[r]:starts[r + 1]]`."""
+    """The wanted itemsets by rarest item: rank r has `members[starts[r]:starts[r + 1]]`."""
 
-    itemsets: Itemsets
-    wanted: Ints
-    rank_of: Unsigned
     starts: Ints
-    positions: Ints  # into `wanted`
+    members: Ints  # [member] = its position in `wanted`, and where it starts and ends in `items`
+    items: Ints
+    rank_of: Unsigned
+
+
+_POSITION, _START, _END = range(3)
+
+
+class _Job(NamedTuple):
+    """One kind of count: its input, beside `Index.rows`, and the totals that it adds to.
+
+    The other fields stay empty. A single kernel takes every kind, as most of their work, and of
+    their time to compile, is the same.
+    """
+
+    labels: Ints = np.empty(0, np.int32)  # a basket's stretch or its owner
+    reach: int = 0
+    column_of: Unsigned = np.empty((0, 0), np.uint32)  # [items taken off, stretch]
+    histograms: Ints = np.empty((0, 0), np.int32)
+    repeats: Ints = np.empty((0, 2), np.int64)
+    values: Floats = np.empty(0)
+    sums: Floats = np.empty(0)
+
+
+class _Space(NamedTuple):
+    """Where one thread works. A root's itemsets use the items `ranks[1:row_total]`."""
+
+    ranks: Unsigned
+    row_of: Unsigned  # by rank: its place in `ranks`, or 0
+    word_of: Words  # by rank
+    words: Words
+    cells: Floats
+    marks: Unsigned  # the label of each of the root's baskets or, for histograms, of each run
+    run_ends: Unsigned
+    run_counts: Unsigned
+    holders: Unsigned
 
 
 def recounted(baskets: Baskets, itemsets: Itemsets, chosen: Ints) -> Itemsets:
     """The itemsets, with the chosen ones counted in other baskets that use the same item codes."""
     wanted, _ = distinct_itemsets(itemsets, np.append(chosen, 0))
-    everything, end = np.arange(len(baskets)), np.array([len(baskets)])
+    everything, one_band = np.arange(len(baskets)), np.array([[len(baskets)]])
     counts = np.zeros_like(itemsets.counts)
-    counts[wanted] = count_before(baskets, itemsets, wanted, everything, end)[:, 0]
+    counts[wanted] = count_by_band(baskets, itemsets, wanted, everything, one_band)[:, 0, 0]
     return itemsets._replace(counts=counts)
 
 
-def count_before(
-    baskets: Baskets, itemsets: Itemsets, wanted: Ints, order: Ints, cuts: Ints
+def count_by_band(
+    baskets: Baskets,
+    itemsets: Itemsets,
+    wanted: Ints,
+    order: Ints,
+    ends: Ints,
+    reach: int = LONGEST,
 ) -> Ints:
-    """Element [i, j] counts the baskets in `order[:cuts[j]]` that hold itemset `wanted[i]`.
+    """Histograms of the wanted itemsets, where band k with r items taken off ends at `ends[r, k]`.
 
-    With baskets ordered by size, this is each itemset's cumulative histogram of basket sizes.
+    Element [i, r, k] counts the baskets in that part of `order` that hold `wanted[i]`. It is
+    filled only where r is the itemset's length or up to `reach` less, and r wraps round the axis.
     """
     ranked, groups = _group(baskets, itemsets, wanted)
-    before = np.zeros((len(wanted), len(cuts)), np.int32)
-    before[itemsets.starts[wanted + 1] == 0] = cuts  # every basket holds the empty itemset
+    depth, band_total = min(reach + 1, len(ends)), ends.shape[1]
+    histograms = np.zeros((len(wanted), depth * band_total), np.int32)
+    is_empty = itemsets.starts[wanted + 1] == 0  # and so in every basket
+    histograms[is_empty, :band_total] = np.diff(ends[0], prepend=0)
+    cuts = np.unique(ends)  # a stretch between two of these lies in one band for every r
+    column_of = np.array(
+        [removed % depth * band_total + row.searchsorted(cuts) for removed, row in enumerate(ends)],
+        np.uint32,
+    )
     for start, stop in spans(len(order), _BASKETS_AT_A_TIME):
         index = build_index(baskets, ranked, order[start:stop])
-        cut_places = index.row_starts[cuts.clip(start, stop) - start]
-        _for_roots("Counting by basket size", _count_roots, index, groups, cut_places, before)
-    return before
+        lengths = np.diff(index.row_starts[cuts.clip(start, stop) - start], prepend=0)
+        stretches = np.arange(len(cuts), dtype=np.int32).repeat(lengths)
+        job = _Job(stretches, reach, column_of, histograms)
+        _tally("Counting by basket size", index, groups, job)
+    return histograms.reshape(len(wanted), depth, band_total)
 
 
 def sum_values(
@@ -73,7 +122,7 @@ def sum_values(
         index = build_index(baskets, ranked, range(start, stop))
         for values, totals in zip(columns, sums, strict=True):
             arranged = values_by_row(baskets, ranked, index, start, values)
-            _for_roots("Adding up amounts", _sum_roots, index, groups, arranged, totals)
+            _tally("Adding up amounts", index, groups, _Job(values=arranged, sums=totals))
     return sums
 
 
@@ -91,196 +140,176 @@ def count_repeats(baskets: Baskets, itemsets: Itemsets, wanted: Ints, owners: In
     for start, stop in pairwise([*firsts, len(order)]):
         index = build_index(baskets, ranked, order[start:stop])
         owner_at = np.repeat(owners[start:stop], np.diff(index.row_starts))
-        _for_roots("Counting customers", _repeat_roots, index, groups, owner_at, repeats)
+        _tally("Counting customers", index, groups, _Job(owner_at, repeats=repeats))
     return repeats
 
 
-def _for_roots(stage: str, work: Callable[..., None], index: Index, *arguments: object) -> None:
-    tasks = balanced_spans(index, index.end)
-    in_threads(stage, lambda roots: work(index, *roots, *arguments), tasks)
-
-
 def _group(baskets: Baskets, itemsets: Itemsets, wanted: Ints) -> tuple[Ints, _Groups]:
-    wanted = wanted.astype(np.int64, copy=False)
-    ranked = rarest_first(baskets, _items_used(itemsets, wanted, len(baskets.items)))
-    rank_of = ranks_by_code(baskets, ranked)
-    starts, positions = _sort_by_root(itemsets, wanted, rank_of, len(ranked))
-    return ranked, _Groups(itemsets, wanted, rank_of, starts, positions)
+    """The items that the wanted itemsets use, rarest first, and the itemsets by their rarest."""
+    everything = rarest_first(baskets, np.ones(len(baskets.items), np.bool_))
+    starts, ends = itemsets.starts.take(wanted), itemsets.starts[1:].take(wanted)
+    is_used, roots = np.zeros(len(everything), np.bool_), np.empty(len(wanted), np.int64)
+    _find_roots(starts, ends, itemsets.items, ranks_by_code(baskets, everything), is_used, roots)
+    positions = np.sort(roots << 32 | np.arange(len(wanted))) & 0xFFFFFFFF
+    members = np.column_stack([positions, starts.take(positions), ends.take(positions)])
+    firsts = np.searchsorted(roots.take(positions), np.flatnonzero(np.append(is_used, True)))
+    ranked = everything[is_used]
+    return ranked, _Groups(firsts, members, itemsets.items, ranks_by_code(baskets, ranked))
 
 
-@kernel
-def _items_used(itemsets: Itemsets, wanted: Ints, item_total: int) -> Bools:
-    used = np.zeros(item_total, np.bool_)
-    for itemset in wanted:
-        for entry in range(itemsets.starts[itemset], itemsets.starts[itemset + 1]):
-            used[itemsets.items[entry]] = True
-    return used
+def _tally(stage: str, index: Index, groups: _Groups, job: _Job) -> None:
+    def make_space() -> _Space:
+        ranks, row_of = np.zeros((2, index.end + 1), np.uint32)
+        by_basket = np.empty((4, np.diff(index.starts).max() + 1), np.uint32)
+        words = np.empty(largest_table(index, 64), np.uint64)
+        cells = np.empty(largest_table(index) if len(job.values) else 0)
+        return _Space(ranks, row_of, np.zeros(index.end, np.uint64), words, cells, *by_basket)
+
+    space, tasks = one_per_thread(make_space), balanced_spans(index, index.end)
+    in_threads(stage, lambda roots: _tally_roots(index, *roots, groups, job, space()), tasks)
 
 
-@kernel
-def _sort_by_root(
-    itemsets: Itemsets, wanted: Ints, rank_of: Unsigned, end: int
-) -> tuple[Ints, Ints]:
-    """A counting sort by rarest item. The empty itemset goes after the last rank."""
-    roots, starts = np.empty(len(wanted), np.int64), np.zeros(end + 3, np.int64)
-    for position, itemset in enumerate(wanted):
-        root = end
-        for entry in range(itemsets.starts[itemset], itemsets.starts[itemset + 1]):
-            root = min(root, rank_of[itemsets.items[entry]])
-        roots[position] = root
-        starts[root + 2] += 1
-    for rank in range(end + 2):
-        starts[rank + 1] += starts[rank]
-    positions = np.empty(len(wanted), np.int64)
-    for position in range(len(wanted)):
-        positions[starts[roots[position] + 1]] = position
-        starts[roots[position] + 1] += 1
-    return starts, positions
+@in_place_kernel
+def _find_roots(
+    starts: Ints, ends: Ints, items: Ints, rank_of: Unsigned, is_used: Bools, roots: Ints
+) -> None:
+    """Each itemset's lowest rank. That of the empty itemset comes after the last."""
+    for itemset in range(len(roots)):
+        root = len(rank_of)
+        for entry in range(starts[itemset], ends[itemset]):
+            rank = rank_of[items[entry]]
+            is_used[rank] = True
+            root = rank if rank < root else root
+        roots[itemset] = root
 
 
-@kernel
-def _project(
-    index: Index, root: int, groups: _Groups, row_of: Unsigned, word_of: Words, values: Floats
-) -> tuple[Words, Floats]:
-    """Over the root's baskets: a bitset, and a column of values if given, per item of its group.
+@in_place_kernel
+def _tally_roots(
+    index: Index, first: int, last: int, groups: _Groups, job: _Job, space: _Space
+) -> None:
+    """For each root, project its baskets to bitsets, and intersect those of each of its itemsets.
 
-    Sets `row_of` for those items' ranks; the values of all others land in the spare column 0.
-    `word_of` collects 64 baskets at a time for every rank, which is quicker than choosing.
+    An item has a row of `bitsets` and, if there are values, a column of `projected`. Row 0 takes
+    each intersection, and column 0 the values of items that are not wanted.
     """
-    rows, _, places, starts, end = index
-    ranks = _number_rows(root, groups, row_of)
-    basket_total = starts[root + 1] - starts[root]
-    bitsets = np.empty((len(ranks) + 1, basket_total // 64 + 1), np.uint64)
-    projected = np.empty((basket_total if len(values) else 0, len(ranks) + 1))
+    group_starts, members, items, rank_of = groups
+    ranks, row_of, _, words, cells, marks, run_ends, _, holders = space
+    for root in range(first, last):
+        row_total = _number_rows(root, groups, ranks, row_of)
+        if row_total == 1:
+            continue
+        first_slot, basket_total = index.starts[root], index.starts[root + 1] - index.starts[root]
+        bitsets = as_table(words, row_total, (basket_total >> 6) + 1)
+        projected = as_table(cells, basket_total, row_total)
+        _project(index, first_slot, job.values, space, bitsets, projected)
+        runs = 0
+        for basket in range(basket_total if len(job.labels) else 0):
+            label = job.labels[index.places[first_slot + basket]]
+            runs += basket == 0 or len(job.repeats) > 0 or label != marks[runs - 1]
+            marks[runs - 1], run_ends[runs - 1] = label, basket + 1
+        for member in range(group_starts[root], group_starts[root + 1]):
+            start, end = members[member, _START], members[member, _END]
+            for word in range(bitsets.shape[1]):
+                bitsets[0, word] = ~np.uint64(0)
+            for entry in range(start, end):
+                row = row_of[rank_of[items[entry]]]
+                for word in range(bitsets.shape[1]):
+                    bitsets[0, word] &= bitsets[row, word]
+            if len(job.histograms):
+                _count_runs(bitsets, runs, end - start, members[member, _POSITION], job, space)
+                continue
+            count = list_bits(bitsets, holders)
+            if len(job.repeats):
+                _count_returns(holders, count, marks, job.repeats, members[member, _POSITION])
+                continue
+            for entry in range(start, end):
+                column = row_of[rank_of[items[entry]]]
+                job.sums[entry] += _sum_column(projected, column, holders, count)
+        for used in range(row_total):
+            row_of[ranks[used]] = 0
+
+
+@subkernel
+def _number_rows(root: int, groups: _Groups, ranks: Unsigned, row_of: Unsigned) -> int:
+    """List the ranks that the root's itemsets use, with the highest of them in place 0 as well."""
+    starts, members, items, rank_of = groups
+    row_total, ranks[0] = 1, root
+    for member in range(starts[root], starts[root + 1]):
+        for entry in range(members[member, _START], members[member, _END]):
+            rank = rank_of[items[entry]]
+            if not row_of[rank]:
+                ranks[row_total], row_of[rank] = rank, row_total
+                ranks[0] = rank if rank > ranks[0] else ranks[0]
+                row_total += 1
+    return row_total
+
+
+@subkernel
+def _project(
+    index: Index, first_slot: int, values: Floats, space: _Space, bitsets: Words, projected: Floats
+) -> None:
+    """`word_of` collects 64 baskets at a time for every rank, which is quicker than choosing."""
+    rows, places, ranks, word_of = index.rows, index.places, space.ranks, space.word_of
+    highest = ranks[0]
     for word in range(bitsets.shape[1]):
-        for row in range(len(ranks)):
+        for row in range(1, len(bitsets)):
             word_of[ranks[row]] = 0
-        for basket in range(64 * word, min(64 * word + 64, basket_total)):
-            look_ahead(rows, places, starts[root] + basket)
-            place, bit = np.uint64(places[starts[root] + basket]), np.uint64(1 << basket % 64)
-            while rows[place] != end:
+        basket, bit = 64 * word, np.uint64(1)
+        while bit and basket < len(projected):
+            look_ahead(rows, places, first_slot + basket)
+            place = np.uint64(places[first_slot + basket])
+            while rows[place] <= highest:
                 rank = rows[place]
                 word_of[rank] |= bit
                 if len(values):
-                    projected[np.uint64(basket), row_of[rank]] = values[place]
+                    projected[np.uint64(basket), space.row_of[rank]] = values[place]
                 place += np.uint64(1)
-        for row in range(len(ranks)):
-            bitsets[row + 1, word] = word_of[ranks[row]]
-    return bitsets, projected
+            basket, bit = basket + 1, bit << np.uint64(1)
+        for row in range(1, len(bitsets)):
+            bitsets[row, word] = word_of[ranks[row]]
 
 
-@kernel
-def _number_rows(root: int, groups: _Groups, row_of: Unsigned) -> Ints:
-    """The ranks that the root's itemsets use. `row_of` numbers them from 1."""
-    starts, items, _, _ = groups.itemsets
-    row_of[root:] = 0
-    ranks, total = np.empty(len(row_of) - root, np.int32), 0
-    for position in groups.positions[groups.starts[root] : groups.starts[root + 1]]:
-        for entry in range(starts[groups.wanted[position]], starts[groups.wanted[position] + 1]):
-            rank = groups.rank_of[items[entry]]
-            if not row_of[rank]:
-                ranks[total], row_of[rank] = rank, total + 1
-                total += 1
-    return ranks[:total]
-
-
-@kernel
-def _intersect(
-    bitsets: Words,
-    row_of: Unsigned,
-    rank_of: Unsigned,
-    items: Ints,
-    first: int,
-    last: int,
-    held: Words,
+@subkernel
+def _count_runs(
+    bitsets: Words, runs: int, length: int, position: int, job: _Job, space: _Space
 ) -> None:
-    """Set `held` to the baskets that hold all of `items[first:last]`."""
-    for word in range(len(held)):
-        held[word] = ~np.uint64(0)
-    for entry in range(first, last):
-        row = row_of[rank_of[items[entry]]]
-        for word in range(len(held)):
-            held[word] &= bitsets[row, word]
+    """Count the first row's baskets in each run of one stretch, and add that to its bands."""
+    _, _, _, _, _, marks, run_ends, run_counts, earlier = space
+    count = so_far = 0
+    for word in range(bitsets.shape[1]):
+        earlier[word] = count
+        count += popcount(bitsets[0, word])
+    one = np.uint64(1)
+    for run in range(runs):
+        last, bit = np.uint64(run_ends[run] >> 6), np.uint64(run_ends[run] & 63)
+        count = earlier[last] + popcount(bitsets[0, last] & (one << bit) - one)
+        run_counts[run], so_far = count - so_far, count
+    for removed in range(len(job.column_of)):
+        for run in range(runs if 0 <= length - removed <= job.reach else 0):
+            job.histograms[np.uint64(position), job.column_of[removed, marks[run]]] += run_counts[
+                run
+            ]
 
 
-@kernel
-def _count_roots(
-    index: Index, first: int, last: int, groups: _Groups, cut_places: Unsigned, before: Ints
-) -> None:
-    (starts, items, _, _), wanted, rank_of, _, _ = groups
-    row_of, word_of = np.zeros(index.end, np.uint32), np.zeros(index.end, np.uint64)
-    cut_word, cut_mask = np.empty(len(cut_places), np.uint64), np.empty(len(cut_places), np.uint64)
-    for root in range(first, last):
-        if groups.starts[root] == groups.starts[root + 1]:
-            continue
-        bitsets, _ = _project(index, root, groups, row_of, word_of, np.empty(0))
-        slot = index.starts[root]
-        for cut, place in enumerate(cut_places):
-            while slot < index.starts[root + 1] and index.places[slot] < place:
-                slot += 1
-            cut_word[cut], bit = divmod(slot - index.starts[root], 64)
-            cut_mask[cut] = (np.uint64(1) << np.uint64(bit)) - np.uint64(1)
-        held, earlier = np.empty(bitsets.shape[1], np.uint64), np.zeros(bitsets.shape[1], np.int64)
-        for position in groups.positions[groups.starts[root] : groups.starts[root + 1]]:
-            itemset = wanted[position]
-            _intersect(bitsets, row_of, rank_of, items, starts[itemset], starts[itemset + 1], held)
-            count = 0
-            for word in range(len(held)):
-                earlier[word] = count
-                count += popcount(held[word])
-            for cut in range(len(cut_word)):
-                last_word = held[cut_word[cut]] & cut_mask[cut]
-                before[position, cut] += earlier[cut_word[cut]] + popcount(last_word)
-
-
-@kernel
-def _repeat_roots(
-    index: Index, first: int, last: int, groups: _Groups, owner_at: Ints, repeats: Ints
+@subkernel
+def _count_returns(
+    holders: Unsigned, count: int, owners: Unsigned, repeats: Ints, position: int
 ) -> None:
     """Baskets are in order of owner, so an owner's baskets are one run of an itemset's."""
-    (starts, items, _, _), wanted, rank_of, _, _ = groups
-    row_of, word_of = np.zeros(index.end, np.uint32), np.zeros(index.end, np.uint64)
-    for root in range(first, last):
-        if groups.starts[root] == groups.starts[root + 1]:
-            continue
-        bitsets, _ = _project(index, root, groups, row_of, word_of, np.empty(0))
-        held = np.empty(bitsets.shape[1], np.uint64)
-        members, owners = np.empty(64 * len(held), np.uint32), np.empty(64 * len(held), np.int32)
-        for slot in range(index.starts[root], index.starts[root + 1]):
-            owners[slot - index.starts[root]] = owner_at[index.places[slot]]
-        for position in groups.positions[groups.starts[root] : groups.starts[root + 1]]:
-            itemset = wanted[position]
-            _intersect(bitsets, row_of, rank_of, items, starts[itemset], starts[itemset + 1], held)
-            run = returns = pairs = 0
-            for member in range(1, list_bits(held, members)):
-                is_same = owners[members[member]] == owners[members[member - 1]]
-                run = (run + 1) * is_same
-                returns += is_same
-                pairs += run
-            repeats[position, 0] += returns
-            repeats[position, 1] += pairs
+    run = returns = pairs = 0
+    for holder in range(1, count):
+        is_same = owners[holders[holder]] == owners[holders[holder - 1]]
+        run = (run + 1) * is_same
+        returns += is_same
+        pairs += run
+    repeats[position, 0] += returns
+    repeats[position, 1] += pairs
 
 
-@kernel
-def _sum_roots(
-    index: Index, first: int, last: int, groups: _Groups, values: Floats, sums: Floats
-) -> None:
-    (starts, items, _, _), wanted, rank_of, _, _ = groups
-    row_of, word_of = np.zeros(index.end, np.uint32), np.zeros(index.end, np.uint64)
-    for root in range(first, last):
-        if groups.starts[root] == groups.starts[root + 1]:
-            continue
-        bitsets, projected = _project(index, root, groups, row_of, word_of, values)
-        held = np.empty(bitsets.shape[1], np.uint64)
-        members = np.empty(64 * len(held), np.uint32)
-        for position in groups.positions[groups.starts[root] : groups.starts[root + 1]]:
-            itemset = wanted[position]
-            _intersect(bitsets, row_of, rank_of, items, starts[itemset], starts[itemset + 1], held)
-            count = list_bits(held, members)
-            for entry in range(starts[itemset], starts[itemset + 1]):
-                row = row_of[rank_of[items[entry]]]
-                even, odd = 0.0, projected[members[count - 1], row] if count % 2 else 0.0
-                for pair in range(count // 2):  # two sums, so that neither waits for the other
-                    even += projected[members[2 * pair], row]
-                    odd += projected[members[2 * pair + 1], row]
-                sums[entry] += even + odd
+@subkernel
+def _sum_column(projected: Floats, column: Any, holders: Unsigned, count: int) -> float:
+    even, odd = 0.0, projected[holders[count - 1], column] if count & 1 else 0.0
+    for pair in range(count >> 1):  # two sums, so that neither waits for the other
+        even += projected[holders[2 * pair], column]
+        odd += projected[holders[2 * pair + 1], column]
+    return even + odd

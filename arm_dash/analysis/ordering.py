@@ -10,16 +10,34 @@ from arm_dash.arrays import Floats, Ints
 from arm_dash.mining.itemsets import Itemsets, distinct_itemsets
 
 
-def ascending(key: NDArray[Any]) -> Ints:
-    """The stable order of floats (NaN last) or of integers that fit in 32 bits.
+def ascending(key: NDArray[Any], then: Ints | None = None) -> Ints:
+    """The stable order of floats (NaN last), or of integers of up to 35 bits, with ties by `then`.
 
     Several times faster than a stable argsort: key and position are packed into one integer, and
     NumPy sorts plain integers with vector instructions.
+
+    >>> ascending(np.array([0.5, np.nan, -2.0, 0.5, -np.inf])).tolist()
+    [4, 2, 0, 3, 1]
     """
-    small = dense_ranks(key) if key.dtype.kind == "f" else key.astype(np.int64)
-    packed = small << 32 | np.arange(len(key))
+    if key.dtype.kind == "f":
+        return ascending(*halves(key))
+    if then is not None:
+        order = ascending(then)
+        return order.take(ascending(key.take(order)))
+    bits = len(key).bit_length()
+    packed: Ints = np.left_shift(key, bits, dtype=np.int64)
+    packed |= np.arange(len(key))
     packed.sort()
-    return packed & 0xFFFFFFFF
+    packed &= (1 << bits) - 1
+    return packed
+
+
+def halves(values: Floats) -> tuple[Ints, Ints]:
+    """Two integers of 32 bits for each float, which sort as it does, with NaN last."""
+    # Read as integers, the bits of positive floats rise as they do, with NaN above infinity.
+    bits = np.abs(values, dtype=np.float64).view(np.int64)
+    bits *= 1 - 2 * (values < 0).view(np.int8)
+    return bits >> 32, bits & 0xFFFFFFFF
 
 
 def alphabetical_ranks(names: Sequence[str], itemsets: Itemsets, chosen: Ints) -> Ints:
@@ -32,13 +50,3 @@ def alphabetical_ranks(names: Sequence[str], itemsets: Itemsets, chosen: Ints) -
         for place in reversed(range(lengths.max(initial=1)))
     ]
     return np.argsort(np.lexsort(keys))[positions]
-
-
-def dense_ranks(values: Floats) -> Ints:
-    """Each value's place among the distinct values, from 0, with NaN last."""
-    order = np.argsort(values)
-    in_order = values.take(order)
-    rises = (in_order[1:] != in_order[:-1]) & ~np.isnan(in_order[:-1])
-    ranks = np.zeros(len(values), np.int64)
-    ranks[order[1:]] = np.cumsum(rises)
-    return ranks

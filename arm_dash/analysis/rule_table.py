@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from arm_dash.analysis.item_lists import ItemLists, named_itemsets
-from arm_dash.analysis.ordering import alphabetical_ranks, ascending, dense_ranks
+from arm_dash.analysis.ordering import alphabetical_ranks, ascending, halves
 from arm_dash.analysis.scope import strata_of
 from arm_dash.analysis.search import REQUIREMENTS, starting_count
 from arm_dash.arrays import Ints
@@ -29,6 +29,7 @@ from arm_dash.measures.money import money_of, spend_on_rules
 from arm_dash.measures.verdicts import checks_of, weigh_evidence
 from arm_dash.mining.rules import Rules
 from arm_dash.settings import EVIDENCE_LEVELS, Rule, Settings
+from arm_dash.threads import in_threads
 
 Value = TypeVar("Value")
 
@@ -36,6 +37,7 @@ _FIXED_BY_MINING = (
     "level", "where", "date_from", "date_to",
     "max_consequent", "include_charges", "evidence", "within", "engine",
 )  # fmt: skip
+_ROWS_WORTH_THREADS = 32_768
 _CHECKED_CUSTOMERS = "checked_customers"
 _TEXT_TYPES = {
     "evidence": pd.CategoricalDtype(list(EVIDENCE_LEVELS), ordered=True),
@@ -45,10 +47,16 @@ _COLUMN_NEEDED = {"customers": "a customer", "explained_by": "a store or date"}
 
 
 class RuleTable:
-    """`rules` counted in `baskets`, which are already sliced, under the `settings` of mining."""
+    """`rules` counted in `baskets`, which are already sliced, under the `settings` of mining.
 
-    def __init__(self, baskets: Baskets, rules: Rules, settings: Settings) -> None:
+    It `is_complete` if its itemsets are all the frequent ones, whatever rules were made of them.
+    """
+
+    def __init__(
+        self, baskets: Baskets, rules: Rules, settings: Settings, is_complete: bool = False
+    ) -> None:
         self.baskets, self.rules, self.settings = baskets, rules, settings
+        self.is_complete = is_complete
         self._kept: dict[Hashable, Any] = {}
 
     def __len__(self) -> int:
@@ -74,12 +82,8 @@ class RuleTable:
             all(getattr(settings, name) == getattr(mined, name) for name in _FIXED_BY_MINING)
             and (settings.min_confidence or 0) >= (mined.min_confidence or 0)
             and (settings.min_lift or 0) >= (mined.min_lift or 0)
-            and (settings.max_length or np.inf) <= (mined.max_length or np.inf)
-            and set(settings.exclude) >= set(mined.exclude)
-            and all(
-                _is_as_strict(getattr(settings, name), getattr(mined, name))
-                for name in REQUIREMENTS
-            )
+            and self._reaches(settings)
+            and all(_requires_as_much(settings, mined, name) for name in REQUIREMENTS)
             and self.count_needed(settings) >= self.min_count
         )
 
@@ -87,7 +91,7 @@ class RuleTable:
         """The minimum support in baskets: as given, or else as mining would choose it."""
         key = ("starting count", settings.exclude, settings.max_length)
         given = settings.count_needed(len(self.baskets))
-        return given or self.kept(key, lambda: starting_count(self.baskets, settings))
+        return given or self.kept(key, lambda: self._starting_count(settings))
 
     def kept(self, key: Hashable, compute: Callable[[], Value]) -> Value:
         """`compute()`, worked out once for this table."""
@@ -118,23 +122,35 @@ class RuleTable:
         asked += [settings.sort_by] if settings.sort_by and settings.sort_by not in SIDES else []
         asked += ["customers"] if settings.min_customers else []
         names = list(dict.fromkeys([*self.columns, *map(self._checked, asked)]))
-        rules = self.rules if rows is None else self.rules[rows]
-        lists = named_itemsets(self.baskets, self.rules.itemsets)
-        columns: dict[str, Any] = measure_rules(rules, names)
         # Unless they are asked for, customers are counted only where a verdict depends on them.
         sources = {} if "customers" in asked else {"customers": _CHECKED_CUSTOMERS}
-        kept = {name: self.column(sources.get(name, name)) for name in names if name not in columns}
-        columns |= kept if rows is None else {name: kept[name].take(rows) for name in kept}
+        kept = [name for name in names if not CATALOGUE[name].compute]
+        parts = [self.rules.whole, self.rules.antecedent, self.rules.consequent]
+        parts += [self.column(sources.get(name, name)) for name in kept]
+        whole, antecedent, consequent, *values = parts if rows is None else _taken(parts, rows)
+        rules = Rules(self.rules.itemsets, whole, antecedent, consequent)
+        columns: dict[str, Any] = measure_rules(rules, names) | dict(zip(kept, values, strict=True))
         for name in columns.keys() & _TEXT_TYPES:
             columns[name] = pd.Categorical.from_codes(columns[name], dtype=_TEXT_TYPES[name])
         if (customers := columns.get("customers")) is not None:
             columns["customers"] = pd.arrays.IntegerArray(customers.astype(np.int64), customers < 0)
+        lists = self.kept("names", lambda: named_itemsets(self.baskets, rules.itemsets))
         sides = {
             "antecedents": ItemLists(lists, rules.antecedent),
             "consequents": ItemLists(lists, rules.consequent),
         }
         frame = pd.DataFrame(sides | {name: columns[name] for name in names}, copy=False)
         return with_settings(frame, self.baskets, settings, self.settings.min_count)
+
+    def _reaches(self, settings: Settings) -> bool:
+        """Whether mining left out no product and no length that these settings allow."""
+        is_as_short = (settings.max_length or np.inf) <= (self.settings.max_length or np.inf)
+        return is_as_short and set(settings.exclude) >= set(self.settings.exclude)
+
+    def _starting_count(self, settings: Settings) -> int:
+        if self.is_complete and self._reaches(settings):
+            return starting_count(self.baskets, settings, (self.rules.itemsets, self.min_count))
+        return starting_count(self.baskets, settings)
 
     def _checked(self, name: str) -> str:
         checks = checks_of(self.baskets)
@@ -180,17 +196,25 @@ class RuleTable:
             return order[ascending(key[order] if lowest_first else -key[order])]
         if not self.settings.evidence:
             return np.arange(len(self))
-        weakness = len(EVIDENCE_LEVELS) - 1 - self.column("evidence").astype(np.int64)
-        place = weakness * len(self) + dense_ranks(-self.column("extra_baskets"))
+        high, low = halves(-self.column("extra_baskets"))
+        high -= np.left_shift(self.column("evidence"), 32, dtype=np.int64)
         # Mirror rules tie so far. The one that starts from the rarer side is the more confident.
-        counts = self.rules.itemsets.counts
-        is_reverse = counts.take(self.rules.antecedent) > counts.take(self.rules.consequent)
-        return ascending(2 * place + is_reverse)
+        counts = self.rules.itemsets.counts.astype(np.int32)
+        low <<= 1
+        low |= counts.take(self.rules.antecedent) > counts.take(self.rules.consequent)
+        return ascending(high, low)
 
 
-def _is_as_strict(required: tuple[str, ...], mined: tuple[str, ...]) -> bool:
-    """Whether holding one of `required` implies holding one of `mined`. No products ask nothing."""
-    return not mined or (bool(required) and set(required) <= set(mined))
+def _taken(columns: list[NDArray[Any]], rows: Ints) -> list[NDArray[Any]]:
+    if len(rows) < _ROWS_WORTH_THREADS:
+        return [column.take(rows) for column in columns]
+    return in_threads("Listing rules", lambda column: column.take(rows), columns)
+
+
+def _requires_as_much(settings: Settings, mined: Settings, name: str) -> bool:
+    """Whether holding a product of the one list implies holding one of the other."""
+    asked, searched = set(getattr(settings, name)), set(getattr(mined, name))
+    return not searched or (bool(asked) and asked <= searched)
 
 
 class _SettingsInForce(dict[str, Any]):

@@ -1,5 +1,7 @@
 """Mining as the settings ask: the support that the data suggests, and the limits on work."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,7 +11,7 @@ from arm_dash.arrays import Bools, Ints
 from arm_dash.baskets import Baskets
 from arm_dash.errors import TooManyRulesError
 from arm_dash.mining.apriori import apriori
-from arm_dash.mining.budget import count_steps, mine_within_budget
+from arm_dash.mining.budget import count_steps, lowest_step, mine_within_budget
 from arm_dash.mining.eclat import COUNT, LENGTH, LONGEST, eclat
 from arm_dash.mining.index import rarest_first
 from arm_dash.mining.itemsets import Itemsets, link_itemsets
@@ -76,9 +78,28 @@ def without_requirements(settings: Settings) -> Settings:
     return settings.changed(**dict.fromkeys(REQUIREMENTS, ()))
 
 
-def starting_count(baskets: Baskets, settings: Settings) -> int:
-    """The minimum count that a search uses when none is given. No other threshold moves it."""
-    return _from_the_data(baskets, _ranked(baskets, settings), settings)[1]
+def starting_count(
+    baskets: Baskets, settings: Settings, mined: tuple[Itemsets, int] | None = None
+) -> int:
+    """The minimum count that a search uses when none is given. No other threshold moves it.
+
+    Given all the itemsets down to some count, it mines only if those do not settle the matter.
+    """
+    search = partial(_within_budget, baskets, _ranked(baskets, settings), settings)
+    if mined is None:
+        return _from_the_data(baskets, settings, search)[1]
+    itemsets, mined_at = mined
+    known = np.zeros((len(itemsets.counts), 3), np.int64)
+    known[:, LENGTH], known[:, COUNT] = itemsets.lengths, itemsets.counts
+    is_excluded = itemsets.holding_any(baskets.flag(settings.exclude))
+    known = known[~is_excluded & (known[:, LENGTH] <= _longest(settings))]
+    steps, splits = count_steps(len(baskets)), splits_by_length(settings.max_consequent)
+
+    def recall(floor: int, budget: int) -> tuple[Ints, int]:
+        step = max(floor, lowest_step(steps, known[:, COUNT], splits[known[:, LENGTH]], budget))
+        return (known[known[:, COUNT] >= step], step) if step >= mined_at else search(floor, budget)
+
+    return _from_the_data(baskets, settings, recall)[1]
 
 
 def _search(
@@ -90,7 +111,9 @@ def _search(
     if budget is not None:
         found, min_count = _within_budget(baskets, ranked, settings, 1, budget)
     elif min_count is None:
-        found, min_count = _from_the_data(baskets, ranked, settings)
+        found, min_count = _from_the_data(
+            baskets, settings, partial(_within_budget, baskets, ranked, settings)
+        )
     if found is None:
         required = _required(baskets, settings)
         holding = _holding(baskets, required)
@@ -150,13 +173,15 @@ def _within_budget(
     return mine_within_budget(baskets, ranked, floor, _longest(settings), weights, budget)
 
 
-def _from_the_data(baskets: Baskets, ranked: Ints, settings: Settings) -> tuple[Ints | None, int]:
+def _from_the_data(
+    baskets: Baskets, settings: Settings, within_budget: Callable[[int, int], tuple[Ints, int]]
+) -> tuple[Ints | None, int]:
     """A minimum count that gives a useful number of rules, with its itemsets if they are known."""
     splits = splits_by_length(settings.max_consequent)
-    found, min_count = _within_budget(baskets, ranked, settings, _USUAL_FLOOR, MOST_RULES)
+    found, min_count = within_budget(_USUAL_FLOOR, MOST_RULES)
     if splits[found[:, LENGTH]].sum() >= FEWEST_RULES:
         return found, min_count
-    found, min_count = _within_budget(baskets, ranked, settings, 1, 50 * MOST_RULES)
+    found, min_count = within_budget(1, 50 * MOST_RULES)
     commonest_first = found[np.argsort(-found[:, COUNT], kind="stable")]
     totals = np.cumsum(splits[commonest_first[:, LENGTH]])
     if (enough := int(np.searchsorted(totals, FEWEST_RULES))) < len(totals):

@@ -38,7 +38,6 @@ TARGET_JOBS = [
     Job("mushroom.dat", 400, 0.5, 5),
     Job("online_retail.csv", 80, 0, 4),
 ]
-SALES_JOBS = [TARGET_JOBS[0], TARGET_JOBS[3]]
 OTHER_JOBS = [
     Job("retail.dat", 3, 0.5, 3),
     Job("retail.dat", 900, 0, 4),

@@ -65,7 +65,7 @@ def _expectations(baskets: Baskets, rules: Rules, cells: Ints) -> Floats:
     bands = len(size_bands(baskets.sizes))
     most_bands = _HISTOGRAM_CELLS // (len(rules) * (int(removed.max()) + 1))
     for stretch in band_cuts(baskets.sizes, cells, removed.max(), most_bands, together=2):
-        banded = count_by_band(baskets, itemsets, wanted, *stretch)[rows, removed]
+        banded = count_by_band(baskets, itemsets, wanted, *stretch)[removed, rows]
         with_antecedent, with_whole = banded.reshape(2, len(rules), -1, 2, bands)
         n, t = with_antecedent.sum(axis=2, keepdims=True), with_whole.sum(axis=2, keepdims=True)
         terms = (with_whole, with_antecedent * t / n.clip(min=1), np.minimum(with_antecedent, t))

@@ -29,7 +29,7 @@ _RULES_AT_A_TIME = 500_000
 _HISTOGRAM_CELLS = 50_000_000
 
 # A block's figures stay in the processor's cache from the first sum to the last p-value.
-_BLOCK_SIZES = (512, 8_192)
+_BLOCK_SIZES = (512, 16_384)
 _STAGE = "Comparing baskets"
 
 Result = TypeVar("Result")
@@ -149,8 +149,8 @@ def for_histograms(
     lengths = itemsets.lengths[wanted]
 
     def add_strata(counts: Ints) -> None:
-        before = np.cumsum(counts, axis=2, out=counts).reshape(len(wanted), -1)
-        ends = np.arange(before.shape[1], dtype=np.uint32).reshape(counts.shape[1:])
+        before = np.hstack([*np.cumsum(counts, axis=2, out=counts)])
+        ends = np.arange(before.shape[1], dtype=np.uint32).reshape(len(counts), -1)
         work = partial(add_up, Histograms(before, lengths, ends, comparisons))
         in_threads(_STAGE, work, _blocks(0, len(comparisons)))
 
@@ -198,7 +198,7 @@ def _compare(
 
 def _blocks(first: int, last: int) -> list[tuple[int, int]]:
     fewest, most = _BLOCK_SIZES
-    size = min(max((last - first) // (4 * thread_count()) + 1, fewest), most)
+    size = min(max((last - first) // (2 * thread_count()) + 1, fewest), most)
     return [(first + start, first + stop) for start, stop in spans(last - first, size)]
 
 
@@ -335,7 +335,7 @@ def _mantel_haenszel(
     """Add each band's xt/n to `expected`, its min(x, t) to `trials` and its c/n to `own`.
 
     `counts` is as `count_by_band` gives it. `row_of` has each itemset's row there, and `slot_of`
-    each row's place on the second axis when all its items are taken off.
+    each row's place on the first axis when all its items are taken off.
     """
     for direction in range(2 * len(comparisons)):
         row, turn = direction >> 1, direction & 1
@@ -346,9 +346,9 @@ def _mantel_haenszel(
         total, most, selves = expected[turn, row], trials[turn, row], own[turn, row]
         for band in range(counts.shape[2]):  # several at a time, as none waits for another
             n, x, t, c = _two_by_two(
-                counts[context, outside, band], counts[group, outside, band],
-                counts[target, outside, band], counts[whole, outside, band],
-                counts[group, inside, band], counts[whole, inside, band],
+                counts[outside, context, band], counts[outside, group, band],
+                counts[outside, target, band], counts[outside, whole, band],
+                counts[inside, group, band], counts[inside, whole, band],
             )  # fmt: skip
             n = n if n > 1 else 1
             terms[0, band], terms[1, band] = x * t / n, c / n

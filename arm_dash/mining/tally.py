@@ -50,8 +50,8 @@ class _Job(NamedTuple):
 
     labels: Ints = np.empty(0, np.int32)  # a basket's stretch or its owner
     reach: int = 0
-    column_of: Unsigned = np.empty((0, 0), np.uint32)  # [items taken off, stretch]
-    histograms: Ints = np.empty((0, 0), np.int32)
+    band_of: Unsigned = np.empty((0, 0), np.uint32)  # [items taken off, stretch]
+    histograms: Ints = np.empty((0, 0, 0), np.int32)
     repeats: Ints = np.empty((0, 2), np.int64)
     values: Floats = np.empty(0)
     sums: Floats = np.empty(0)
@@ -76,7 +76,7 @@ def recounted(baskets: Baskets, itemsets: Itemsets, chosen: Ints) -> Itemsets:
     wanted, _ = distinct_itemsets(itemsets, np.append(chosen, 0))
     everything, one_band = np.arange(len(baskets)), np.array([[len(baskets)]])
     counts = np.zeros_like(itemsets.counts)
-    counts[wanted] = count_by_band(baskets, itemsets, wanted, everything, one_band)[:, 0, 0]
+    counts[wanted] = count_by_band(baskets, itemsets, wanted, everything, one_band)[0, :, 0]
     return itemsets._replace(counts=counts)
 
 
@@ -90,26 +90,23 @@ def count_by_band(
 ) -> Ints:
     """Histograms of the wanted itemsets, where band k with r items taken off ends at `ends[r, k]`.
 
-    Element [i, r, k] counts the baskets in that part of `order` that hold `wanted[i]`. It is
+    Element [r, i, k] counts the baskets in that part of `order` that hold `wanted[i]`. It is
     filled only where r is the itemset's length or up to `reach` less, and r wraps round the axis.
     """
     ranked, groups = _group(baskets, itemsets, wanted)
-    depth, band_total = min(reach + 1, len(ends)), ends.shape[1]
-    histograms = np.zeros((len(wanted), depth * band_total), np.int32)
+    # With r first, the parts that are never filled lie together, and take no memory.
+    histograms = np.zeros((min(reach + 1, len(ends)), len(wanted), ends.shape[1]), np.int32)
     is_empty = itemsets.starts[wanted + 1] == 0  # and so in every basket
-    histograms[is_empty, :band_total] = np.diff(ends[0], prepend=0)
+    histograms[0, is_empty] = np.diff(ends[0], prepend=0)
     cuts = np.unique(ends)  # a stretch between two of these lies in one band for every r
-    column_of = np.array(
-        [removed % depth * band_total + row.searchsorted(cuts) for removed, row in enumerate(ends)],
-        np.uint32,
-    )
+    band_of = np.array([row.searchsorted(cuts) for row in ends], np.uint32)
     for start, stop in spans(len(order), _BASKETS_AT_A_TIME):
         index = build_index(baskets, ranked, order[start:stop])
         lengths = np.diff(index.row_starts[cuts.clip(start, stop) - start], prepend=0)
         stretches = np.arange(len(cuts), dtype=np.int32).repeat(lengths)
-        job = _Job(stretches, reach, column_of, histograms)
+        job = _Job(stretches, reach, band_of, histograms)
         _tally("Counting by basket size", index, groups, job)
-    return histograms.reshape(len(wanted), depth, band_total)
+    return histograms
 
 
 def sum_values(
@@ -284,11 +281,11 @@ def _count_runs(
         last, bit = np.uint64(run_ends[run] >> 6), np.uint64(run_ends[run] & 63)
         count = earlier[last] + popcount(bitsets[0, last] & (one << bit) - one)
         run_counts[run], so_far = count - so_far, count
-    for removed in range(len(job.column_of)):
-        for run in range(runs if 0 <= length - removed <= job.reach else 0):
-            job.histograms[np.uint64(position), job.column_of[removed, marks[run]]] += run_counts[
-                run
-            ]
+    for removed in range(len(job.band_of)):
+        if 0 <= length - removed <= job.reach:
+            slot, row = np.uint32(removed) % np.uint32(len(job.histograms)), np.uint64(position)
+            for run in range(runs):
+                job.histograms[slot, row, job.band_of[removed, marks[run]]] += run_counts[run]
 
 
 @subkernel

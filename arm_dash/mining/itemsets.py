@@ -1,6 +1,7 @@
 """Counted itemsets, each linked to the itemsets one item shorter."""
 
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,7 +9,10 @@ import numpy as np
 from arm_dash.arrays import Bools, Ints
 from arm_dash.compiled import in_place_kernel, subkernel
 from arm_dash.mining.eclat import COUNT, LENGTH, LONGEST, RANK
-from arm_dash.threads import in_background
+from arm_dash.threads import in_background, in_threads
+
+_STAGE = "Linking itemsets"
+_LINKED_PER_TASK = 10_000
 
 
 class Itemsets(NamedTuple):
@@ -76,12 +80,22 @@ def link_itemsets(preorder: Ints, ranked: Ints, basket_total: int) -> Itemsets:
     ranks, first_child = np.zeros(len(lengths), np.int32), np.empty(len(lengths) + 1, np.int32)
     first_child[0], first_child[-1] = 1, len(lengths)
 
-    def link() -> None:
-        next_free = np.append(0, np.cumsum(by_length))
-        _arrange_by_length(preorder, next_free, ranks, first_child, counts)
-        _link_subsets(ranks, first_child, ranked, starts, items, without)
+    firsts = np.append(0, np.cumsum(by_length))
 
-    in_background("Linking itemsets", link)
+    def link_children(parents: tuple[int, int]) -> None:
+        _link_subsets(*parents, ranks, first_child, ranked, starts, items, without)
+
+    def link() -> None:
+        _arrange_by_length(preorder, firsts.copy(), ranks, first_child, counts)
+        for length in range(lengths[-1]):  # each needs only the links of shorter itemsets
+            parts = by_length[length + 1] // _LINKED_PER_TASK + 1
+            edges = np.linspace(firsts[length], firsts[length + 1], parts + 1, dtype=np.int64)
+            if parts > 1:
+                in_threads(_STAGE, link_children, list(pairwise(edges)))
+            else:
+                link_children((edges[0], edges[1]))
+
+    in_background(_STAGE, link)
     return Itemsets(starts, items, without, counts)
 
 
@@ -103,12 +117,19 @@ def _arrange_by_length(
 
 @in_place_kernel
 def _link_subsets(
-    ranks: Ints, first_child: Ints, ranked: Ints, starts: Ints, items: Ints, without: Ints
+    first: int,
+    last: int,
+    ranks: Ints,
+    first_child: Ints,
+    ranked: Ints,
+    starts: Ints,
+    items: Ints,
+    without: Ints,
 ) -> None:
     """A child without its newest item is its parent. Without any other item, it is the child
     with the same last rank of what the parent is without that item.
     """
-    for parent in range(len(ranks)):
+    for parent in range(first, last):
         children = range(first_child[parent], first_child[parent + 1])
         if first_child[parent] == first_child[parent + 1]:
             continue

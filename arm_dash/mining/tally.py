@@ -30,15 +30,13 @@ _BASKETS_AT_A_TIME = 500_000
 
 
 class _Groups(NamedTuple):
-    """The wanted itemsets by rarest item: rank r has `members[starts[r]:starts[r + 1]]`."""
+    """The wanted itemsets by rarest item: rank r has `positions[starts[r]:starts[r + 1]]`."""
 
     starts: Ints
-    members: Ints  # [member] = its position in `wanted`, and where it starts and ends in `items`
+    positions: Ints  # into `wanted`
+    bounds: Ints  # [position] = where that itemset starts and ends in `items`
     items: Ints
     rank_of: Unsigned
-
-
-_POSITION, _START, _END = range(3)
 
 
 class _Job(NamedTuple):
@@ -143,15 +141,16 @@ def count_repeats(baskets: Baskets, itemsets: Itemsets, wanted: Ints, owners: In
 
 def _group(baskets: Baskets, itemsets: Itemsets, wanted: Ints) -> tuple[Ints, _Groups]:
     """The items that the wanted itemsets use, rarest first, and the itemsets by their rarest."""
-    everything = rarest_first(baskets, np.ones(len(baskets.items), np.bool_))
-    starts, ends = itemsets.starts.take(wanted), itemsets.starts[1:].take(wanted)
-    is_used, roots = np.zeros(len(everything), np.bool_), np.empty(len(wanted), np.int64)
-    _find_roots(starts, ends, itemsets.items, ranks_by_code(baskets, everything), is_used, roots)
-    positions = np.sort(roots << 32 | np.arange(len(wanted))) & 0xFFFFFFFF
-    members = np.column_stack([positions, starts.take(positions), ends.take(positions)])
-    firsts = np.searchsorted(roots.take(positions), np.flatnonzero(np.append(is_used, True)))
-    ranked = everything[is_used]
-    return ranked, _Groups(firsts, members, itemsets.items, ranks_by_code(baskets, ranked))
+    is_used = np.zeros(len(baskets.items), np.bool_)
+    bounds, roots = np.empty((len(wanted), 2), np.int32), np.empty(len(wanted), np.int64)
+    source = (itemsets.starts, itemsets.items, wanted, baskets.item_counts)
+    _find_roots(*source, is_used, bounds, roots)
+    ranked = rarest_first(baskets, is_used)
+    rank_of = ranks_by_code(baskets, ranked)
+    keys = np.append(rank_of, len(ranked)).take(roots) << 32 | np.arange(len(wanted))
+    keys.sort()
+    starts = keys.searchsorted(np.arange(len(ranked) + 1) << 32)
+    return ranked, _Groups(starts, keys & 0xFFFFFFFF, bounds, itemsets.items, rank_of)
 
 
 def _tally(stage: str, index: Index, groups: _Groups, job: _Job) -> None:
@@ -168,16 +167,24 @@ def _tally(stage: str, index: Index, groups: _Groups, job: _Job) -> None:
 
 @in_place_kernel
 def _find_roots(
-    starts: Ints, ends: Ints, items: Ints, rank_of: Unsigned, is_used: Bools, roots: Ints
+    starts: Ints,
+    items: Ints,
+    wanted: Ints,
+    item_counts: Ints,
+    is_used: Bools,
+    bounds: Ints,
+    roots: Ints,
 ) -> None:
-    """Each itemset's lowest rank. That of the empty itemset comes after the last."""
-    for itemset in range(len(roots)):
-        root = len(rank_of)
-        for entry in range(starts[itemset], ends[itemset]):
-            rank = rank_of[items[entry]]
-            is_used[rank] = True
-            root = rank if rank < root else root
-        roots[itemset] = root
+    """Each itemset's first item by `rarest_first`. The empty one gets the code after the last."""
+    for position in range(len(wanted)):
+        start, end = starts[wanted[position]], starts[wanted[position] + 1]
+        root, fewest = len(is_used), 0
+        for entry in range(start, end):
+            code = items[entry]
+            is_used[code], count = True, item_counts[code]
+            if entry == start or count < fewest:
+                root, fewest = code, count
+        bounds[position, 0], bounds[position, 1], roots[position] = start, end, root
 
 
 @in_place_kernel
@@ -189,7 +196,7 @@ def _tally_roots(
     An item has a row of `bitsets` and, if there are values, a column of `projected`. Row 0 takes
     each intersection, and column 0 the values of items that are not wanted.
     """
-    group_starts, members, items, rank_of = groups
+    group_starts, positions, bounds, items, rank_of = groups
     ranks, row_of, _, words, cells, marks, run_ends, _, holders = space
     for root in range(first, last):
         row_total = _number_rows(root, groups, ranks, row_of)
@@ -205,7 +212,8 @@ def _tally_roots(
             runs += basket == 0 or len(job.repeats) > 0 or label != marks[runs - 1]
             marks[runs - 1], run_ends[runs - 1] = label, basket + 1
         for member in range(group_starts[root], group_starts[root + 1]):
-            start, end = members[member, _START], members[member, _END]
+            position = positions[member]
+            start, end = bounds[position, 0], bounds[position, 1]
             for word in range(bitsets.shape[1]):
                 bitsets[0, word] = ~np.uint64(0)
             for entry in range(start, end):
@@ -213,11 +221,11 @@ def _tally_roots(
                 for word in range(bitsets.shape[1]):
                     bitsets[0, word] &= bitsets[row, word]
             if len(job.histograms):
-                _count_runs(bitsets, runs, end - start, members[member, _POSITION], job, space)
+                _count_runs(bitsets, runs, end - start, position, job, space)
                 continue
             count = list_bits(bitsets, holders)
             if len(job.repeats):
-                _count_returns(holders, count, marks, job.repeats, members[member, _POSITION])
+                _count_returns(holders, count, marks, job.repeats, position)
                 continue
             for entry in range(start, end):
                 column = row_of[rank_of[items[entry]]]
@@ -229,10 +237,10 @@ def _tally_roots(
 @subkernel
 def _number_rows(root: int, groups: _Groups, ranks: Unsigned, row_of: Unsigned) -> int:
     """List the ranks that the root's itemsets use, with the highest of them in place 0 as well."""
-    starts, members, items, rank_of = groups
+    starts, positions, bounds, items, rank_of = groups
     row_total, ranks[0] = 1, root
     for member in range(starts[root], starts[root + 1]):
-        for entry in range(members[member, _START], members[member, _END]):
+        for entry in range(bounds[positions[member], 0], bounds[positions[member], 1]):
             rank = rank_of[items[entry]]
             if not row_of[rank]:
                 ranks[row_total], row_of[rank] = rank, row_total

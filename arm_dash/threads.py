@@ -1,7 +1,7 @@
 """Run work that releases the GIL on several threads, with progress and cancellation."""
 
 import os
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
 from functools import cache
@@ -17,6 +17,12 @@ Result = TypeVar("Result")
 
 _SECONDS_BETWEEN_REPORTS = 0.1
 _COMPILING = "Compiling for this machine (first run only)"
+
+# Starting threads for each of an answer's many steps would add a tenth to its time. A pool serves
+# one call at a time, so no visitor waits for another, and one that drops out here ends its threads.
+_idle_pools: dict[int, deque[ThreadPoolExecutor]] = defaultdict(lambda: deque(maxlen=2))
+if hasattr(os, "register_at_fork"):  # a forked process has none of the threads
+    os.register_at_fork(after_in_child=_idle_pools.clear)
 
 
 def thread_count() -> int:
@@ -38,7 +44,11 @@ def in_threads(
     The caller only waits and reports, so Ctrl-C or a progress listener can stop it at once.
     Tasks that have not begun are then dropped, and `cancel` tells the running ones to end.
     """
-    pool = ThreadPoolExecutor(thread_count())
+    idle = _idle_pools[threads := thread_count()]
+    try:
+        pool = idle.pop()
+    except IndexError:
+        pool = ThreadPoolExecutor(threads)
     try:
         futures = [pool.submit(work, task) for task in tasks]
         pending = set(futures)
@@ -47,13 +57,13 @@ def in_threads(
             done, pending = wait(pending, _SECONDS_BETWEEN_REPORTS, FIRST_EXCEPTION)
             for future in done:
                 future.result()
-        return [future.result() for future in futures]
     except BaseException:
         if cancel:
             cancel()
-        raise
-    finally:
         pool.shutdown(wait=False, cancel_futures=True)
+        raise
+    idle.append(pool)
+    return [future.result() for future in futures]
 
 
 def in_background(

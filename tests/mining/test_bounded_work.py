@@ -1,3 +1,5 @@
+import multiprocessing
+import os
 import threading
 
 import numpy as np
@@ -98,6 +100,19 @@ def test_progress_is_reported_in_the_calling_thread():
     assert all(
         0 <= share <= 1 and thread is threading.current_thread() for _, share, thread in reports
     )
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_process_forked_after_mining_can_mine():
+    def mine():
+        assert len(find_rules(TWINS, max_length=2)) == 40 * 39
+
+    mine()
+    child = multiprocessing.get_context("fork").Process(target=mine, daemon=True)
+    child.start()
+    child.join(60)
+    assert child.exitcode == 0
 
 
 def test_a_listener_cancels_a_search_that_would_take_minutes_and_its_threads_end():

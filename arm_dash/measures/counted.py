@@ -15,18 +15,20 @@ _RULES_PER_BLOCK = 32_768  # a formula's intermediate arrays then stay in the pr
 
 def measure_rules(rules: Rules, names: Sequence[str]) -> dict[str, NDArray[Any]]:
     """The named measures that follow from four counts. An undefined one is NaN."""
-    counts = rules.itemsets.counts
+    counts: NDArray[Any] = rules.itemsets.counts
     formulas = {name: compute for name in names if (compute := CATALOGUE[name].compute)}
     columns = {
         name: np.empty(len(rules), np.int64 if CATALOGUE[name].kind == "count" else np.float64)
         for name in formulas
     }
+    if len(rules) > len(counts):  # then converting them all is less work
+        counts = counts.astype(np.float64)
 
     def fill(span: tuple[int, int]) -> None:
         block = rules[slice(*span)]
         parts = (block.antecedent, block.consequent, block.whole)
         # As floats, whole numbers and their products stay exact.
-        a, b, c = (counts.take(part).astype(np.float64) for part in parts)
+        a, b, c = (counts.take(part).astype(np.float64, copy=False) for part in parts)
         with np.errstate(divide="ignore", invalid="ignore"):
             for name, compute in formulas.items():
                 columns[name][slice(*span)] = compute(int(counts[0]), a, b, c)

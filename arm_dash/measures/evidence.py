@@ -48,13 +48,16 @@ class Histograms(NamedTuple):
 class Comparisons:
     """Some rules' comparisons. Row 0 of a figure is for X against T, and row 1 for T against X."""
 
+    counts: Ints  # by itemset
     whole: Ints
-    count: Ints
     expected: Floats
     trials: Ints
     own: Floats  # the part of E that comes from comparing each of the rule's baskets with itself
     uses: Ints
     first_use: Ints
+
+    def count(self, rows: Ints | slice = slice(None)) -> Ints:
+        return self.counts.take(self.whole[rows])
 
     def largest(self, values: Floats) -> Floats:
         """For each rule, the largest of a figure over its comparisons and their directions."""
@@ -63,19 +66,19 @@ class Comparisons:
 
     def basket_p(self, rules: Bools) -> Floats:
         """Each comparison's p with baskets taken as independent; 1 for those of other rules."""
-        p, rows = np.ones(len(self.count)), np.flatnonzero(self._used_by(rules))
-        p[rows] = _tail(self.count[rows], self.expected.take(rows, 1), self.trials.take(rows, 1))
+        p, rows = np.ones(len(self.whole)), np.flatnonzero(self._used_by(rules))
+        p[rows] = _tail(self.count(rows), self.expected.take(rows, 1), self.trials.take(rows, 1))
         return p
 
     def customer_p(self, buyers: Buyers, rules: Bools) -> Floats:
         """For each comparison of these rules, the least p that returning customers allow, or 0."""
         customers = buyers.customers.take(self.whole)
-        rows = np.flatnonzero(self._used_by(rules) & (customers < self.count))
+        rows = np.flatnonzero(self._used_by(rules) & (customers < self.count()))
         effect = buyers.design_effect.take(self.whole[rows])
         expected, trials = self.expected.take(rows, 1), self.trials.take(rows, 1)
-        scaled = _tail(self.count[rows] / effect, expected / effect, trials / effect)
+        scaled = _tail(self.count(rows) / effect, expected / effect, trials / effect)
         once_each = _tail(customers[rows], expected, trials)
-        p = np.zeros(len(self.count))
+        p = np.zeros(len(self.whole))
         # The first keeps common rules, and the second a true rule that a wholesaler also buys.
         p[rows] = 2 * np.minimum(scaled, once_each).clip(max=0.5)
         return p
@@ -83,14 +86,14 @@ class Comparisons:
     def only(self, rules: Bools) -> "Comparisons":
         """The comparisons of these rules alone."""
         is_used, totals = self._used_by(rules), np.diff(self.first_use)
-        figures = (self.whole, self.count, self.expected, self.trials, self.own)
-        whole, count, expected, trials, own = (one.compress(is_used, -1) for one in figures)
+        figures = (self.whole, self.expected, self.trials, self.own)
+        whole, expected, trials, own = (one.compress(is_used, -1) for one in figures)
         uses = (np.cumsum(is_used, dtype=np.int32) - 1)[self.uses[rules.repeat(totals)]]
         first_use = np.append(0, np.cumsum(totals[rules]))
-        return Comparisons(whole, count, expected, trials, own, uses, first_use)
+        return Comparisons(self.counts, whole, expected, trials, own, uses, first_use)
 
     def _used_by(self, rules: Bools) -> Bools:
-        used = np.zeros(len(self.count), np.bool_)
+        used = np.zeros(len(self.whole), np.bool_)
         if rules.any():
             used[self.uses[rules.repeat(np.diff(self.first_use))]] = True
         return used
@@ -174,9 +177,9 @@ def _compare(
 
     def begin(block: tuple[int, int]) -> tuple[Ints, Comparisons]:
         listed, *uses = list_comparisons(rules[slice(*block)])
-        whole, shape = listed[:, WHOLE], (2, len(listed))
+        shape = (2, len(listed))
         sums = (np.zeros(shape), np.zeros(shape, np.int64), np.zeros(shape))
-        return listed, Comparisons(whole, itemsets.counts.take(whole), *sums, *uses)
+        return listed, Comparisons(itemsets.counts, listed[:, WHOLE], *sums, *uses)
 
     def add_up(histograms: Ints, block: tuple[int, int]) -> tuple[Ints, Comparisons]:
         listed, sums = unfinished.pop(block) if block in unfinished else begin(block)

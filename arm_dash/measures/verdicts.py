@@ -180,7 +180,7 @@ def _chance_share(comparisons: Comparisons, count: Ints) -> tuple[Floats, Floats
     This is E/c without each basket's comparison with itself, which would otherwise take E to c
     as strata thin out, and let any few hundred stores explain any rule.
     """
-    compared = (comparisons.count - comparisons.own).clip(min=1e-6)
+    compared = (comparisons.count() - comparisons.own).clip(min=1e-6)
     share = comparisons.largest((comparisons.expected - comparisons.own) / compared)
     return share, (count - comparisons.largest(comparisons.own)).clip(min=1e-6)
 

@@ -6,8 +6,6 @@ import pandas as pd
 from arm_dash.analysis.find import find_rules
 from arm_dash.baskets import Baskets
 
-__all__ = ["warm_up"]
-
 
 def warm_up() -> None:
     """Run every mining kernel once, on twenty tiny baskets."""
@@ -16,7 +14,7 @@ def warm_up() -> None:
         codes=np.tile(np.arange(4, dtype=np.int32), 10),
         items=("a", "b", "c", "d"),
         amounts=np.ones(40),
-        customers=np.arange(20, dtype=np.int32) // 2,
         categories={"kind": pd.Categorical(np.array(["w", "x", "y", "z"], object))},
     )
-    find_rules(baskets, hide_redundant=True, different_categories="kind", min_customers=1)
+    find_rules(baskets)  # what the first answer needs comes first
+    find_rules(baskets, hide_redundant=True, different_categories="kind")

@@ -10,24 +10,25 @@ from arm_dash.measures.catalogue import CATALOGUE
 from arm_dash.mining.rules import Rules
 from arm_dash.threads import in_threads, spans
 
-__all__ = ["measure_rules"]
-
 _RULES_PER_BLOCK = 32_768  # a formula's intermediate arrays then stay in the processor's cache
 
 
 def measure_rules(rules: Rules, names: Sequence[str]) -> dict[str, NDArray[Any]]:
     """The named measures that follow from four counts. An undefined one is NaN."""
-    counts = rules.itemsets.counts
+    counts: NDArray[Any] = rules.itemsets.counts
     formulas = {name: compute for name in names if (compute := CATALOGUE[name].compute)}
     columns = {
         name: np.empty(len(rules), np.int64 if CATALOGUE[name].kind == "count" else np.float64)
         for name in formulas
     }
-    as_floats = counts.astype(np.float64)  # whole numbers and their products stay exact
+    if len(rules) > len(counts):  # then converting them all is less work
+        counts = counts.astype(np.float64)
 
     def fill(span: tuple[int, int]) -> None:
         block = rules[slice(*span)]
-        a, b, c = map(as_floats.take, (block.antecedent, block.consequent, block.whole))
+        parts = (block.antecedent, block.consequent, block.whole)
+        # As floats, whole numbers and their products stay exact.
+        a, b, c = (counts.take(part).astype(np.float64, copy=False) for part in parts)
         with np.errstate(divide="ignore", invalid="ignore"):
             for name, compute in formulas.items():
                 columns[name][slice(*span)] = compute(int(counts[0]), a, b, c)

@@ -1,3 +1,5 @@
+import multiprocessing
+import os
 import threading
 
 import numpy as np
@@ -45,7 +47,7 @@ def test_the_mlxtend_engine_is_bounded_too():
         find_rules(TWINS, min_count=1, max_length=None, engine="mlxtend")
 
 
-@pytest.mark.parametrize("length", [4, None])
+@pytest.mark.parametrize("length", [5, None])
 def test_chess_at_one_percent_is_refused_with_a_support_and_a_length_that_work(length):
     chess = read_baskets(public_file("chess.dat"))
     remedies = assert_refused_with_remedies(find_rules, chess, min_support=0.01, max_length=length)
@@ -98,6 +100,19 @@ def test_progress_is_reported_in_the_calling_thread():
     assert all(
         0 <= share <= 1 and thread is threading.current_thread() for _, share, thread in reports
     )
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_process_forked_after_mining_can_mine():
+    def mine():
+        assert len(find_rules(TWINS, max_length=2)) == 40 * 39
+
+    mine()
+    child = multiprocessing.get_context("fork").Process(target=mine, daemon=True)
+    child.start()
+    child.join(60)
+    assert child.exitcode == 0
 
 
 def test_a_listener_cancels_a_search_that_would_take_minutes_and_its_threads_end():

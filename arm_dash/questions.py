@@ -291,6 +291,14 @@ QUESTIONS = {
         "Find frequent itemsets",
         "analysis.find.find_itemsets",
         (*ON_SCOPE, *_SIZES, *_LEFT_OUT, "require", "engine", "top"),
+        {
+            "kind": Option(
+                "choice", "Kind",
+                "Closed ones lose baskets whatever is added. Maximal ones then fall below the "
+                "minimum support.", "all",
+                {"all": "All", "closed": "Closed", "maximal": "Maximal"},
+            ),
+        },
         page="Data",
         if_empty="No itemset passes. Lower the minimum support or the minimum length.",
     ),

@@ -16,10 +16,10 @@ from arm_dash.analysis.selection import select_rules
 from arm_dash.baskets import Baskets
 from arm_dash.errors import InputError
 from arm_dash.mining.rules import given_rules
+from arm_dash.questions import QUESTIONS
 from arm_dash.settings import Rule, Settings
 
 MAX_GIVEN_LENGTH = 20
-ITEMSET_KINDS = ("all", "closed", "maximal")
 
 
 def find_rules(baskets: Baskets, settings: Settings | None = None, **changes: Any) -> pd.DataFrame:
@@ -55,8 +55,7 @@ def find_itemsets(
     >>> find_itemsets(baskets, kind="closed", min_count=2)["items"].tolist()
     [('tea',), ('jam', 'tea')]
     """
-    if kind not in ITEMSET_KINDS:
-        raise InputError(f"kind must be one of {', '.join(ITEMSET_KINDS)}, not {kind!r}.")
+    [kind] = QUESTIONS["itemsets"].checked(kind=kind)
     baskets, settings = prepare(baskets, settings, changes)
     # Whether the longest itemsets are closed or maximal depends on those one product longer.
     itemsets, min_count = search_itemsets(baskets, settings, beyond=int(kind != "all"))

@@ -136,6 +136,5 @@ def make_view(
     wanted = chosen.changed(evidence=True)
     fit = before.fit if before and same_filters else fit_settings(reading.baskets, wanted)
     wanted = wanted.changed(**fit.changes)
-    table = before.table if before and before.table.covers(wanted) else None
-    table = explore(reading.baskets, wanted) if table is None else table
+    table = explore(reading.baskets, wanted, before.table if before else None)
     return View(request, reading, chosen, fit, wanted, table, starting_settings(table, wanted))

@@ -38,7 +38,7 @@ from arm_dash.analysis.recommendations import recommend as recommend
 from arm_dash.analysis.detail import rule_baskets as rule_baskets
 from arm_dash.analysis.detail import rule_detail as rule_detail
 from arm_dash.analysis.timing import rule_timing as rule_timing
-from arm_dash.analysis.trend import rule_trend as rule_trend
+from arm_dash.analysis.detail import rule_trend as rule_trend
 from arm_dash.analysis.recommendations import suggest as suggest
 from arm_dash.export.text_formats import to_csv as to_csv
 from arm_dash.export.text_formats import to_json as to_json
@@ -46,4 +46,4 @@ from arm_dash.analysis.interchange import to_mlxtend as to_mlxtend
 from arm_dash.export.html_report import to_report as to_report
 from arm_dash.export.workbook import to_workbook as to_workbook
 from arm_dash.analysis.overview import top_products as top_products
-from arm_dash.analysis.what_if import what_if as what_if
+from arm_dash.analysis.detail import what_if as what_if

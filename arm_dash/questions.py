@@ -247,13 +247,13 @@ QUESTIONS = {
         "List all the baskets behind one rule", "analysis.detail.rule_baskets", ON_SCOPE, _RULE,
         if_empty="No basket holds this rule.",
     ),
-    "trend": Question("Follow one rule over time", "analysis.trend.rule_trend", ON_SCOPE, _RULE),
+    "trend": Question("Follow one rule over time", "analysis.detail.rule_trend", ON_SCOPE, _RULE),
     "timing": Question(
         "Show at which times one rule sells", "analysis.timing.rule_timing", ON_SCOPE, _RULE
     ),
     "what-if": Question(
         "Price one rule's missed baskets",
-        "analysis.what_if.what_if",
+        "analysis.detail.what_if",
         ON_SCOPE,
         {
             **_RULE,

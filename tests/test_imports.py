@@ -8,7 +8,17 @@ from pathlib import Path
 import pytest
 
 PACKAGE = Path(__file__).parents[1] / "arm_dash"
-LAYERS = ["reading", "mining", "measures", "analysis", "charts", "export", "dashboard", "cli"]
+LAYERS = [
+    "synthetic",
+    "reading",
+    "mining",
+    "measures",
+    "analysis",
+    "charts",
+    "export",
+    "dashboard",
+    "cli",
+]
 HEAVY = {"duckdb", "numba", "numpy", "pandas", "plotly", "pyarrow", "scipy", "streamlit"}
 ENTRY_POINTS = {PACKAGE / "__init__.py", PACKAGE / "__main__.py"}
 

@@ -107,7 +107,7 @@ def test_the_range_can_be_smaller_or_larger(products):
 
 @pytest.mark.parametrize("name", ["shop.csv", "shop.parquet"])
 def test_chunked_files_hold_the_same_lines(name, tmp_path, monkeypatch):
-    monkeypatch.setattr(synthetic, "_BASKETS_PER_CHUNK", 300)
+    monkeypatch.setattr(synthetic.shop, "_BASKETS_PER_CHUNK", 300)
     line_total = write_shop(tmp_path / name, 1000, products=2000)
     written = (pd.read_csv if name.endswith("csv") else pd.read_parquet)(tmp_path / name)
     expected = shop_lines(1000, products=2000)

@@ -8,14 +8,13 @@ import pandas as pd
 
 from arm_dash.analysis.find import prepare
 from arm_dash.analysis.holdout import earlier_and_later
-from arm_dash.analysis.lacking import lacking
 from arm_dash.analysis.recommendations import (
     best_sellers,
     kinds_of,
     learn,
 )
 from arm_dash.analysis.rule_table import with_settings
-from arm_dash.analysis.scope import days_of, eligible
+from arm_dash.analysis.scope import days_of, eligible, lacking
 from arm_dash.arrays import Bools, Floats, Ints
 from arm_dash.baskets import Baskets
 from arm_dash.errors import InputError

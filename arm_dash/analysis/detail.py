@@ -1,6 +1,6 @@
-"""Everything about one rule: its counts, its working, its baskets and what explains it."""
+"""Everything about one rule: its counts, its working, its baskets, its trend and its worth."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Any
 
@@ -10,11 +10,15 @@ import pyarrow as pa
 
 from arm_dash.analysis.find import prepare, table_of
 from arm_dash.analysis.item_lists import ItemLists
+from arm_dash.analysis.scope import days_of
 from arm_dash.analysis.sentences import describe_rule
-from arm_dash.arrays import Bools
+from arm_dash.arrays import Bools, Dates
 from arm_dash.baskets import Baskets
+from arm_dash.errors import InputError
+from arm_dash.measures.money import money_of, spend_by_basket
+from arm_dash.questions import QUESTIONS
 from arm_dash.settings import Rule, Settings
-from arm_dash.wording import listed, percent, ratio
+from arm_dash.wording import counted, listed, money, percent, ratio
 
 _EXAMPLES = 20
 _SIZE_GROUPS = 6
@@ -177,3 +181,88 @@ def _simpler(row: dict[str, Any], shorter: list[Any]) -> tuple[Rule | None, str 
     if as_good:
         return rule, f"{figures} Adding {added} does not raise it, so this rule is redundant."
     return rule, f"{figures} Adding {added} is not shown to add more than basket size would."
+
+
+def rule_trend(
+    baskets: Baskets, rule: Rule, settings: Settings | None = None, **changes: Any
+) -> pd.DataFrame:
+    """Counts, confidence, the usual rate (`baseline`) and lift for each period with baskets.
+
+    `period` is its first day. `attrs["period"]` is "day", "week", "month" or "year".
+    """
+    baskets, settings = prepare(baskets, settings, changes)
+    has_a, has_b = holders(baskets, rule.antecedents), holders(baskets, rule.consequents)
+    unit, periods = _periods(days_of(baskets))
+    flags = {"antecedent_count": has_a, "consequent_count": has_b, "count": has_a & has_b}
+    by_basket = pd.DataFrame({"period": periods, "baskets": 1, **flags})
+    trend = by_basket.groupby("period", as_index=False).sum()
+    trend["confidence"] = trend["count"] / trend["antecedent_count"]
+    trend["baseline"] = trend["consequent_count"] / trend["baskets"]
+    trend["lift"] = trend["confidence"] / trend["baseline"]
+    trend.attrs = {"period": unit}
+    return trend
+
+
+def _periods(days: Dates) -> tuple[str, Dates]:
+    """The finest unit that gives a readable number of periods, and each day's period."""
+    span = (np.nanmax(days) - np.nanmin(days)).astype(int)
+    if span <= 21:
+        return "day", days
+    if span <= 120:
+        return "week", np.busday_offset(days, 0, roll="backward", weekmask="Mon")
+    if span <= 5 * 366:
+        return "month", days.astype("datetime64[M]")
+    return "year", days.astype("datetime64[Y]")
+
+
+@dataclass(frozen=True)
+class WhatIf:
+    missed_baskets: int  # with the antecedent but not the consequent
+    conversion: float
+    median_spend: float
+    revenue: float
+    profit: float | None
+    sentence: str
+    figures: pd.DataFrame = field(compare=False, repr=False)  # the same as one row
+
+
+def what_if(
+    baskets: Baskets,
+    rule: Rule,
+    conversion: float,
+    settings: Settings | None = None,
+    **changes: Any,
+) -> WhatIf:
+    """Missed baskets × conversion × the median spend on the consequent.
+
+    The median, because a few wholesale orders can put the mean at many times a usual purchase.
+    """
+    baskets, settings = prepare(baskets, settings, changes)
+    [conversion] = QUESTIONS["what-if"].checked(conversion=conversion)
+    if baskets.amounts is None:
+        raise InputError(
+            "The what-if needs a price or amount column, and the data has none. "
+            "Add a product table with prices."
+        )
+    has_a = holders(baskets, rule.antecedents)
+    has_both = has_a & holders(baskets, rule.consequents)
+    if not has_both.any():
+        raise InputError("No basket holds this rule, so there is no spend to go by. Pick another.")
+    codes = baskets.codes_of(rule.consequents)
+    medians = {
+        kind: float(np.median(spend_by_basket(baskets, codes, values)[has_both]))
+        for kind, values in money_of(baskets).items()
+    }
+    missed = int(has_a.sum() - has_both.sum())
+    gains = {kind: missed * conversion * median for kind, median in medians.items()}
+    sentence = (
+        f"If {percent(conversion)} of the {counted(missed, 'basket')} with "
+        f"{listed(rule.antecedents)} but not {listed(rule.consequents)} added it, at the median "
+        f"spend of {money(medians['revenue'])}, that would be "
+        f"{' and '.join(f'{money(gain)} in {kind}' for kind, gain in gains.items())}. "
+        "The share is an assumption, not a forecast."
+    )
+    given = {"missed_baskets": missed, "conversion": conversion, "median_spend": medians["revenue"]}
+    figures = pd.DataFrame([given | {f"{kind}_gain": gain for kind, gain in gains.items()}])
+    spend, revenue, profit = medians["revenue"], gains["revenue"], gains.get("profit")
+    return WhatIf(missed, conversion, spend, revenue, profit, sentence, figures)

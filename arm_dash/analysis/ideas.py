@@ -11,10 +11,9 @@ import pandas as pd
 
 from arm_dash.analysis.categories import finest_category
 from arm_dash.analysis.find import prepare
-from arm_dash.analysis.lacking import lacking
 from arm_dash.analysis.product_names import look_alike, naming_words
 from arm_dash.analysis.rule_table import RuleTable
-from arm_dash.analysis.scope import variant_codes
+from arm_dash.analysis.scope import lacking, variant_codes
 from arm_dash.analysis.strong_pairs import (
     for_strong_rules,
     items_of,

@@ -9,9 +9,8 @@ import pandas as pd
 
 from arm_dash.analysis.find import prepare
 from arm_dash.analysis.item_lists import ItemListsDtype
-from arm_dash.analysis.lacking import lacking
 from arm_dash.analysis.rule_table import with_settings
-from arm_dash.analysis.scope import eligible, ranges_of
+from arm_dash.analysis.scope import eligible, lacking, ranges_of
 from arm_dash.analysis.strong_pairs import (
     for_strong_rules,
     items_of,

@@ -10,9 +10,8 @@ import pyarrow as pa
 
 from arm_dash.analysis.categories import finest_category
 from arm_dash.analysis.find import prepare
-from arm_dash.analysis.lacking import lacking
 from arm_dash.analysis.rule_table import with_settings
-from arm_dash.analysis.scope import eligible, variant_codes
+from arm_dash.analysis.scope import eligible, lacking, variant_codes
 from arm_dash.analysis.strong_pairs import like_baskets
 from arm_dash.arrays import Bools, Ints
 from arm_dash.baskets import Baskets

@@ -137,3 +137,19 @@ def _match(wanted: str, names: Iterable[str], what: str) -> str:
             return name
     choices = ", ".join(f'"{name}"' for name in names[:12]) + (" …" if len(names) > 12 else "")
     raise InputError(f'There is no {what} called "{wanted}". Choose from {choices}.')
+
+
+def lacking(baskets: Baskets, **consequences: str) -> tuple[str, ...]:
+    """A sentence for each of the named parts that the file does not have."""
+    has = {
+        "dates": baskets.dates is not None and not np.isnat(baskets.dates).all(),
+        "codes": any(baskets.product_codes or ()),
+        "categories": bool(baskets.categories),
+        "prices": baskets.amounts is not None,
+        "customers": baskets.customers is not None,
+    }
+    return tuple(
+        f"The file has no {'product codes' if part == 'codes' else part}, so {consequence}."
+        for part, consequence in consequences.items()
+        if not has[part]
+    )

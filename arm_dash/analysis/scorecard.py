@@ -8,27 +8,27 @@ import pandas as pd
 
 from arm_dash.analysis.categories import NO_CATEGORY, groups_of
 from arm_dash.analysis.find import prepare
-from arm_dash.analysis.rule_table import RuleTable
 from arm_dash.analysis.scope import eligible
+from arm_dash.analysis.strong_pairs import items_of, like_baskets, likely_pairs, pair_table
 from arm_dash.arrays import Bools, Floats, Ints
 from arm_dash.baskets import Baskets
 from arm_dash.errors import InputError
-from arm_dash.measures.matches import (
+from arm_dash.measures.alternatives import (
     FEWEST_BUYERS,
     Purchases,
     entry_matrix,
-    likely_partners,
     summed_by,
 )
 from arm_dash.measures.money import money_of
-from arm_dash.measures.significance import ALPHA, MARGIN
-from arm_dash.mining.rules import given_rules
+from arm_dash.measures.significance import ALPHA, MARGIN, WEAK_COUNT
+from arm_dash.mining.neighbours import best_neighbours, holders_of
 from arm_dash.settings import EVIDENCE_LEVELS, Settings
 from arm_dash.wording import counted, listed, percent
 
 _FEWEST_BASKETS = 20  # for a product's mean to be judged, or to help set the typical one
 _PEERS = 51  # products of like popularity, since slow sellers turn up mostly in large baskets
 _STANDARD_ERRORS = 3  # there are many products, and basket values have a long tail
+_TRIED = 3  # of a product's partners with most extra baskets, besides all that may be strong
 _PARTNER_FIGURES = ("evidence", "extra_baskets", "count", "p_value")
 _NO_CUSTOMERS = "a customer column, and the data has none. Export it with one."
 _NO_PROOF = "Shared buyers do not prove that anyone would switch if a product were dropped."
@@ -131,14 +131,16 @@ def _standard_errors(baskets: Baskets, residuals: Floats) -> Floats:
 
 def _best_partners(baskets: Baskets, settings: Settings, is_eligible: Bools) -> pd.DataFrame:
     """By product code: the partner with the best evidence and then most extra baskets, if any."""
-    products, partners = likely_partners(baskets, is_eligible)
-    # A pair has the same evidence both ways, so each is tested once.
-    pairs, rows = np.unique(np.sort([products, partners], axis=0), axis=1, return_inverse=True)
-    rules = given_rules(baskets, [([one], [other]) for one, other in pairs.T.tolist()])
-    table = RuleTable(baskets, rules, settings.changed(evidence=True))
-    found = pd.DataFrame({name: table.column(name)[rows] for name in _PARTNER_FIGURES}).assign(
-        product=products, partner=partners
-    )
+    holders, items = holders_of(baskets), np.arange(len(baskets.items))
+    bands = like_baskets(baskets, holders, settings)
+    near = best_neighbours(holders, bands, is_eligible, is_eligible, items, _TRIED, WEAK_COUNT)
+    products, places = np.nonzero(near.items >= 0)
+    ends = np.sort([products, near.items[products, places]], axis=0)[::-1]
+    nearest = np.column_stack([*ends, near.counts[products, places]])
+    pairs = np.unique(np.vstack([likely_pairs(baskets, holders, settings), nearest]), axis=0)
+    table = pair_table(baskets, pairs, settings.changed(evidence=True))
+    found = pd.DataFrame({name: table.column(name) for name in _PARTNER_FIGURES})
+    found[["product", "partner"]] = items_of(table.rules, 2)
     found = found[found["evidence"] >= max(1, EVIDENCE_LEVELS.index(settings.min_evidence))]
     # The best of thousands is often weak by luck, so it must stand among all that were possible.
     found = found[found["p_value"] * (is_eligible.sum() - 1) <= ALPHA]

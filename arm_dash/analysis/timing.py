@@ -15,7 +15,7 @@ from arm_dash.analysis.selection import select_rules
 from arm_dash.arrays import Bools, Ints
 from arm_dash.baskets import Baskets
 from arm_dash.errors import InputError
-from arm_dash.measures.clusters import cluster_effect
+from arm_dash.measures.customers import cluster_effect
 from arm_dash.measures.significance import ALPHA, MARGIN, WEAK_COUNT, clears_margin
 from arm_dash.segments import DAYPART, HOUR, MONTH, WEEKDAY
 from arm_dash.settings import THRESHOLDS, Rule, Settings

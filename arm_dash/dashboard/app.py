@@ -7,7 +7,6 @@ from pathlib import Path
 
 import streamlit as st
 
-from arm_dash.analysis.warm_up import warm_up
 from arm_dash.charts.graph_layout import warm_up_layout
 from arm_dash.dashboard.browser import has_session, update_browser
 from arm_dash.dashboard.downloads import offering_downloads
@@ -19,6 +18,7 @@ from arm_dash.dashboard.sidebar import show_file_panel, show_filters, show_level
 from arm_dash.dashboard.sliders import show_sliders
 from arm_dash.dashboard.uploads import SHOP, example
 from arm_dash.dashboard.view import Tab
+from arm_dash.dashboard.warm_up import warm_up
 from arm_dash.dashboard.widgets import choice, progress_bar, tabs
 from arm_dash.questions import QUESTIONS, Question
 from arm_dash.threads import in_background

@@ -6,11 +6,9 @@ from typing import Any
 import streamlit as st
 
 from arm_dash.analysis.compare import describe_difference
-from arm_dash.analysis.detail import RuleDetail, rule_baskets, rule_detail
+from arm_dash.analysis.detail import RuleDetail, rule_baskets, rule_detail, rule_trend, what_if
 from arm_dash.analysis.drill import product_pairs
 from arm_dash.analysis.timing import rule_timing
-from arm_dash.analysis.trend import rule_trend
-from arm_dash.analysis.what_if import what_if
 from arm_dash.charts.rates import size_lines, trend_lines
 from arm_dash.charts.times import time_bars
 from arm_dash.dashboard.downloads import csv_button

@@ -12,7 +12,7 @@ import numpy as np
 
 from arm_dash.arrays import Bools, Floats, Ints
 from arm_dash.measures.bands import size_bands
-from arm_dash.measures.clusters import cluster_effect
+from arm_dash.measures.customers import cluster_effect
 from arm_dash.measures.link_change import log_risk_ratio
 
 _Z_INTERVAL = 1.96  # 95%, two-sided

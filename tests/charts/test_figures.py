@@ -10,10 +10,9 @@ import pytest
 
 from arm_dash import find_rules, read_baskets
 from arm_dash.analysis.compare import compare
-from arm_dash.analysis.detail import rule_detail
+from arm_dash.analysis.detail import rule_detail, rule_trend
 from arm_dash.analysis.matrix import lift_matrix
 from arm_dash.analysis.overview import basket_sizes, top_products
-from arm_dash.analysis.trend import rule_trend
 from arm_dash.charts.bars import partner_bars, product_bars, size_bars
 from arm_dash.charts.comparison import comparison_dots
 from arm_dash.charts.graph import rule_graph

@@ -20,14 +20,13 @@ import pyarrow.parquet
 
 from arm_dash.arrays import Bools, Dates, Ints
 from arm_dash.errors import InputError
-from arm_dash.synthetic_range import (
+from arm_dash.synthetic.assortment import (
     ALTERNATIVES,
     BAG,
     PLANTED,
     REGIONAL_RANGE,
     SEASON_ONLY,
     SEASONAL_RANGE,
-    SIZE_ONLY_STORES,
     STANDING_ORDER,
     STORE_ONLY,
     STORES,
@@ -40,25 +39,6 @@ from arm_dash.synthetic_range import (
     product_table,
 )
 from arm_dash.threads import spans
-
-__all__ = [
-    "ALTERNATIVES",
-    "BAG",
-    "LINES_PER_BASKET",
-    "PLANTED",
-    "REGIONAL_RANGE",
-    "SEASONAL_RANGE",
-    "SEASON_ONLY",
-    "SIZE_ONLY_STORES",
-    "STANDING_ORDER",
-    "STORE_ONLY",
-    "WALK_IN",
-    "WHOLESALER",
-    "Promotion",
-    "Shop",
-    "shop_lines",
-    "write_shop",
-]
 
 LINES_PER_BASKET = 5  # on average
 _BASKETS_PER_CHUNK = 200_000

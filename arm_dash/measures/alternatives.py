@@ -1,6 +1,6 @@
-"""Each product's likeliest partners and alternatives, with no products-by-products table.
+"""What each customer bought, and the products that the same customers buy on separate trips.
 
-Both searches take one product at a time, tally the others in a scratch row, and keep the best few.
+The search takes one product at a time, so there is no products-by-products table.
 """
 
 from typing import Any, NamedTuple
@@ -11,8 +11,8 @@ import pandas as pd
 from arm_dash.arrays import Bools, Floats, Ints
 from arm_dash.baskets import Baskets
 from arm_dash.compiled import kernel
-from arm_dash.measures.bands import segment_strata, size_bands
-from arm_dash.measures.significance import ALPHA, MARGIN, WEAK_COUNT
+from arm_dash.measures.bands import segment_strata
+from arm_dash.measures.significance import ALPHA, MARGIN
 from arm_dash.threads import in_threads, spans
 
 FEWEST_BUYERS = 50
@@ -20,8 +20,6 @@ MOST_ALTERNATIVES = 10
 
 _RANGE_BANDS = 20  # of how many different products a customer buys
 _DEVIATIONS = 5  # by which shared buyers must exceed chance
-_PROMISING = 2  # deviations past the margin, for a pair to have any hope of evidence
-_PARTNERS_EACH_WAY = 3  # by extra baskets, and by how sure they are
 _PRODUCTS_PER_TASK = 256
 
 
@@ -55,24 +53,6 @@ def summed_by(groups: Ints, matrix: Any, weights: Any = None) -> Any:
     values = np.ones(len(rows), np.int32) if weights is None else weights[rows]
     shape = (groups.max(initial=0) + 1, len(groups))
     return csr_array((values, (groups[rows], rows)), shape) @ matrix
-
-
-def likely_partners(baskets: Baskets, is_eligible: Bools) -> tuple[Ints, Ints]:
-    """A few (product, partner) pairs for each product, for the evidence test to choose among."""
-    entries, edges = entry_matrix(baskets), size_bands(baskets.sizes)
-    # As in the evidence, a product is taken off the size of its own baskets.
-    bands, bands_less_one = (np.searchsorted(edges, baskets.sizes - less) for less in (0, 1))
-    held, held_less_one = np.zeros((2, len(baskets.items), len(edges)))
-    for table, band in ((held, bands), (held_less_one, bands_less_one)):
-        table[:, : band.max() + 1] = summed_by(band, entries).T.toarray()
-    rates = held / np.bincount(bands, minlength=len(edges)).clip(min=1)
-    found = np.full((len(baskets.items), 2, _PARTNERS_EACH_WAY), -1, np.int32)
-    sources = Rows.of(entries.T), Rows.of(entries), held_less_one, rates, is_eligible
-    tasks = spans(len(baskets.items), _PRODUCTS_PER_TASK)
-    in_threads("Finding partners", lambda span: _rank_partners(*sources, span, found), tasks)
-    pairs = np.column_stack([np.nonzero(found >= 0)[0], found[found >= 0]])
-    products, partners = np.unique(pairs, axis=0).T
-    return products, partners
 
 
 class Purchases:
@@ -176,45 +156,6 @@ def _dot(table: Floats, row: int, other_table: Floats, other_row: int) -> float:
     for band in range(table.shape[1]):
         total += table[row, band] * other_table[other_row, band]
     return total
-
-
-@kernel
-def _rank_partners(
-    baskets_of: Rows,
-    items_of: Rows,
-    held: Floats,
-    rates: Floats,
-    is_eligible: Bools,
-    span: tuple[int, int],
-    found: Ints,
-) -> None:
-    """Fill `found[product]` with two short lists: by extra baskets, and by deviations.
-
-    `held` is [item, band] of baskets, and `rates` the share of each band that holds the item.
-    """
-    counts, met = np.zeros(len(is_eligible), np.int32), np.empty(len(is_eligible) + 1, np.int32)
-    for product in range(span[0], span[1]):
-        if not is_eligible[product]:
-            continue
-        total, best = 0, np.zeros(found.shape[1:])
-        for slot in range(baskets_of.starts[product], baskets_of.starts[product + 1]):
-            basket = baskets_of.columns[slot]
-            for other in items_of.columns[items_of.starts[basket] : items_of.starts[basket + 1]]:
-                met[total] = other
-                total += counts[other] == 0
-                counts[other] += 1
-        for other in met[:total]:
-            count, counts[other] = counts[other], 0
-            if count < WEAK_COUNT or other == product or not is_eligible[other]:
-                continue
-            expected = max(_dot(held, product, rates, other), _dot(held, other, rates, product))
-            deviations = 2 * (np.sqrt(count) - np.sqrt((1 + MARGIN) * expected))
-            if deviations <= _PROMISING:
-                continue
-            for way, score in enumerate((count - expected, deviations)):
-                worst = best[way].argmin()
-                if score > best[way, worst]:
-                    best[way, worst], found[product, way, worst] = score, other
 
 
 @kernel

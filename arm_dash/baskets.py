@@ -13,7 +13,7 @@ import pandas as pd
 import pyarrow as pa
 
 from arm_dash.arrays import Bools, Dates, Floats, Ints
-from arm_dash.compiled import kernel
+from arm_dash.compiled import in_place_kernel
 from arm_dash.errors import InputError
 from arm_dash.segments import Segments
 
@@ -69,7 +69,9 @@ class Baskets:
     @cached_property
     def item_counts(self) -> Ints:
         """How many baskets hold each item."""
-        return _count_codes(self.codes, len(self.items))
+        counts = np.zeros(len(self.items), np.int64)
+        _count_codes(self.codes, counts)
+        return counts
 
     @property
     def distinct_items(self) -> int:
@@ -166,10 +168,8 @@ def _folded(name: str) -> str:
     return " ".join(normalize("NFC", name).split()).casefold()
 
 
-@kernel
-def _count_codes(codes: Ints, item_total: int) -> Ints:
+@in_place_kernel
+def _count_codes(codes: Ints, counts: Ints) -> None:
     """`np.bincount`, without its 64-bit copy of the input."""
-    counts = np.zeros(item_total, np.int64)
-    for code in codes:
-        counts[code] += 1
-    return counts
+    for entry in range(len(codes)):
+        counts[codes[entry]] += 1

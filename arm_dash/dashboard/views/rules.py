@@ -54,9 +54,10 @@ def _show(view: View) -> None:
         return
 
     def show_answer(view: View) -> None:
-        with heading:
-            say(_headline(view), "heading")
+        headline = _headline(view)
         _table(view, _in_box(view))
+        with heading:  # sent together, the two are painted together
+            say(headline, "heading")
 
     rows = _in_box(view)
     findings, scatter = st.columns([11, 10], gap="medium")

@@ -80,20 +80,18 @@ def test_the_installed_command_finds_rules_and_writes_a_report(read_only, tmp_pa
     assert b"Eggs + Milk" in run(read_only.command, "rules", INVOICES, "--format=html", **options)
 
 
-def test_the_installed_command_serves_the_themed_example(read_only, tmp_path):
+def test_the_installed_command_serves_the_themed_example(browser, read_only, tmp_path):
     theme = tomllib.loads((ROOT / "arm_dash/dashboard/streamlit.toml").read_text("utf-8"))["theme"]
     background = tuple(bytes.fromhex(theme["dark"]["backgroundColor"][1:]))
     port = driver.free_port()
     launch = "import os, sys; os.execv(sys.argv[1], sys.argv[1:])"  # the script, not this Python
     words = ["-c", launch, read_only.command, "--no-browser", "--port", port]
-    with (
-        driver.running(words, port, cwd=tmp_path, env=read_only.variables) as server,
-        driver.chromium() as browser,
-    ):
+    with driver.running(words, port, cwd=tmp_path, env=read_only.variables) as server:
         visitor = driver.Visitor(browser, color_scheme="dark").open(server.url)
         expect(visitor.main).to_contain_text("Pasta sauce")
         app = visitor.page.get_by_test_id("stApp")
         expect(app).to_have_css("background-color", f"rgb{background}")
+        visitor.leave()
     assert list(tmp_path.iterdir()) == []
 
 

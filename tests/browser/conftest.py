@@ -1,13 +1,7 @@
 import pandas as pd
 import pytest
 
-from tests.browser.driver import SHOP, Visitor, chromium, dashboard
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
+from tests.browser.driver import SHOP, Visitor, dashboard
 
 
 @pytest.fixture(scope="session")
@@ -23,7 +17,7 @@ def assert_unharmed(visitor, server):
     assert visitor.hosts == {server.url.removeprefix("http://")}
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def regular(browser):
     return Visitor(browser)
 

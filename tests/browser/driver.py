@@ -45,7 +45,13 @@ _HAS_UNFOLDED = """() => [...document.querySelectorAll("details")]
   .every((expander) => !expander.getAnimations().length && !expander.style.height)"""
 _FAULTS = "[data-testid=stException], .notice.problem, .notice.lack"
 _NO_EMULATED_GPU = ["--disable-gpu-compositing", "--disable-gpu-rasterization"]  # far quicker
-_NO_WEBGL = ["--disable-gpu", "--disable-software-rasterizer"]  # quicker still
+_FOR_TESTS = [  # quicker still, as a test's page lives too briefly to repay optimising or tidying
+    "--disable-gpu",
+    "--disable-software-rasterizer",
+    "--disable-features=BackForwardCache,RenderDocument",
+    "--js-flags=--no-turbofan --no-maglev --no-flush-bytecode"
+    " --min-semi-space-size=64 --initial-old-space-size=1024",
+]
 _RUN_ENDINGS = (ForwardMsg.FINISHED_SUCCESSFULLY, ForwardMsg.FINISHED_FRAGMENT_RUN_SUCCESSFULLY)
 
 
@@ -104,7 +110,7 @@ def chromium(webgl=False):
     found = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
-            executable_path=next(found, None), args=_NO_EMULATED_GPU if webgl else _NO_WEBGL
+            executable_path=next(found, None), args=_NO_EMULATED_GPU if webgl else _FOR_TESTS
         )
         yield browser
         browser.close()

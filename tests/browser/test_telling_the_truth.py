@@ -128,15 +128,16 @@ def test_on_a_phone_no_word_is_broken_and_nothing_sticks_out(retail, server):
         ("ideas", None): "would bring",
         ("recommend", None): "later baskets",
         ("products", None): "Click a point",
-        ("compare", "When"): "Every cell",
         ("products", "One product"): "Every partner",
         ("products", "Matrix"): "Click a cell",
-        ("compare", "Stores and periods"): "Every rule compared",
+        ("compare", None): "Every rule compared",
+        ("compare", "When"): "Every cell",
         ("compare", "Does it hold up?"): "strong rules in the earlier",
         ("data", None): "Every row accounted for",
         ("shortlist", None): "1 pinned rule",
     }.items():
-        retail.open(f"{server.url}/{path}")
+        if not retail.page.url.endswith(f"/{path}"):
+            retail.open(f"{server.url}/{path}")
         if tab:
             retail.tab(tab)
         expect(retail.main).to_contain_text(content)

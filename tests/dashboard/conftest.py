@@ -22,6 +22,8 @@ class Page:
 
     def run(self):
         self.app.run()
+        if not self.app.sidebar.children:  # a slider's head start, which the browser follows up
+            self.app.run()
         assert not self.app.exception
 
     @property

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import pytest
 
-from arm_dash.dashboard import view
 from arm_dash.dashboard.uploads import EXAMPLES, SHOP, example
 from arm_dash.export.settings_file import Pin
 from arm_dash.settings import Rule
@@ -37,7 +36,7 @@ def test_five_invoices_shows_the_textbook_rule(page):
 
 
 def test_sliders_filter_without_mining_again(page, monkeypatch):
-    monkeypatch.setattr(view, "explore", None)
+    monkeypatch.setattr("arm_dash.analysis.exploring.mine_table", None)
     before = page.rules
     page.set("select_slider", "Minimum lift", 3.0)
     page.set("select_slider", "Minimum confidence", 40.0)

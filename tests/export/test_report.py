@@ -8,16 +8,9 @@ from arm_dash.export.html_report import to_report
 from arm_dash.export.pins import pinned_rules
 from arm_dash.export.settings_file import Change, Pin
 from arm_dash.synthetic import Promotion, shop_lines
-from tests.browser.driver import chromium
 from tests.sample_files import CASES, SHOP
 
 MARKUP = "</script><img src=x onerror=\"document.title='run'\"> {{ 7 * 7 }} &amp;"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""Eight browsers at once, each uploading its own files and dragging sliders.
+"""Eight browsers at once, each uploading its own files, dragging sliders and reloading.
 
 Run with `python -m benchmarks.crowd [SECONDS]`. It fails on any error, on any sight of another
 visitor's products, and on any temporary file left behind.
@@ -48,13 +48,16 @@ def owners(text):
 
 def soak(visitors, files, seconds, server):
     """Work every page until the time is up. Returns the actions taken and the peak memory."""
-    chance, uploads, drags, peak = random.Random(0), 0, 0, 0
+    chance, uploads, drags, reloads, peak = random.Random(0), 0, 0, 0, 0
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
         for visitor, paths in zip(visitors, files, strict=True):
             if uploads < VISITORS or chance.random() < 0.25:
                 visitor.sidebar.locator("input[type=file]").set_input_files(chance.choice(paths))
                 uploads += 1
+            elif chance.random() < 0.15:
+                visitor.reload()
+                reloads += 1
             else:
                 drag(visitor, chance)
                 drags += 1
@@ -66,7 +69,7 @@ def soak(visitors, files, seconds, server):
     for number, (visitor, paths) in enumerate(zip(visitors, files, strict=True)):
         visitor.upload(paths[0])
         assert owners(visitor.download("Download CSV").decode()) == {str(number)}
-    return uploads, drags, peak
+    return uploads, drags, reloads, peak
 
 
 def main(seconds=300):
@@ -87,20 +90,24 @@ def main(seconds=300):
             first.leave()
             before = server.memory_info().rss
 
-            visitors = [Visitor(browser).open(process.url) for _ in range(VISITORS)]
-            uploads, drags, peak = soak(visitors, files, seconds, server)
-            for visitor in visitors:
-                visitor.leave()
-            time.sleep(SESSION_TTL + 25)  # the server sweeps every 15 seconds
-            after, left = server.memory_info().rss, list(scratch.iterdir())
+            rounds = []
+            for number in (1, 2):
+                visitors = [Visitor(browser).open(process.url) for _ in range(VISITORS)]
+                *actions, peak = soak(visitors, files, seconds, server)
+                for visitor in visitors:
+                    visitor.leave()
+                time.sleep(SESSION_TTL + 25)  # the server sweeps every 15 seconds
+                sizes = (peak, server.memory_info().rss)
+                rounds.append([number, *actions, *(f"{size / 1e6:,.0f} MB" for size in sizes)])
+            left = list(scratch.iterdir())
         assert "Traceback" not in (folder / "log").read_text(), (folder / "log").read_text()
         assert not left, left
 
-    memory = [f"{size / 1e6:,.0f} MB" for size in (before, peak, after)]
     print_table(
-        f"{VISITORS} browsers for {seconds} s: no error, no mixing of data, no file left behind",
-        ["Uploads", "Drags", "Server after one visitor", "At its peak", "After all have left"],
-        [[uploads, drags, *memory]],
+        f"{VISITORS} browsers for {seconds} s a round, on one server that began at "
+        f"{before / 1e6:,.0f} MB: no error, no mixing of data, no file left behind",
+        ["Round", "Uploads", "Drags", "Reloads", "Server at its peak", "After all have left"],
+        rounds,
     )
 
 

@@ -145,7 +145,7 @@ def main():
     assert our_rows == bare_rows
 
     jobs = [
-        ("Slider to figures and table", table, "a 1,000-row table", bare_table, 2),
+        ("Slider to figures and table", table, "a 1,000-row table", bare_table, 1.5),
         (
             "Slider to scatter",
             scatter,

@@ -23,11 +23,15 @@ def best_of(work, repeats=5):
     return min(times), result
 
 
-def run_process(argv):
+def run_process(argv, quiet=False):
     """A whole process's seconds, peak resident bytes (sampled) and standard output."""
     with tempfile.TemporaryFile() as output:
         started = time.perf_counter()
-        process = psutil.Popen([str(word) for word in argv], stdout=output)
+        process = psutil.Popen(
+            [str(word) for word in argv],
+            stdout=output,
+            stderr=subprocess.DEVNULL if quiet else None,
+        )
         peak = 0
         while process.poll() is None:
             with suppress(psutil.NoSuchProcess):

@@ -17,6 +17,7 @@ from arm_dash.analysis.rule_table import with_settings
 from arm_dash.analysis.scope import days_of, eligible, lacking
 from arm_dash.arrays import Bools, Floats, Ints
 from arm_dash.baskets import Baskets
+from arm_dash.compiled import in_place_kernel
 from arm_dash.errors import InputError
 from arm_dash.questions import QUESTIONS
 from arm_dash.settings import Settings
@@ -104,12 +105,22 @@ def _trials(baskets: Baskets, counts: Bools) -> tuple[Ints, Ints]:
 
 def _hit_rates(feed: Ints, owners: Ints, items: Ints) -> Floats:
     """For each basket, the share of its items whose list names another of them."""
-    held = owners << 32 | items  # ascending
     is_hit = np.zeros(len(items), np.bool_)
-    for place in feed.T:
-        wanted = owners << 32 | place[items]
-        is_hit |= held.take(np.searchsorted(held, wanted), mode="clip") == wanted
-    return pd.Series(is_hit).groupby(owners).mean().to_numpy(np.float64)
+    _mark_hits(feed, owners, items, np.full(len(feed) + 1, -1), is_hit)
+    trials = np.bincount(owners)
+    return np.asarray(np.bincount(owners, is_hit)[trials > 0] / trials[trials > 0])
+
+
+@in_place_kernel
+def _mark_hits(feed: Ints, owners: Ints, items: Ints, last_in: Ints, is_hit: Bools) -> None:
+    """`last_in[item]` is the latest basket that has it. A list's unused places find none there."""
+    ahead = 0
+    for entry in range(len(items)):
+        while ahead < len(items) and owners[ahead] == owners[entry]:
+            last_in[items[ahead]] = owners[entry]
+            ahead += 1
+        for place in range(feed.shape[1]):
+            is_hit[entry] |= last_in[feed[items[entry], place]] == owners[entry]
 
 
 def _sentence(rankings: pd.DataFrame, top: int, which: str) -> str:

@@ -13,10 +13,11 @@ from arm_dash.analysis.categories import finest_category
 from arm_dash.analysis.find import prepare
 from arm_dash.analysis.product_names import look_alike, naming_words
 from arm_dash.analysis.rule_table import RuleTable
-from arm_dash.analysis.scope import lacking, variant_codes
+from arm_dash.analysis.scope import eligible, lacking, variant_codes
 from arm_dash.analysis.strong_pairs import (
     for_strong_rules,
     items_of,
+    like_baskets,
     likely_pairs,
     pair_table,
     passing_rows,
@@ -130,7 +131,8 @@ class _Search:
 
     def pairs(self, settings: Settings) -> RuleTable:
         """The pairs from different ranges that may be strong."""
-        pairs = likely_pairs(self.baskets, self.holders, settings)
+        bands = like_baskets(self.baskets, self.holders, settings)
+        pairs = likely_pairs(self.holders, bands, eligible(self.baskets, settings))
         differ = self.ranges[pairs[:, 0]] != self.ranges[pairs[:, 1]]
         return pair_table(self.baskets, pairs[differ], settings)
 

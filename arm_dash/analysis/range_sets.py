@@ -14,6 +14,7 @@ from arm_dash.analysis.scope import eligible, lacking, ranges_of
 from arm_dash.analysis.strong_pairs import (
     for_strong_rules,
     items_of,
+    like_baskets,
     likely_pairs,
     pair_table,
     passing_rows,
@@ -84,7 +85,8 @@ def _products(baskets: Baskets, settings: Settings) -> pd.DataFrame:
 
 def _sets(baskets: Baskets, settings: Settings) -> pd.DataFrame:
     labels, holders = ranges_of(baskets).labels, holders_of(baskets)
-    pairs = likely_pairs(baskets, holders, settings)
+    has_variants = eligible(baskets, settings) & ~ranges_of(baskets).basis.isna()
+    pairs = likely_pairs(holders, like_baskets(baskets, holders, settings), has_variants)
     is_within = labels.codes[pairs[:, 0]] == labels.codes[pairs[:, 1]]
     table = pair_table(baskets, pairs[is_within], settings)
     linked = np.unique(items_of(table.rules[passing_rows(table)], 2))

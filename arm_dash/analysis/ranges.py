@@ -7,7 +7,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, combinations, groupby
+from itertools import chain, groupby
 
 import numpy as np
 import pandas as pd
@@ -158,8 +158,8 @@ def _by_price(catalogue: _Catalogue, prices: dict[int, list[int]]) -> list[list[
 def _stems(words: Words, naming: frozenset[str]) -> set[Words]:
     """The short runs of a name's naming words."""
     named = tuple(word for word in words if word in naming)
-    spans = combinations(range(len(named) + 1), 2)
-    return {named[start:stop] for start, stop in spans if stop - start <= _LONGEST_STEM}
+    lengths = range(1, _LONGEST_STEM + 1)
+    return {named[start : start + length] for length in lengths for start in range(len(named))}
 
 
 def _usual_prices(baskets: Baskets) -> dict[int, list[int]]:

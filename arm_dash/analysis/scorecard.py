@@ -1,6 +1,8 @@
 """What each product is worth, what it goes with, and what its buyers take in its place."""
 
 from dataclasses import dataclass
+from functools import partial
+from operator import call
 from typing import Any
 
 import numpy as np
@@ -16,13 +18,12 @@ from arm_dash.errors import InputError
 from arm_dash.measures.alternatives import (
     FEWEST_BUYERS,
     Purchases,
-    entry_matrix,
-    summed_by,
 )
 from arm_dash.measures.money import money_of
 from arm_dash.measures.significance import ALPHA, MARGIN, WEAK_COUNT
 from arm_dash.mining.neighbours import best_neighbours, holders_of
 from arm_dash.settings import EVIDENCE_LEVELS, Settings
+from arm_dash.threads import in_threads
 from arm_dash.wording import counted, listed, percent
 
 _FEWEST_BASKETS = 20  # for a product's mean to be judged, or to help set the typical one
@@ -57,13 +58,13 @@ def product_scorecard(
         }
     for kind, values in money_of(baskets).items():
         columns[kind] = np.bincount(baskets.codes, values, len(names)).round(6)
-    columns |= _company(baskets, settings, is_eligible)
-    card = pd.DataFrame(columns).join(_best_partners(baskets, settings, is_eligible))
-    if purchases:
-        pairs = purchases.alternatives(np.flatnonzero(is_eligible), is_eligible, _shelves(baskets))
-        nearest = pairs.drop_duplicates("product").set_index("product")
-        card["alternative"] = nearest["alternative"].map(names).astype("str")
-        card["alternative_share"] = nearest["shared"] / card["buyers"]
+    # Each of these spends much of its time on one core.
+    parts = [
+        partial(_company, baskets, settings, is_eligible, purchases),
+        partial(_best_partners, baskets, settings, is_eligible),
+        *([partial(_nearest_alternatives, purchases, is_eligible)] if purchases else []),
+    ]
+    card = pd.DataFrame(columns).join([*in_threads("Scoring products", call, parts)])
     card = card[is_eligible].sort_values("baskets", ascending=False, kind="stable")
     card = card.iloc[: settings.top].reset_index(drop=True)
     card.attrs = {"notes": tuple(_notes(baskets, purchases, card))}
@@ -76,7 +77,21 @@ def _purchases(baskets: Baskets) -> Purchases | None:
     return Purchases(baskets, baskets.customers)
 
 
-def _company(baskets: Baskets, settings: Settings, is_eligible: Bools) -> dict[str, Any]:
+def _nearest_alternatives(purchases: Purchases, is_eligible: Bools) -> pd.DataFrame:
+    baskets = purchases.baskets
+    pairs = purchases.alternatives(np.flatnonzero(is_eligible), is_eligible, _shelves(baskets))
+    nearest = pairs.drop_duplicates("product").set_index("product")
+    return pd.DataFrame(
+        {
+            "alternative": nearest["alternative"].map(pd.Series(baskets.items)).astype("str"),
+            "alternative_share": nearest["shared"] / purchases.buyers[nearest.index],
+        }
+    )
+
+
+def _company(
+    baskets: Baskets, settings: Settings, is_eligible: Bools, purchases: Purchases | None
+) -> pd.DataFrame:
     """What else each product's baskets hold, apart from charges, and whether that is a lot."""
     charges = () if settings.include_charges else baskets.charges - {NO_CATEGORY}
     is_goods = ~baskets.flag(charges)[baskets.codes]
@@ -102,30 +117,26 @@ def _company(baskets: Baskets, settings: Settings, is_eligible: Bools) -> dict[s
         return peers.median().reindex(means.index)
 
     typical, roots = among_peers(columns[measure]), np.sqrt(baskets.item_counts.clip(min=1))
-    errors = _standard_errors(baskets, rest - columns[measure][baskets.codes])
+    errors = _standard_errors(baskets, purchases, rest - columns[measure][baskets.codes])
     # A few baskets that miss the long tail look both small and certain.
     errors = np.maximum(errors, among_peers(errors * roots) / roots)
     gaps = means - typical
     stands_out = gaps.abs() > np.maximum(MARGIN * typical.abs(), _STANDARD_ERRORS * errors)
     verdicts = np.where(stands_out, np.where(gaps > 0, "bigger", "smaller"), "typical")
-    return columns | {
-        f"typical_{measure}": typical,
-        "basket_value": pd.Series(verdicts, dtype="str").where(typical.notna()),
-    }
+    columns[f"typical_{measure}"] = typical
+    columns["basket_value"] = pd.Series(verdicts, dtype="str").where(typical.notna())
+    return pd.DataFrame(columns)
 
 
-def _standard_errors(baskets: Baskets, residuals: Floats) -> Floats:
+def _standard_errors(baskets: Baskets, purchases: Purchases | None, residuals: Floats) -> Floats:
     """Of each product's mean, by customer where that is larger than by basket."""
     counts = baskets.item_counts.clip(min=1)
     variances = np.bincount(baskets.codes, residuals**2, len(counts))
-    if (customers := baskets.customers) is None:
+    if not purchases:
         return np.asarray(np.sqrt(variances) / counts)
-    owners = np.where(customers < 0, customers.max() + 1 + np.arange(len(baskets)), customers)
-    matrix = entry_matrix(baskets)
     # A customer who sets the mean leaves no residual from it, so only the others' baskets count.
-    others = counts - summed_by(owners, matrix).max(axis=0).toarray()
-    matrix.data = residuals
-    variances = np.maximum(variances, summed_by(owners, matrix).power(2).sum(axis=0))
+    others = counts - purchases.most_trips().clip(min=1)
+    variances = np.maximum(variances, purchases.squared_by_customer(residuals))
     return np.where(others > 0, np.sqrt(variances) / others.clip(min=1), np.inf)
 
 
@@ -137,7 +148,7 @@ def _best_partners(baskets: Baskets, settings: Settings, is_eligible: Bools) -> 
     products, places = np.nonzero(near.items >= 0)
     ends = np.sort([products, near.items[products, places]], axis=0)[::-1]
     nearest = np.column_stack([*ends, near.counts[products, places]])
-    pairs = np.unique(np.vstack([likely_pairs(baskets, holders, settings), nearest]), axis=0)
+    pairs = np.unique(np.vstack([likely_pairs(holders, bands, is_eligible), nearest]), axis=0)
     table = pair_table(baskets, pairs, settings.changed(evidence=True))
     found = pd.DataFrame({name: table.column(name) for name in _PARTNER_FIGURES})
     found[["product", "partner"]] = items_of(table.rules, 2)

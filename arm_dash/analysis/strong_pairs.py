@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from arm_dash.analysis.rule_table import RuleTable
-from arm_dash.analysis.scope import eligible, strata_of
+from arm_dash.analysis.scope import strata_of
 from arm_dash.analysis.selection import select_rules
-from arm_dash.arrays import Floats, Ints
+from arm_dash.arrays import Bools, Floats, Ints
 from arm_dash.baskets import Baskets
 from arm_dash.measures.bands import size_bands
 from arm_dash.measures.significance import ALPHA, MARGIN
@@ -36,10 +36,9 @@ def passing_rows(table: RuleTable) -> Ints:
     return select_rules(table, table.settings.changed(top=None))
 
 
-def likely_pairs(baskets: Baskets, holders: Holders, settings: Settings) -> Ints:
-    """Rows of (item, lower item, count) that include every strong pair, and not many more."""
-    bands = like_baskets(baskets, holders, settings)
-    return unexpected_pairs(holders, bands, eligible(baskets, settings), _ceilings(baskets))
+def likely_pairs(holders: Holders, bands: Bands, wanted: Bools) -> Ints:
+    """Rows of (item, lower item, count) with every strong pair of wanted items, and few more."""
+    return unexpected_pairs(holders, bands, wanted, _ceilings(np.diff(holders.starts)))
 
 
 def like_baskets(baskets: Baskets, holders: Holders, settings: Settings) -> Bands:
@@ -73,13 +72,13 @@ def items_of(rules: Rules, width: int) -> Ints:
     return np.column_stack([items[places], items[starts[rules.consequent]]]).astype(np.int64)
 
 
-def _ceilings(baskets: Baskets) -> Floats:
+def _ceilings(item_counts: Ints) -> Floats:
     """For each count c, an expected count E above which a pair cannot be strong.
 
     The test needs c ≥ 1.1E + 1. Its tail is least where there are only c trials, so p is at least
     (1.1E/c)^c. Later checks only raise p, and the bar is below 0.05 over the number of pairs.
     """
-    bar = ALPHA / max(math.comb(baskets.distinct_items, 2), 1)
-    counts = np.arange(2, baskets.item_counts.max(initial=0) + 1)
+    bar = ALPHA / max(math.comb(np.count_nonzero(item_counts), 2), 1)
+    counts = np.arange(2, item_counts.max(initial=0) + 1)
     highest = np.minimum(counts - 1, counts * bar ** (1 / counts)) / (1 + MARGIN)
     return np.concatenate([[0, 0], highest + _ROUNDING])

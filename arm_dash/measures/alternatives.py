@@ -3,6 +3,7 @@
 The search takes one product at a time, so there is no products-by-products table.
 """
 
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -37,15 +38,14 @@ class Rows(NamedTuple):
         return cls(matrix.indptr.astype(np.int64), *(np.asarray(one, np.int32) for one in indexes))
 
 
-def entry_matrix(baskets: Baskets) -> Any:
-    """Sparse baskets by items, with a 1 for each entry."""
+def _entry_matrix(baskets: Baskets, values: Floats | Ints) -> Any:
+    """Sparse baskets by items, with a value for each entry."""
     from scipy.sparse import csr_array
 
-    ones = np.ones(len(baskets.codes), np.int32)
-    return csr_array((ones, baskets.codes, baskets.offsets), (len(baskets), len(baskets.items)))
+    return csr_array((values, baskets.codes, baskets.offsets), (len(baskets), len(baskets.items)))
 
 
-def summed_by(groups: Ints, matrix: Any, weights: Any = None) -> Any:
+def _summed_by(groups: Ints, matrix: Any, weights: Any = None) -> Any:
     """A sparse matrix's rows added up by group, each times its weight. Group -1 is left out."""
     from scipy.sparse import csr_array
 
@@ -60,8 +60,8 @@ class Purchases:
 
     def __init__(self, baskets: Baskets, customers: Ints) -> None:
         self.baskets, self.customers = baskets, customers
-        self.entries = entry_matrix(baskets)
-        self.trips = summed_by(customers, self.entries)  # customers by items
+        self.entries = _entry_matrix(baskets, np.ones(len(baskets.codes), np.int32))
+        self.trips = _summed_by(customers, self.entries)  # customers by items
         self.trips.sort_indices()
         self.buyers = np.bincount(self.trips.indices, minlength=len(baskets.items))
 
@@ -75,14 +75,14 @@ class Purchases:
         is_eligible = is_eligible & (self.buyers >= FEWEST_BUYERS)
         products = products[is_eligible[products]]
         bought, bands = self.trips.sign(), self._range_bands()
-        by_band = summed_by(bands, bought).T.toarray().astype(np.float64, order="C")
+        by_band = _summed_by(bands, bought).T.toarray().astype(np.float64, order="C")
         band_sizes = np.bincount(bands[bands >= 0], minlength=1).clip(min=1)
         sources = (
             Rows.of(self.trips.T),
             Rows.of(self.trips),
             Rows.of(self.entries.T),
             Rows.of(self.entries),
-            self._only_baskets(),
+            self._only_baskets,
             np.bincount(self.customers[self.customers >= 0]),
             self.customers.astype(np.int32, copy=False),
             by_band,
@@ -115,10 +115,25 @@ class Purchases:
         kept: pd.DataFrame = pairs[is_sure & is_large]
         return kept.sort_values(["product", "deviations"], ascending=[True, False])
 
+    def most_trips(self) -> Ints:
+        """For each product, the baskets of the customer who has it most often."""
+        most = np.zeros(len(self.buyers), self.trips.dtype)
+        np.maximum.at(most, self.trips.indices, self.trips.data)
+        return most
+
+    def squared_by_customer(self, values: Floats) -> Floats:
+        """For each product, Σ over customers of (Σ of its entries' values)². Others stand alone."""
+        matrix = _entry_matrix(self.baskets, values)
+        known, unknown = (
+            np.bincount(part.indices, part.data**2, len(self.buyers))
+            for part in (_summed_by(self.customers, matrix), matrix[self.customers < 0])
+        )
+        return np.asarray(known + unknown, np.float64)
+
     def shared_with_any(self, product: int, others: list[int]) -> int:
         """How many buyers of a product also bought one of the others, beyond one shared basket."""
         only = self.trips.copy()
-        only.data = self._only_baskets() + 2  # so 0 is not bought, and 1 is bought more than once
+        only.data = self._only_baskets + 2  # so 0 is not bought, and 1 is bought more than once
         own, rest = np.hsplit(only[:, [product, *others]].toarray(), [1])
         return int(((own > 0) & (rest > 0) & ((own == 1) | (own != rest))).any(axis=1).sum())
 
@@ -128,9 +143,10 @@ class Purchases:
         edges = np.unique(np.quantile(ranges[ranges > 0], shares)) if ranges.any() else shares
         return np.where(ranges > 0, np.searchsorted(edges, ranges), -1)
 
+    @cached_property
     def _only_baskets(self) -> Ints:
         """Beside each of `trips`: its basket where there is just one, and otherwise -1."""
-        numbers = summed_by(self.customers, self.entries, np.arange(1, len(self.customers) + 1))
+        numbers = _summed_by(self.customers, self.entries, np.arange(1, len(self.customers) + 1))
         numbers.sort_indices()
         return np.where(self.trips.data == 1, numbers.data - 1, -1).astype(np.int32)
 
@@ -144,7 +160,7 @@ class Purchases:
 
 def _expected_within(strata: Ints, bought: Any, products: Ints, others: Ints) -> Floats:
     """Σ xₛtₛ/nₛ over strata of customers, for each pair of products."""
-    counts = summed_by(strata, bought).T.tocsr()
+    counts = _summed_by(strata, bought).T.tocsr()
     totals = np.bincount(strata[strata >= 0]).clip(min=1)
     return np.asarray(counts[products].astype(np.float64).multiply(counts[others]) @ (1 / totals))
 

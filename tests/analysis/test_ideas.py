@@ -10,7 +10,14 @@ import pytest
 from arm_dash import InputError, Rule, find_rules, read_baskets, synthetic, to_csv, to_json, what_if
 from arm_dash.analysis.find import prepare
 from arm_dash.analysis.ideas import find_bundles, find_ideas
-from arm_dash.analysis.strong_pairs import for_strong_rules, likely_pairs, pair_table, passing_rows
+from arm_dash.analysis.scope import eligible
+from arm_dash.analysis.strong_pairs import (
+    for_strong_rules,
+    like_baskets,
+    likely_pairs,
+    pair_table,
+    passing_rows,
+)
 from arm_dash.mining.neighbours import holders_of
 from tests import oracle
 from tests.analysis.gift_shop import MUGS, gift_lines
@@ -42,7 +49,11 @@ def test_the_quick_search_misses_no_pair_that_mining_everything_finds_strong(see
     baskets = oracle.baskets_of(lists, segments={"Store": stores})
     every = find_rules(baskets, min_count=1, max_length=2, min_evidence="strong", within=within)
     settings = for_strong_rules(prepare(baskets, None, {"within": within})[1])
-    table = pair_table(baskets, likely_pairs(baskets, holders_of(baskets), settings), settings)
+    holders = holders_of(baskets)
+    pairs = likely_pairs(
+        holders, like_baskets(baskets, holders, settings), eligible(baskets, settings)
+    )
+    table = pair_table(baskets, pairs, settings)
     assert len(every) > 4
     assert oracle.as_counts(table.frame(passing_rows(table))) == oracle.as_counts(every)
 

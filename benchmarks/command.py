@@ -1,9 +1,11 @@
 """The command as a whole process, and its exports: python -m benchmarks.command"""
 
 import io
+import os
 import sys
 import tempfile
 from pathlib import Path
+from unittest.mock import patch
 
 import pandas as pd
 
@@ -18,7 +20,9 @@ DEPENDENCIES = "import numba, numpy, pandas, pyarrow.csv, scipy.linalg"
 
 # The script of the tutorials, with mlxtend's faster miner. Its only cleaning is of names.
 USUAL_SCRIPT = """
+import os
 import sys
+from unittest.mock import patch
 import pandas as pd
 from mlxtend.frequent_patterns import association_rules, fpgrowth
 from mlxtend.preprocessing import TransactionEncoder
@@ -62,6 +66,8 @@ def start_up():
     }
     rounds = [{name: run_process(argv)[0] for name, argv in commands.items()} for _ in range(7)]
     imports, rules, helps = pd.DataFrame(rounds).min()
+    with tempfile.TemporaryDirectory() as empty, patch.dict(os.environ, NUMBA_CACHE_DIR=empty):
+        first = run_process(commands["rules"])[0]
     print_table(
         "Start-up",
         ["Process", "Seconds", "Against the imports", "Target"],
@@ -72,6 +78,12 @@ def start_up():
                 f"{rules:.2f}",
                 f"{rules / imports:.2f}×",
                 "1.5× at most",
+            ],
+            [
+                "The same, the first time after installing",
+                f"{first:.2f}",
+                f"{first / imports:.2f}×",
+                "",
             ],
             ["`arm-dash --help`", f"{helps:.2f}", f"{helps / imports:.2f}×", ""],
         ],

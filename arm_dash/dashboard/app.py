@@ -7,6 +7,7 @@ from pathlib import Path
 
 import streamlit as st
 
+from arm_dash.analysis.find import find_rules
 from arm_dash.charts.graph_layout import warm_up_layout
 from arm_dash.dashboard.browser import has_session, update_browser
 from arm_dash.dashboard.downloads import offering_downloads
@@ -18,7 +19,6 @@ from arm_dash.dashboard.sidebar import show_file_panel, show_filters, show_level
 from arm_dash.dashboard.sliders import show_sliders
 from arm_dash.dashboard.uploads import SHOP, example
 from arm_dash.dashboard.view import Tab
-from arm_dash.dashboard.warm_up import warm_up
 from arm_dash.dashboard.widgets import choice, progress_bar, tabs
 from arm_dash.questions import QUESTIONS, Question
 from arm_dash.threads import in_background
@@ -32,7 +32,7 @@ def show_dashboard(opening: Session | None = None) -> None:
     st.logo(_FOLDER / "logo.svg", icon_image=_FOLDER / "icon.svg")
     st.html(_FOLDER / "page.css")
     keep_house()
-    compiling = start_compiling()
+    ready = start_compiling()
     links = {page: st.Page(lambda: None, title=page, url_path=page.lower()) for page in pages()}
     page = st.navigation(list(links.values()), position="top").title
     with (browser := st.container(key="browser-frame")):
@@ -46,8 +46,8 @@ def show_dashboard(opening: Session | None = None) -> None:
     with st.sidebar:
         show_file_panel()
     with progress_bar(), offering_downloads():
-        if compiling.is_alive():
-            in_background("Getting ready (slow only the very first time)", compiling.join)
+        if not ready.is_set():
+            in_background("Getting ready (slow only the very first time)", ready.wait)
         view = session().refresh()
         offered = pages()[page]
         tab, question = offered[choice(page, next(iter(offered)), offered)]
@@ -81,14 +81,16 @@ def pages() -> dict[str, dict[str, tuple[Tab, Question]]]:
 
 
 @cache
-def start_compiling() -> threading.Thread:
-    """Compile, or load from disk, what the first answer needs."""
+def start_compiling() -> threading.Event:
+    """Compile, or load from disk, what the first page needs. Set once its rules can be found."""
+    ready = threading.Event()
 
     def compile_all() -> None:
-        example(SHOP).read()
-        warm_up()
+        try:
+            find_rules(example(SHOP).read().baskets)
+        finally:
+            ready.set()
         warm_up_layout()
 
-    compiling = threading.Thread(target=compile_all, name="warm-up", daemon=True)
-    compiling.start()
-    return compiling
+    threading.Thread(target=compile_all, name="warm-up", daemon=True).start()
+    return ready

@@ -14,7 +14,7 @@ from arm_dash.dashboard.downloads import offering_downloads
 from arm_dash.dashboard.drawer import show_detail
 from arm_dash.dashboard.internals import forget_replaced_widgets, keep_house
 from arm_dash.dashboard.notices import show_notice
-from arm_dash.dashboard.session import Session, session
+from arm_dash.dashboard.session import HeadStart, Session, session
 from arm_dash.dashboard.sidebar import show_file_panel, show_filters, show_level
 from arm_dash.dashboard.sliders import show_sliders
 from arm_dash.dashboard.uploads import SHOP, example
@@ -38,7 +38,7 @@ def show_dashboard(opening: Session | None = None) -> None:
     with (browser := st.container(key="browser-frame")):
         if not has_session((opening or Session()).copy):
             return
-    session().is_drawn = session().has_head_start = session().is_sliding = False
+    head_start = session().head_start = HeadStart()
     wanted, session().wanted_page = session().wanted_page, None
     if wanted and wanted != page:
         st.switch_page(links[wanted])
@@ -58,14 +58,15 @@ def show_dashboard(opening: Session | None = None) -> None:
             show_filters(narrowed)
         show_notice()
         tabs(page, dict.fromkeys(offered, partial(tab.show, narrowed)))
-        with level:  # late, since it waits for the file's ranges
-            show_level(narrowed)
+        if not head_start.is_alone:
+            with level:  # late, since it waits for the file's ranges
+                show_level(narrowed)
         if opened := session().opened:
             show_detail(view, opened)
     with browser:
         update_browser()
     forget_replaced_widgets()
-    session().is_drawn = True
+    head_start.has_ended = True
 
 
 @cache

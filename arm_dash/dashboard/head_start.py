@@ -1,7 +1,7 @@
-"""A slider's first effects, on screen before the rest of the page is drawn again.
+"""The heading and the table, on screen before the rest of the page is drawn again.
 
-A browser paints nothing while it has a hundred elements and two charts to redraw. So a slider runs
-only one fragment, and the whole page follows once the browser reports that it has painted that.
+A browser paints nothing while it has a hundred elements and two charts to redraw. So after a slider
+or an upload only one fragment is drawn, and the rest follows once the browser has painted that.
 """
 
 from collections.abc import Callable
@@ -16,31 +16,36 @@ from arm_dash.dashboard.view import View
 _KEY = "head start"
 
 
-def with_head_start(view: View, show: Callable[[View], None]) -> None:
-    """`show(view)` now, and again by itself after each move of a slider."""
+def with_head_start(view: View, show: Callable[[View], None]) -> bool:
+    """`show(view)` now, and again by itself after each move of a slider.
+
+    Returns whether to go on with the page. For a file that has just been read, this run ends here.
+    """
 
     @st.fragment(key=_KEY)
     def fragment() -> None:
-        current = session()
+        state = session().head_start
+        is_wanted, state.is_wanted = state.is_wanted, False
         if not is_fragment_run():
+            state.exists, state.is_alone = True, is_wanted
             show(view)
-            return
-        is_sliding, current.is_sliding = current.is_sliding, False
-        if not is_sliding or not len((moved := current.refresh()).rows):
-            st.rerun()  # after the paint or a click inside it, or for an empty result
-        show(moved)
-        report_paint()
+        elif is_wanted and len((moved := session().refresh()).rows):
+            show(moved)
+        else:  # after the paint or a click inside it, or for an empty result
+            st.rerun()
+        if is_wanted:
+            report_paint()
 
     fragment()
-    session().has_head_start = True
+    return not session().head_start.is_alone
 
 
 def slide(**thresholds: float | None) -> None:
     """A slider's callback."""
     current = session()
     current.change(**thresholds)
-    view = current.work.view
-    is_ready = current.is_drawn and current.has_head_start and not current.notice
+    view, state = current.work.view, current.head_start
+    is_ready = state.exists and state.has_ended and not current.notice
     if is_ready and view and view.table.covers(view.fitted.changed(**thresholds)):
-        current.is_sliding = True
+        state.is_wanted = True
         st.rerun(_KEY)

@@ -91,6 +91,16 @@ class Notice:
 
 
 @dataclass(eq=False)
+class HeadStart:
+    """The part of a page that can be drawn ahead of the rest. See `head_start.py`."""
+
+    is_wanted: bool = False  # by a slider, or by a file that has just been read
+    exists: bool = False  # whether the page has such a part
+    is_alone: bool = False  # whether the run has left out the rest
+    has_ended: bool = False  # whether the run came to its end, and was not stopped by a click
+
+
+@dataclass(eq=False)
 class Session:
     own: Work = field(default_factory=Work)
     example: Work | None = None  # while one is on show. Nothing passes from it to `own`
@@ -98,9 +108,7 @@ class Session:
     notice: Notice | None = None
     opened: Pin | None = None  # the rule in the drawer
     wanted_page: str | None = None  # asked for by a click, and not yet opened
-    is_drawn: bool = False  # whether the last run of the whole page came to its end
-    has_head_start: bool = False  # whether that page has a part which sliders redraw first
-    is_sliding: bool = False
+    head_start: HeadStart = field(default_factory=HeadStart)  # of the last run of the whole page
     wanted_files: list[str] = field(default_factory=list)  # by name: clicked, and not yet built
     parcels: dict[str, tuple[str, bytes]] = field(default_factory=dict)  # built, by their secret
     versions: Counter[str] = field(default_factory=Counter)  # of widgets: see `widgets.bound`
@@ -233,6 +241,7 @@ class Session:
                 work.choices, work.next_options, self.opened = {}, None, None
             work.view, work.settings = view, view.chosen
             self.example = None if work is self.own else work
+            self.head_start.is_wanted = not request.example
         self.loading = None
 
     def _first_view(self, request: Request, reading: Reading, settings: Settings) -> View:

@@ -22,7 +22,7 @@ class Page:
 
     def run(self):
         self.app.run()
-        if not self.app.sidebar.children:  # a slider's head start, which the browser follows up
+        if not self.app.sidebar.children or self.session.head_start.is_alone:  # as the browser does
             self.app.run()
         assert not self.app.exception
 

@@ -32,6 +32,7 @@ from arm_dash.settings import Rule
 from arm_dash.wording import counted
 
 _LEADS = 3
+_SCATTER_HEIGHT = 330
 _MOST_PINNED_AT_ONCE = 50
 
 
@@ -62,7 +63,9 @@ def _show(view: View) -> None:
     rows = _in_box(view)
     findings, scatter = st.columns([11, 10], gap="medium")
     _table_controls(view, rows)
-    with_head_start(view, show_answer)
+    if not with_head_start(view, show_answer):
+        findings.space(_SCATTER_HEIGHT)
+        return
     with findings:
         _findings(view, view.kept(summarise, (), partial(summarise, view.table, view.rows)))
     with scatter:
@@ -128,7 +131,7 @@ def _leads(view: View) -> list[Finding]:
 def _scatter(view: View, selected: int) -> None:
     best, box = view.first_rules.head(POINTS), choice("box")
     draw(
-        rule_scatter(best, view.positions, 330, box),
+        rule_scatter(best, view.positions, _SCATTER_HEIGHT, box),
         "scatter",
         "Rules by support and confidence, coloured by lift",
         rules_of(best, view.settings.level),

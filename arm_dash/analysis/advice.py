@@ -8,7 +8,8 @@ import numpy as np
 from arm_dash.analysis.exploring import round_down
 from arm_dash.analysis.find import mine_table
 from arm_dash.analysis.rule_table import RuleTable
-from arm_dash.analysis.search import FEWEST_RULES
+from arm_dash.analysis.scope import charges_left_out
+from arm_dash.analysis.search import FEWEST_RULES, REQUIREMENTS
 from arm_dash.analysis.selection import filters_of, passing
 from arm_dash.arrays import Bools
 from arm_dash.errors import TooManyRulesError
@@ -40,11 +41,8 @@ def why_no_rules(table: RuleTable, settings: Settings) -> Advice:
         message = "A rule needs two products, and the maximum length is 1."
         return Advice(message, "Allow longer rules", {"max_length": Settings().max_length})
     baskets = table.baskets
-    required = (*settings.require, *settings.require_antecedents, *settings.require_consequents)
-    if (
-        not settings.include_charges
-        and (baskets.flag(required) & baskets.flag(baskets.charges)).any()
-    ):
+    required = [name for one in REQUIREMENTS for name in getattr(settings, one)]
+    if (baskets.flag(required) & baskets.flag(charges_left_out(baskets, settings))).any():
         message = "A required product is a charge, and charges are kept out of the rules."
         return Advice(message, "Include charges in the rules", {"include_charges": True})
     if is_from_data := settings.count_needed(len(baskets)) is None:

@@ -14,6 +14,7 @@ from arm_dash.analysis.find import prepare
 from arm_dash.analysis.product_names import look_alike, naming_words
 from arm_dash.analysis.rule_table import RuleTable
 from arm_dash.analysis.scope import eligible, lacking, variant_codes
+from arm_dash.analysis.search import REQUIREMENTS
 from arm_dash.analysis.strong_pairs import (
     for_strong_rules,
     items_of,
@@ -207,8 +208,7 @@ class _Search:
 
     def _varied(self, items: Ints, alike: Bools) -> Ints:
         """The rows, led by a varied first page. Where they cannot fill one, there is only that."""
-        settings = self.settings
-        required = (*settings.require, *settings.require_antecedents, *settings.require_consequents)
+        required = [name for one in REQUIREMENTS for name in getattr(self.settings, one)]
         asked_for = set(self.ranges[self.baskets.codes_of(required)].tolist())
         appearances = Counter[int]()
         page: list[int] = []

@@ -46,8 +46,12 @@ def apply_scope(baskets: Baskets, settings: Settings) -> Baskets:
 
 def eligible(baskets: Baskets, settings: Settings) -> Bools:
     """The items that may be in a result: sold, not excluded, and no charge unless those count."""
-    left_out = [*settings.exclude, *(() if settings.include_charges else baskets.charges)]
+    left_out = [*settings.exclude, *charges_left_out(baskets, settings)]
     return ~baskets.flag(left_out) & (baskets.item_counts > 0)
+
+
+def charges_left_out(baskets: Baskets, settings: Settings) -> frozenset[str]:
+    return frozenset() if settings.include_charges else baskets.charges
 
 
 def segment_name(baskets: Baskets, column: str) -> str:

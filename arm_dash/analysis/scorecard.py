@@ -10,7 +10,7 @@ import pandas as pd
 
 from arm_dash.analysis.categories import NO_CATEGORY, groups_of
 from arm_dash.analysis.find import prepare
-from arm_dash.analysis.scope import eligible
+from arm_dash.analysis.scope import charges_left_out, eligible
 from arm_dash.analysis.strong_pairs import items_of, like_baskets, likely_pairs, pair_table
 from arm_dash.arrays import Bools, Floats, Ints
 from arm_dash.baskets import Baskets
@@ -93,7 +93,7 @@ def _company(
     baskets: Baskets, settings: Settings, is_eligible: Bools, purchases: Purchases | None
 ) -> pd.DataFrame:
     """What else each product's baskets hold, apart from charges, and whether that is a lot."""
-    charges = () if settings.include_charges else baskets.charges - {NO_CATEGORY}
+    charges = charges_left_out(baskets, settings) - {NO_CATEGORY}
     is_goods = ~baskets.flag(charges)[baskets.codes]
     basket_of = np.repeat(np.arange(len(baskets), dtype=np.int32), baskets.sizes)
 

@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 
 from arm_dash.analysis.compare import describe_difference
+from arm_dash.analysis.contrast import GROUPS
 from arm_dash.analysis.detail import RuleDetail, rule_baskets, rule_detail, rule_trend, what_if
 from arm_dash.analysis.drill import product_pairs
 from arm_dash.analysis.timing import rule_timing
@@ -34,7 +35,6 @@ from arm_dash.measures.catalogue import CATALOGUE
 from arm_dash.questions import ON_COUNTS
 from arm_dash.wording import counted, listed, percent, ratio
 
-_GROUPS = ("first", "second")
 _VERDICTS = {
     "strong": "**Strong evidence.** It beats chance, even allowing for every rule that was tried.",
     "weak": "**Weak evidence.** It may be real, but some rules look this good by luck.",
@@ -76,9 +76,9 @@ def _detail(view: View, opened: Pin) -> None:
         if not opened.groups:
             _figures(detail)
         parts = {"Evidence": _evidence, "Counts": _counts, "Money": _money, "Trend": _trend}
-        parts |= {"When": _when, "Baskets": _baskets} | (
-            {"Product pairs": _pairs} if opened.level else {}
-        )
+        parts |= {"When": _when, "Baskets": _baskets}
+        if opened.level:
+            parts["Product pairs"] = _pairs
         tabs("detail", {title: partial(show, view, detail) for title, show in parts.items()})
 
 
@@ -92,15 +92,15 @@ def _side_by_side(view: View, opened: Pin, groups: Groups) -> View:
     say_table(
         ["", *comparison.labels],
         [
-            [measure.label, *(written(row[f"{name}_{side}"], measure.kind) for side in _GROUPS)]
+            [measure.label, *(written(row[f"{name}_{side}"], measure.kind) for side in GROUPS)]
             for name, measure in CATALOGUE.items()
             if f"{name}_first" in row
         ],
     )
     side = st.selectbox(
         "Look closer at",
-        _GROUPS,
-        format_func=dict(zip(_GROUPS, comparison.labels, strict=True)).__getitem__,
+        GROUPS,
+        format_func=dict(zip(GROUPS, comparison.labels, strict=True)).__getitem__,
         **remembered(f"side-{hash(groups)}", choice(f"side-{hash(groups)}", "first")),
     )
     values = getattr(groups, side)

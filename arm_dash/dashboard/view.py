@@ -11,6 +11,7 @@ import pandas as pd
 from arm_dash.analysis.exploring import explore, starting_settings
 from arm_dash.analysis.fitting import Fit, fit_settings
 from arm_dash.analysis.rule_table import RuleTable
+from arm_dash.analysis.scope import charges_left_out
 from arm_dash.analysis.selection import filters_of, select_rules
 from arm_dash.arrays import Floats, Ints
 from arm_dash.baskets import Baskets
@@ -74,7 +75,7 @@ class View:
 
     def _products_by_sales(self) -> list[str]:
         baskets = self.table.baskets
-        hidden = () if self.table.settings.include_charges else baskets.charges
+        hidden = charges_left_out(baskets, self.table.settings)
         names = (baskets.items[code] for code in (-baskets.item_counts).argsort(kind="stable"))
         return [name for name in names if name not in hidden]
 

@@ -107,3 +107,12 @@ def test_a_category_rule_drills_to_its_product_pairs(page):
         "Gin",
         "Tonic water",
     ]
+
+
+@pytest.mark.parametrize("level", ["Category", "Range"])
+def test_every_tab_works_at_a_level_with_an_exclusion(page, level):
+    page.change(level=level, exclude=["Fruit" if level == "Category" else "Bananas"])
+    for tabs in pages().values():
+        for tab in tabs:
+            page.go_to(tab)
+            assert not page.faults, tab

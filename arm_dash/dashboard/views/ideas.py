@@ -72,10 +72,14 @@ def _without_measures(view: View) -> View:
     return view.using({*QUESTIONS["ideas"].settings} - {"measures"})
 
 
+def _on_products(view: View) -> View:
+    """Ranges are made of products, so what is excluded at a level has no bearing on them."""
+    ignored = {"exclude"} if view.settings.level else set()
+    return view.using({*QUESTIONS["ranges"].settings} - ignored)
+
+
 TABS = [
     Tab("Ideas", partial(_offers, "ideas"), _without_measures),
     Tab("Bundles of three", partial(_offers, "bundles"), _without_measures),
-    Tab(
-        "Ranges", _ranges, lambda view: view.changed(level=None).using(QUESTIONS["ranges"].settings)
-    ),
+    Tab("Ranges", _ranges, _on_products),
 ]

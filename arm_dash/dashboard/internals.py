@@ -94,7 +94,9 @@ def _sweep(server: Any, known: dict[str, Any]) -> None:
         for connection in gone:
             _empty(known.pop(connection))
         gc.collect()
+        # Freed memory stays with the allocators, Arrow's and the C library's, until asked for.
         pa.default_memory_pool().release_unused()
+        pa.system_memory_pool().release_unused()
 
 
 def _empty(session: Any) -> None:

@@ -1,9 +1,7 @@
 """Every use of Streamlit's internals. Check these first when moving to a newer Streamlit."""
 
-import ctypes
 import gc
 import os
-import platform
 from functools import cache
 from typing import Any
 
@@ -13,7 +11,6 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.state import SessionState
 
 _MOST_SECONDS_BETWEEN_SWEEPS = 15
-_M_ARENA_MAX = -8
 
 
 def ignore_user_configuration() -> None:
@@ -77,9 +74,6 @@ def keep_house() -> None:
     """From now on, stay offline and free the data of visitors who have left."""
     # Streamlit would ask an outside service for this address when another site tries to connect.
     net_util.get_external_ip = cache(lambda: None)
-    if platform.libc_ver()[0] == "glibc":
-        # Each run is a new thread, and glibc's heaps for threads keep what is freed in them.
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
     server = runtime.get_instance()
     if type(server) is runtime.Runtime:  # and not a test's stand-in
         server._get_async_objs().eventloop.call_soon_threadsafe(_sweep, server, {})

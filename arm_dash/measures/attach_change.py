@@ -15,7 +15,7 @@ from arm_dash.measures.bands import size_bands
 from arm_dash.measures.customers import cluster_effect
 from arm_dash.measures.link_change import log_risk_ratio
 
-_Z_INTERVAL = 1.96  # 95%, two-sided
+_Z_ONE_SIDE, _Z_BOTH_SIDES = 1.645, 1.96  # for 95%
 _Z_POWER = 0.84  # seen four times in five
 _KEPT_BY_STORES = 0.7  # of the information, or the stores are too small to be matched one by one
 _DRIFT_DAYS = (1, 7, 28)
@@ -59,27 +59,85 @@ def attach_change(sales: Sales, has_first: Bools, is_control: Bools) -> AttachCh
     if not all(group.weight for group in groups if group.is_attach):
         return AttachChange(0.0, (rate - 1, rate), np.nan)
 
-    (held, held_error), (lacked, lacked_error) = (_net(groups, lacks) for lacks in (False, True))
-    # Half a basket off 0 and 1, as in the ratios, since nothing is a multiple of 0.
-    base = float(np.clip(rate, 0.5 / (len(after) + 1), 1 - 0.5 / (len(after) + 1)))
-    steps = np.array([-_Z_INTERVAL, 0, _Z_INTERVAL])
-    in_proportion = -base * np.expm1(-(held + steps * held_error))
-    at_random = (1 - base) * np.expm1(-(lacked - steps * lacked_error))
-    # The rate cannot have risen by more than it now is, but that is itself only an estimate.
-    slack = np.abs(steps) * np.sqrt(base * (1 - base) / len(after))
-    limits = np.maximum(rate - 1 - slack, -1), np.minimum(rate + slack, 1)
-    lows, changes, highs = np.clip([in_proportion, at_random], *limits).T
+    held, lacked = (_rise(groups, lacks) for lacks in (False, True))
+    z = critical_value(held.errors, lacked.errors)
+    lows, changes, highs = zip(held.within(z), -lacked.within(z)[::-1], strict=True)
     change = float(np.median([0, *changes]))  # the more cautious, and 0 if they disagree
 
-    expected = float(np.clip(base - change, 0.5 / (len(after) + 1), 1))
-    reach = _Z_INTERVAL + _Z_POWER
-    detectable = max(
-        expected * np.expm1(reach * held_error), (expected - 1) * np.expm1(-reach * lacked_error)
+    expected = float(np.clip(held.after.rate - change, 0.5 / (len(after) + 1), 1))
+    reach, reach_lacking = (
+        (z + _Z_POWER) * np.linalg.norm(one.log_errors) for one in (held, lacked)
     )
-    interval = float(lows.min()), float(highs.max())
+    detectable = max(expected * np.expm1(reach), (expected - 1) * np.expm1(-reach_lacking))
+    interval = float(min(lows)), float(max(highs))
     return AttachChange(
         change, interval, float(detectable if detectable < 1 - expected else np.nan)
     )
+
+
+def critical_value(errors: Floats, other_errors: Floats) -> float:
+    """How many standard errors two estimates need for the span of their intervals to be 95%.
+
+    The span misses only when both miss on the same side, so the less alike their errors are, the
+    fewer it needs (Miller, Molinari and Stoye, 2024). Each is given by its independent parts.
+
+    >>> critical_value(np.array([3.0, 4.0]), np.array([6.0, 8.0]))
+    1.96
+    """
+    lengths = np.linalg.norm(errors) * np.linalg.norm(other_errors)
+    correlation = min(1.0, float(errors @ other_errors / lengths)) if lengths else 1.0
+    half_gap = np.sqrt((1 - correlation) / np.pi)  # the mean, between two such standard errors
+    return float(max(_Z_ONE_SIDE, _Z_BOTH_SIDES - half_gap))
+
+
+class _Share(NamedTuple):
+    """A rate, and how many independent baskets it is worth."""
+
+    rate: float
+    total: float
+
+    @classmethod
+    def of(cls, outcomes: Bools) -> "_Share":
+        """Half a basket off 0 and 1, as in the ratios, since nothing is a multiple of 0."""
+        least = 0.5 / (len(outcomes) + 1)
+        return cls(float(np.clip(outcomes.mean(), least, 1 - least)), len(outcomes))
+
+    @property
+    def log_variance(self) -> float:
+        return (1 - self.rate) / (self.rate * self.total)
+
+    def at(self, z: Floats) -> Floats:
+        """Wilson's limits."""
+        count = self.rate * self.total
+        reach = z * np.sqrt(count * (1 - self.rate) + z**2 / 4)
+        return np.asarray((count + z**2 / 2 + reach) / (self.total + z**2))
+
+
+class _Rise(NamedTuple):
+    """A rate after the date, against what it would have been with only the general change."""
+
+    after: _Share
+    before: _Share
+    expected: float
+    general_variance: float  # of the logarithm of that change
+
+    @property
+    def log_errors(self) -> Floats:
+        return np.sqrt([self.after.log_variance, self.before.log_variance, self.general_variance])
+
+    @property
+    def errors(self) -> Floats:
+        return self.log_errors * [self.after.rate, self.expected, self.expected]
+
+    def within(self, z: float) -> Floats:
+        """The least, likeliest and greatest rise. Each part's own limits add in squares."""
+        steps = np.array([-z, 0, z])
+        factors = self.before.at(-steps) / self.before.rate, np.exp(-steps * self.log_errors[2])
+        parts = np.stack(
+            [self.after.at(steps), *np.minimum(np.multiply(self.expected, factors), 1)]
+        )
+        reach = np.linalg.norm(parts - parts[:, [1]], axis=0)
+        return np.asarray((parts[0, 1] - parts[1, 1] + np.sign(steps) * reach).clip(-1, 1))
 
 
 class _Group:
@@ -133,9 +191,20 @@ class _Ratio(NamedTuple):
     sales: Sales
 
 
-def _net(groups: list[_Group], lacks: bool) -> tuple[float, float]:
-    """The net log ratio and its standard error, widened for customers and for drift."""
+def _rise(groups: list[_Group], lacks: bool) -> _Rise:
+    """The rise in holding the target, or in lacking it, in the first group."""
     ratios = [ratio for group in groups if (ratio := group.ratio(lacks))]
+    own, *others = np.multiply([ratio.variance for ratio in ratios], _widening(ratios))
+    outcomes, is_after = groups[0].sales.holds ^ lacks, groups[0].is_after
+    sides = _Share.of(outcomes[is_after]), _Share.of(outcomes[~is_after])
+    worth = sum(side.log_variance for side in sides) / own  # of a basket, as evidence
+    after, before = (_Share(rate, total * worth) for rate, total in sides)
+    expected = after.rate * np.exp(-sum(ratio.log for ratio in ratios))
+    return _Rise(after, before, expected, sum(others))
+
+
+def _widening(ratios: list[_Ratio]) -> float:
+    """How many times the variance exceeds that of independent baskets, for customers and drift."""
     by_customers = cluster_effect(
         np.concatenate([ratio.scores for ratio in ratios]),
         np.concatenate([ratio.sales.customer for ratio in ratios]),
@@ -148,12 +217,11 @@ def _net(groups: list[_Group], lacks: bool) -> tuple[float, float]:
     )
     calendar = first + np.arange(len(residuals))
     by_drift = max(_scatter(calendar // length, residuals, variances) for length in _DRIFT_DAYS)
-    variance = sum(ratio.variance for ratio in ratios) * (by_customers + by_drift - 1)
-    return sum(ratio.log for ratio in ratios), float(np.sqrt(variance))
+    return by_customers + by_drift - 1
 
 
 def _scatter(stretch: Ints, residuals: Floats, variances: Floats) -> float:
-    """How many times more stretches of days vary than chance would have them, and at least 1.
+    """How many times more stretches of days vary than chance would have them, or 1 if no more.
 
     Each side of the date is measured about its own level, and counts by its stretches.
     """
@@ -166,4 +234,5 @@ def _scatter(stretch: Ints, residuals: Floats, variances: Floats) -> float:
             spare = 1 / (shares**2).sum() - 1
             total += spare * (sums**2).sum() / (chance * (1 - shares)).sum()
             freedom += spare
-    return max(1.0, total / freedom) if freedom >= _FEWEST_STRETCHES else 1.0
+    beyond_chance = total > freedom + _Z_ONE_SIDE * np.sqrt(2 * freedom)  # chi-squared's spread
+    return total / freedom if beyond_chance and freedom >= _FEWEST_STRETCHES else 1.0

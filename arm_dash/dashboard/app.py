@@ -38,7 +38,6 @@ def show_dashboard(opening: Session | None = None) -> None:
     with (browser := st.container(key="browser-frame")):
         if not has_session((opening or Session()).copy):
             return
-    was_drawn = session().head_start.has_ended
     head_start = session().head_start = HeadStart()
     wanted, session().wanted_page = session().wanted_page, None
     if wanted and wanted != page:
@@ -50,8 +49,6 @@ def show_dashboard(opening: Session | None = None) -> None:
         if not ready.is_set():
             in_background("Getting ready (slow only the very first time)", ready.wait)
         view = session().refresh()
-        # A browser that is still loading its widgets would miss their values in so short a run.
-        head_start.is_wanted &= was_drawn
         offered = pages()[page]
         tab, question = offered[choice(page, next(iter(offered)), offered)]
         narrowed = tab.narrow(view) if tab.narrow else view.using(question.settings)

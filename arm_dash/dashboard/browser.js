@@ -83,8 +83,9 @@ function listen() {
     const box = event.key === "Escape" && event.isTrusted && typingIn();
     if (!box) return;
     event.stopPropagation(); // the drawer must outlast the sending
+    const drawer = box.closest("[role=dialog]"); // the box itself may have been replaced by then
     commit(box);
-    setTimeout(() => box.dispatchEvent(new KeyboardEvent("keydown", event)), 50);
+    setTimeout(() => (drawer ?? box).dispatchEvent(new KeyboardEvent("keydown", event)), 50);
   }, true);
   addEventListener("beforeunload", () => {
     const box = typingIn();

@@ -29,6 +29,12 @@ def sent(key: str) -> Any:
     return _context().session_state._state[key]
 
 
+def is_on_screen(key: str) -> bool:
+    """Whether the browser had drawn this widget when it last asked for a run."""
+    state = _context().session_state._state
+    return state._key_id_mapper.get_id_from_key(key) in state._new_widget_state.states
+
+
 def is_fragment_run() -> bool:
     """Whether only a part of the page is being run."""
     return bool(_context().fragment_ids_this_run)

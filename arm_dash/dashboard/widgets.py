@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from arm_dash.dashboard.browser import as_mark
-from arm_dash.dashboard.internals import forget_upload, sent
+from arm_dash.dashboard.internals import forget_upload, is_on_screen, sent
 from arm_dash.dashboard.session import session
 from arm_dash.dashboard.text import explaining
 from arm_dash.dashboard.uploads import Upload
@@ -32,7 +32,9 @@ def bound(name: str, value: object, on_change: Callable[[Any], object]) -> dict[
     if st.session_state.get(f"{name}-{versions[name]}", value) != value:
         versions[name] += 1
     key = f"{name}-{versions[name]}"
-    st.session_state.setdefault(key, value)
+    # A value is sent for one run only, which a widget that is not yet on screen would miss.
+    if not is_on_screen(key):
+        st.session_state[key] = value
 
     def hear() -> None:
         nonlocal value

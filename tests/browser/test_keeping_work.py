@@ -6,6 +6,8 @@ import re
 
 from playwright.sync_api import expect
 
+from arm_dash.export.settings_file import SavedWork, dump_work
+from arm_dash.settings import Settings
 from tests.browser.driver import ROOT, SHOP, Visitor, free_port, running
 from tests.public_data import public_file
 from tests.sample_files import VERSION_1_SETTINGS
@@ -96,6 +98,7 @@ def test_after_a_restart_the_tab_still_has_the_settings_and_notes(browser):
 
 def test_a_note_outlasts_a_hasty_pin_the_escape_key_and_unpinning(visitor):
     visitor.click(visitor.button("Details").nth(0))
+    visitor.button("Pin to the shortlist").hover()  # which waits for the drawer to stop sliding
     place = visitor.button("Pin to the shortlist").bounding_box()
     visitor.box("Note").fill("First")
     with visitor.rerun():
@@ -126,6 +129,18 @@ def test_a_note_typed_slowly_or_just_before_a_reload_is_whole(visitor):
     visitor.page.keyboard.type(", then more")
     visitor.reload()
     expect(visitor.box("Note")).to_have_value("One by one, then more")
+
+
+def test_a_widget_that_appears_late_shows_its_setting_and_leaves_it_alone(visitor, tmp_path):
+    saved = {"measures": ["jaccard"], "min_lift": 1.25}
+    (tmp_path / "saved.json").write_bytes(dump_work(SavedWork(settings=Settings(**saved))))
+    visitor.upload(tmp_path / "saved.json")
+    visitor.type("Exact confidence in percent", 5)
+    visitor.main.get_by_test_id("stPopoverButton").filter(has_text="Columns").click()
+    expect(visitor.page.get_by_test_id("stPopoverBody")).to_contain_text("Jaccard")
+    visitor.page.keyboard.press("Escape")
+    visitor.type("Exact confidence in percent", 6)
+    expect(visitor.command).to_contain_text("--min-lift 1.25 --measures jaccard")
 
 
 def test_loading_settings_keeps_a_newer_note(visitor, tmp_path):

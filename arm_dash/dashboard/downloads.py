@@ -14,6 +14,7 @@ import pandas as pd
 import streamlit as st
 
 from arm_dash.dashboard.session import Notice, session
+from arm_dash.dashboard.text import say
 from arm_dash.dashboard.view import View
 from arm_dash.dashboard.widgets import side_by_side
 from arm_dash.errors import InputError
@@ -91,4 +92,4 @@ def show_command(
     )
     with st.expander("The same from the command line", type="compact"):
         st.caption(f"Run this in the folder that holds the data{note}. A click selects all of it.")
-        st.container(key="command").code(command, language=None, wrap_lines=True)
+        say(command, "code command")

@@ -24,6 +24,7 @@ from arm_dash.dashboard.widgets import (
     conversion,
     conversion_box,
     draw,
+    quiet_button,
     remembered,
     side_by_side,
     tabs,
@@ -56,9 +57,7 @@ def _detail(view: View, opened: Pin) -> None:
     pin_controls(opened)
     if view.days and opened.level == view.settings.level:
         label = ":primary[Did a promotion or a shelf move work?]"
-        st.button(
-            label, on_click=session().test_change, args=[opened], type="tertiary", size="small"
-        )
+        quiet_button(label, partial(session().test_change, opened))
     if opened.change:
         with explaining():
             effect = view.kept(
@@ -148,7 +147,7 @@ def _customers(detail: RuleDetail) -> str:
 
 def _counts(view: View, detail: RuleDetail) -> None:
     _two_by_two(detail)
-    st.code(detail.lift_working, language=None, wrap_lines=True)
+    say(detail.lift_working, "code")
     measures = [
         {"Measure": measure.label, "Value": f"{detail.row[name]:,.6g}", "Meaning": measure.meaning}
         for name, measure in CATALOGUE.items()

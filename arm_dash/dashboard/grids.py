@@ -14,7 +14,7 @@ from arm_dash.charts.labels import text_width
 from arm_dash.dashboard.internals import sent
 from arm_dash.dashboard.session import session
 from arm_dash.dashboard.view import ROWS_SHOWN, View
-from arm_dash.dashboard.widgets import choice, setting
+from arm_dash.dashboard.widgets import choice, setting, with_chosen
 from arm_dash.export.glossary import measures_of, printf_format
 from arm_dash.export.settings_file import Groups, Pin
 from arm_dash.measures.catalogue import CATALOGUE, FURTHER, SIDES, Measure
@@ -191,10 +191,9 @@ def sort_rules(name: str) -> None:
 
 
 def sort_box(view: View) -> None:
-    chosen = [view.chosen.sort_by] if view.chosen.sort_by else []
     st.selectbox(
         "Sort all rules by",
-        list(dict.fromkeys([*view.table.columns, *FURTHER, *SIDES, *chosen])),
+        with_chosen([*view.table.columns, *FURTHER, *SIDES], view.chosen.sort_by),
         index=None,
         format_func=lambda name: f"Sort by: {CATALOGUE[name].label if name in CATALOGUE else name}",
         placeholder="Sort by: best evidence",

@@ -11,6 +11,7 @@ from arm_dash.dashboard.session import Loading, session
 from arm_dash.dashboard.text import as_label, say
 from arm_dash.dashboard.uploads import SHOP, Request
 from arm_dash.dashboard.view import View
+from arm_dash.dashboard.widgets import quiet_button, side_by_side
 from arm_dash.errors import InputError, QuestionError, TooManyRulesError
 from arm_dash.settings import COLUMNS, THRESHOLDS, Settings, describe_settings
 from arm_dash.wording import counted, listed
@@ -29,7 +30,7 @@ def show_heading(text: str | None, view: View) -> Any:
         with (place := st.container()):
             if text:
                 say(text, "heading")
-        with _line():
+        with side_by_side(gap="xsmall"):
             if example := view.request.example:
                 kind = "Synthetic example" if example == SHOP else "Textbook example"
                 st.badge(kind, color="orange", help="Upload your own export in the sidebar.")
@@ -37,27 +38,25 @@ def show_heading(text: str | None, view: View) -> Any:
             if example and session().own.view:
                 st.button("Back to your own data", on_click=session().leave_example, size="small")
         if filters:
-            with _line():
+            with side_by_side(gap="xsmall"):
                 st.badge("Filtered", icon=":material/filter_alt:")
                 say(describe_settings(filters), "muted")
-                _quiet_button("Clear filters", {name: vars(Settings())[name] for name in filters})
+                _changing_button(
+                    "Clear filters", {name: vars(Settings())[name] for name in filters}
+                )
         misfits = [misfit for misfit in view.fit.misfits if misfit.parts.keys() & {*view.used}]
         if misfits:
-            with _line():
+            with side_by_side(gap="xsmall"):
                 st.badge("Not applied", icon=":material/filter_alt_off:", color="orange")
                 texts = (f"{describe_settings(each.parts)}. {each.reason}" for each in misfits)
                 say(" ".join(texts), "muted")
                 names = {name for misfit in misfits for name in misfit.parts}
-                _quiet_button("Forget", {name: view.fit.changes[name] for name in names})
+                _changing_button("Forget", {name: view.fit.changes[name] for name in names})
     return place
 
 
-def _line() -> Any:
-    return st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
-
-
-def _quiet_button(label: str, changes: dict[str, Any]) -> None:
-    st.button(label, on_click=partial(session().change, **changes), type="tertiary", size="small")
+def _changing_button(label: str, changes: dict[str, Any]) -> None:
+    quiet_button(label, partial(session().change, **changes))
 
 
 def _extent(view: View) -> str:
@@ -85,7 +84,7 @@ def show_notice() -> None:
         say(lead + notice.text, "notice problem" if notice.error else "notice")
         if notice.loading and notice.error:
             _second_try(notice.loading, notice.error, notice.number)
-        with st.container(horizontal=True, vertical_alignment="center"):
+        with side_by_side():
             if notice.settings and isinstance(notice.error, TooManyRulesError):
                 for remedy in notice.error.remedies:
                     use = partial(current.change, **vars(notice.settings.changed(**remedy)))

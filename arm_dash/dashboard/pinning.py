@@ -6,12 +6,11 @@ Each control pins or unpins, and none toggles, so a note that pins a rule cannot
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
 from arm_dash.dashboard.session import session
-from arm_dash.dashboard.widgets import bound
+from arm_dash.dashboard.widgets import bound, quiet_button, side_by_side
 from arm_dash.export.settings_file import Pin
 
 
@@ -19,16 +18,12 @@ def pin_controls(rule: Pin) -> None:
     """The first button stays where it is, for a click that is already on its way."""
     work = session().work
     is_pinned = rule in work.pinned
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with side_by_side():
         label = "★ On the shortlist" if is_pinned else "☆ Pin to the shortlist"
         st.button(label, key="pin", on_click=work.pin, args=[rule], width=170)
         note_box(rule, "detail")
         st.button(
-            "Unpin",
-            on_click=work.unpin,
-            args=[rule],
-            disabled=not is_pinned,
-            type="tertiary",
+            "Unpin", on_click=work.unpin, args=[rule], disabled=not is_pinned, type="tertiary"
         )
 
 
@@ -40,11 +35,10 @@ def rule_line(rule: Pin) -> Iterator[None]:
     star, action, act = (
         ("★", "Unpin", work.unpin) if rule in work.pinned else ("☆", "Pin", work.pin)
     )
-    quiet: dict[str, Any] = {"type": "tertiary", "size": "small", "args": [rule]}
     with st.container(horizontal=True, wrap=False, gap="xsmall"):
-        st.button(star, key=f"{action}-{key}", help=action, on_click=act, **quiet)
+        quiet_button(star, partial(act, rule), key=f"{action}-{key}", help=action)
         yield
-        st.button(":primary[Details]", key=f"open-{key}", on_click=current.show_rule, **quiet)
+        quiet_button(":primary[Details]", partial(current.show_rule, rule), key=f"open-{key}")
 
 
 def note_box(rule: Pin, place: str) -> None:

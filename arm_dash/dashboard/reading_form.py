@@ -9,6 +9,7 @@ import streamlit as st
 from arm_dash.dashboard.internals import sent
 from arm_dash.dashboard.session import Notice, session
 from arm_dash.dashboard.uploads import Request
+from arm_dash.dashboard.widgets import start_with, with_chosen
 from arm_dash.errors import InputError
 from arm_dash.reading.account import Reading
 from arm_dash.reading.options import (
@@ -97,12 +98,12 @@ def _control(
     option = OPTIONS[name]
     label, common = option.label, dict[str, Any](key=key, help=option.help)
     no_column = "None" if reading else "Automatic" if columns else "Type a name"
-    st.session_state.setdefault(key, value)  # a widget with a default could not be emptied
+    start_with(key, value)  # a widget with a default could not be emptied
     if option.kind in ("columns", "texts"):
         choices = columns if option.kind == "columns" else reading.baskets.items if reading else ()
         st.multiselect(
             label,
-            list(dict.fromkeys([*choices, *value])),
+            with_chosen(choices, *value),
             placeholder=no_column if choices else "Type a name",
             accept_new_options=not choices,
             select_all=False,

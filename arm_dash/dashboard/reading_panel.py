@@ -14,7 +14,7 @@ from arm_dash.dashboard.session import session
 from arm_dash.dashboard.text import say, say_basket, say_table
 from arm_dash.dashboard.uploads import Request, Upload
 from arm_dash.dashboard.view import View
-from arm_dash.dashboard.widgets import choice, is_open, upload_box
+from arm_dash.dashboard.widgets import choice, is_open, quiet_button, side_by_side, upload_box
 from arm_dash.reading.account import Reading
 from arm_dash.wording import counted, listed
 
@@ -24,15 +24,11 @@ _SAMPLE_BASKETS = 5
 def show_roles(view: View) -> None:
     """For the front page: the columns that matter most, the way to change them, and the notes."""
     reading, choices = view.reading, session().work.choices
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="roles"):
+    with side_by_side(gap="xsmall", key="roles"):
         say(reading.main_roles, "muted")
         is_changing = choice("changing roles", False)
-        st.button(
-            ":primary[Close]" if is_changing else ":primary[Change]",
-            on_click=partial(choices.__setitem__, "changing roles", not is_changing),
-            type="tertiary",
-            size="small",
-        )
+        toggle = partial(choices.__setitem__, "changing roles", not is_changing)
+        quiet_button(":primary[Close]" if is_changing else ":primary[Change]", toggle)
         if reading.notes:
             with st.popover(
                 f"{counted(len(reading.notes), 'note')} on the reading",
@@ -96,7 +92,7 @@ def _files(request: Request, part: str, label: str, fewest: int) -> None:
     files = getattr(request, part)
     upload_box(label, part, lambda added: read_with(files + added))
     for place, file in enumerate(files):
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        with side_by_side(wrap=False):
             say(file.name)
             if len(files) > fewest:
                 rest = files[:place] + files[place + 1 :]

@@ -12,7 +12,16 @@ from arm_dash.dashboard.session import Notice, session
 from arm_dash.dashboard.text import say
 from arm_dash.dashboard.uploads import EXAMPLES, Request, Upload, example
 from arm_dash.dashboard.view import View
-from arm_dash.dashboard.widgets import bound, choice, is_open, remembered, setting, upload_box
+from arm_dash.dashboard.widgets import (
+    bound,
+    choice,
+    is_open,
+    products_box,
+    remembered,
+    setting,
+    upload_box,
+    with_chosen,
+)
 from arm_dash.errors import InputError
 from arm_dash.export.settings_file import is_settings_file, load_work
 from arm_dash.settings import (
@@ -89,7 +98,7 @@ def show_level(view: View) -> None:
         chosen = view.chosen.level or ""
         st.selectbox(
             DECLARED["level"].label,
-            _with_chosen(["", *levels], chosen),
+            with_chosen(["", *levels], chosen),
             format_func=lambda column: column or "Single products",
             help=DECLARED["level"].help,
             **bound("level", chosen, lambda new: session().change(level=new or None)),
@@ -144,28 +153,17 @@ def _control(view: View, name: str) -> None:
             label, least, most, None if can_be_empty else "min", placeholder="Any", **looks
         )
     elif kind == "products":
-        options = _with_chosen(view.products, *chosen)
-        st.multiselect(
-            label,
-            options,
-            placeholder="Choose products",
-            filter_mode="contains",
-            select_all=False,
-            **looks,
+        products_box(
+            label, with_chosen(view.products, *chosen), placeholder="Choose products", **looks
         )
     elif columns := _columns(view, name):
-        st.selectbox(label, _with_chosen(columns, chosen), index=None, placeholder="Off", **looks)
+        st.selectbox(label, with_chosen(columns, chosen), index=None, placeholder="Off", **looks)
 
 
 def _columns(view: View, name: str) -> list[str]:
     if DECLARED[name].kind == "stratum":
         return list(view.baskets.segments)
     return [one for one in levels_of(view.baskets) if one != view.settings.level]
-
-
-def _with_chosen(options: Any, *chosen: str | None) -> list[str]:
-    """A choice stays on offer, and in sight, even where this data has no use for it."""
-    return list(dict.fromkeys([*options, *filter(None, chosen)]))
 
 
 def _segments(view: View, name: str) -> None:
@@ -183,7 +181,7 @@ def _segments(view: View, name: str) -> None:
             say(column, "label")
             st.multiselect(
                 f"Segment {number}",
-                _with_chosen(labels.categories, *kept),
+                with_chosen(labels.categories, *kept),
                 placeholder="All",
                 label_visibility="collapsed",
                 **bound(f"{name}-{number}", kept, partial(keep, column)),

@@ -12,7 +12,7 @@ from arm_dash.analysis.fitting import share_of
 from arm_dash.dashboard.head_start import slide
 from arm_dash.dashboard.session import session
 from arm_dash.dashboard.view import View
-from arm_dash.dashboard.widgets import bound
+from arm_dash.dashboard.widgets import bound, quiet_button, side_by_side
 from arm_dash.measures.catalogue import CATALOGUE
 from arm_dash.settings import THRESHOLDS
 from arm_dash.wording import counted
@@ -51,13 +51,11 @@ def show_sliders(view: View) -> None:
                 (lift, None),
             )
         if shown := [name for name in THRESHOLDS if name in view.used]:
-            st.button(
+            quiet_button(
                 "Reset the sliders",
-                on_click=partial(session().change, **dict.fromkeys(shown)),
+                partial(session().change, **dict.fromkeys(shown)),
                 help="Until you move it, the support follows the data.",
                 disabled=not view.chosen.differences().keys() & shown,
-                type="tertiary",
-                size="small",
             )
 
 
@@ -71,7 +69,7 @@ def _threshold(
 ) -> None:
     """`slider` is the stops and the value; `box` is the value and the largest one allowed."""
     (stops, value), (typed, largest) = slider, box
-    row = st.container(horizontal=True, vertical_alignment="bottom", wrap=False)
+    row = side_by_side("bottom", wrap=False)
     row.select_slider(
         f"Minimum {measure}",
         sorted({*stops, value} | (set() if len(stops) > 1 else {value + 1})),

@@ -17,7 +17,16 @@ from arm_dash.errors import InputError
 from arm_dash.wording import listed
 
 Style = Literal[
-    "text", "muted", "label", "strong", "heading", "notice", "notice lack", "notice problem"
+    "text",
+    "muted",
+    "label",
+    "strong",
+    "heading",
+    "notice",
+    "notice lack",
+    "notice problem",
+    "code",
+    "code command",
 ]
 
 _TAGS = 12

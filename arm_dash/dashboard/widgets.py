@@ -1,7 +1,7 @@
 """Streamlit's widgets, tied to the session."""
 
 import time
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from typing import Any, Literal
@@ -32,9 +32,7 @@ def bound(name: str, value: object, on_change: Callable[[Any], object]) -> dict[
     if st.session_state.get(f"{name}-{versions[name]}", value) != value:
         versions[name] += 1
     key = f"{name}-{versions[name]}"
-    # A value is sent for one run only, which a widget that is not yet on screen would miss.
-    if not is_on_screen(key):
-        st.session_state[key] = value
+    start_with(key, value)
 
     def hear() -> None:
         nonlocal value
@@ -42,6 +40,17 @@ def bound(name: str, value: object, on_change: Callable[[Any], object]) -> dict[
             on_change(value := sent(key))
 
     return {"key": key, "on_change": hear}
+
+
+def start_with(key: str, value: object) -> None:
+    """A widget's first value. Streamlit sends it once, which one that is drawn late would miss."""
+    if not is_on_screen(key):
+        st.session_state[key] = value
+
+
+def with_chosen(options: Iterable[str], *chosen: str | None) -> list[str]:
+    """A choice stays on offer, and in sight, even where this data has no use for it."""
+    return list(dict.fromkeys([*options, *filter(None, chosen)]))
 
 
 def setting(name: str) -> dict[str, Any]:
@@ -97,25 +106,23 @@ def conversion() -> float:
 
 
 def pick_products(label: str, name: str, products: list[str], **looks: Any) -> list[str]:
-    """A box for a `choice` of products, which stay in sight even where the data lacks them."""
+    """A box for a `choice` of products."""
     chosen = choice(name, [])
-    options = list(dict.fromkeys([*products, *chosen]))
-    st.multiselect(
-        label,
-        options,
-        filter_mode="contains",
-        select_all=False,
-        **looks,
-        **remembered(name, chosen),
-    )
+    products_box(label, with_chosen(products, *chosen), **looks, **remembered(name, chosen))
     return list(chosen)
 
 
-@contextmanager
-def side_by_side(align: Literal["center", "bottom"] = "center") -> Iterator[None]:
-    """The block's elements side by side."""
-    with st.container(horizontal=True, vertical_alignment=align):
-        yield
+def products_box(label: str, options: list[str], **looks: Any) -> None:
+    st.multiselect(label, options, filter_mode="contains", select_all=False, **looks)
+
+
+def quiet_button(label: str, on_click: Callable[[], Any], **looks: Any) -> None:
+    st.button(label, on_click=on_click, type="tertiary", size="small", **looks)
+
+
+def side_by_side(align: Literal["center", "bottom"] = "center", **looks: Any) -> Any:
+    """A row, for use in a `with` block."""
+    return st.container(horizontal=True, vertical_alignment=align, **looks)
 
 
 @contextmanager

@@ -140,7 +140,7 @@ class Visitor:
         self.drawer = self.page.get_by_role("dialog", name="Rule")
         self.heading = self.main.locator(".heading")
         self.table = self.main.get_by_test_id("stDataFrame").first
-        self.command = self.main.locator(".st-key-command code")
+        self.command = self.main.locator(".command")
 
     def _note(self, url):
         if not url.startswith(("data:", "blob:", "file:")):

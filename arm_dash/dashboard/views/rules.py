@@ -25,7 +25,15 @@ from arm_dash.dashboard.reading_panel import show_roles
 from arm_dash.dashboard.session import session
 from arm_dash.dashboard.text import say, say_finding
 from arm_dash.dashboard.view import ROWS_SHOWN, Tab, View
-from arm_dash.dashboard.widgets import choice, draw, remembered, setting, side_by_side
+from arm_dash.dashboard.widgets import (
+    choice,
+    draw,
+    quiet_button,
+    remembered,
+    setting,
+    side_by_side,
+    with_chosen,
+)
 from arm_dash.export.settings_file import Pin
 from arm_dash.measures.catalogue import CATALOGUE, FURTHER
 from arm_dash.settings import Rule
@@ -38,7 +46,7 @@ _MOST_PINNED_AT_ONCE = 50
 
 def _show(view: View) -> None:
     top = st.container(gap="xxsmall")
-    with top.container(horizontal=True, vertical_alignment="center"):
+    with top, side_by_side():
         heading = show_heading(None if len(view.rows) else _headline(view), view)
         csv_button(
             "rules.csv",
@@ -98,12 +106,8 @@ def _findings(view: View, summary: Summary) -> None:
         st.subheader(
             "Top findings" if summary.findings else "No findings, only leads", anchor=False
         )
-        st.button(
-            ":primary[Ideas beyond the obvious]",
-            on_click=session().go_to,
-            args=["Ideas", "Ideas"],
-            type="tertiary",
-            size="small",
+        quiet_button(
+            ":primary[Ideas beyond the obvious]", partial(session().go_to, "Ideas", "Ideas")
         )
     if level := summary.suggested_level:
         say(f'These sell too rarely to show much. Try the category column "{level}".', "notice")
@@ -162,7 +166,7 @@ def _table_controls(view: View, rows: Ints) -> None:
             st.toggle("Show every column of the CSV", **remembered("every column", every))
             st.multiselect(
                 "Add further measures",
-                list(dict.fromkeys([*FURTHER, *view.chosen.measures])),
+                with_chosen(FURTHER, *view.chosen.measures),
                 format_func=lambda name: CATALOGUE[name].label if name in CATALOGUE else name,
                 width=320,
                 **setting("measures"),
@@ -187,7 +191,7 @@ def _graph(view: View, rows: Ints) -> None:
         )
         st.selectbox(
             "Focus on a product",
-            list(dict.fromkeys([*view.products[:frequent], *([focus] if focus else [])])),
+            with_chosen(view.products[:frequent], focus),
             index=None,
             placeholder="Focus on a product",
             label_visibility="collapsed",

@@ -15,11 +15,19 @@ import psutil
 
 from arm_dash.synthetic import shop_lines
 from benchmarks.timing import print_table
-from tests.browser.driver import ROOT, Visitor, chromium, free_port, running
+from tests.browser.driver import Visitor, chromium, free_port, running
 
 VISITORS = 8
 SESSION_TTL = 10  # seconds, in place of the usual ten minutes
 SLIDERS = ("Minimum support", "Minimum confidence", "Minimum lift")
+SERVE = f"""
+from arm_dash import cli
+from arm_dash.dashboard import server
+
+usual, shorter = server.streamlit_settings, {{"server.disconnectedSessionTTL": {SESSION_TTL}}}
+server.streamlit_settings = lambda *address: usual(*address) | shorter
+cli.main()
+"""
 
 
 def files_of(visitor, folder):
@@ -78,8 +86,7 @@ def main(seconds=300):
         files = [files_of(visitor, folder) for visitor in range(VISITORS)]
         scratch = folder / "scratch"
         scratch.mkdir()
-        command = ["-m", "streamlit", "run", ROOT / "app.py", "--server.port", port]
-        command += ["--server.address", "127.0.0.1", "--server.disconnectedSessionTTL", SESSION_TTL]
+        command = ["-c", SERVE, "serve", "--no-browser", "--port", port]
         with (
             (folder / "log").open("w") as log,
             running(command, port, scratch, {"TMPDIR": str(scratch)}, log) as process,
@@ -96,7 +103,7 @@ def main(seconds=300):
                 *actions, peak = soak(visitors, files, seconds, server)
                 for visitor in visitors:
                     visitor.leave()
-                time.sleep(SESSION_TTL + 25)  # the server sweeps every 15 seconds
+                time.sleep(2 * SESSION_TTL)  # by when the server has swept
                 sizes = (peak, server.memory_info().rss)
                 rounds.append([number, *actions, *(f"{size / 1e6:,.0f} MB" for size in sizes)])
             left = list(scratch.iterdir())

@@ -1,8 +1,10 @@
 """Start the dashboard's server, with the settings of streamlit.toml."""
 
+import ctypes
 import errno
 import ipaddress
 import os
+import platform
 import socket
 import sys
 import threading
@@ -25,6 +27,7 @@ from arm_dash.errors import InputError
 from arm_dash.export.settings_file import SavedWork
 
 _USUAL_PORTS = range(8501, 8601)
+_M_ARENA_MAX = -8  # from malloc.h
 
 
 def serve(
@@ -37,6 +40,9 @@ def serve(
 ) -> int:
     """Serve until interrupted. `files` are read once, and every visitor starts with them."""
     port = free_port(host, _USUAL_PORTS if port is None else [port])
+    if platform.libc_ver()[0] == "glibc":
+        # It would give each thread a heap that never shrinks, and each run is a new thread.
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
     start_compiling()
     opening = Session()
     if work and work != SavedWork():

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +14,7 @@ from arm_dash.threads import in_threads, spans
 
 Codes: TypeAlias = NDArray[np.integer[Any]]  # 0 stands for an empty cell
 Rows: TypeAlias = slice | Codes
+_Result = TypeVar("_Result")
 
 # Every check is in terms of these shares. An effect on more than FEW is worth a question.
 FEW, SOME, HALF, MOST, NEARLY_ALL = 0.05, 0.2, 0.5, 0.8, 0.95
@@ -22,6 +23,7 @@ ENOUGH = 5  # cases, for a pattern to be more than chance
 SPAN_LINES = 300_000  # worked on at a time, so that no step needs a wide copy of a whole column
 _SAMPLE_ROWS = 10_000
 _FEWEST_GROUPS = 10
+_CODES_PER_COUNT = 8
 
 
 class Lookup(NamedTuple):
@@ -90,24 +92,35 @@ def spread_rows(total: int) -> Ints:
     return (np.arange(_SAMPLE_ROWS) * stride).astype(np.int64) + jitter
 
 
+def by_span(total: int, work: Callable[[slice], _Result], size: int = 0) -> list[_Result]:
+    """The work done on each span of the rows, on several threads if there are many."""
+    size = max(size, SPAN_LINES)
+    if total <= 2 * size:
+        return [work(slice(0, total))]
+    return in_threads("Cleaning", work, [slice(*span) for span in spans(total, size)])
+
+
 def where(total: int, test: Callable[[slice], Bools]) -> Ints:
     """The rows that pass a test."""
 
-    def found(span: tuple[int, int]) -> Ints:
-        return np.flatnonzero(test(slice(*span))).astype(np.int32) + np.int32(span[0])
+    def found(span: slice) -> Ints:
+        return np.add(np.flatnonzero(test(span)), span.start, dtype=np.int32)
 
-    if total <= 2 * SPAN_LINES:
-        return found((0, total))
-    return np.concatenate(in_threads("Cleaning", found, spans(total, SPAN_LINES)))
+    return np.concatenate(by_span(total, found))
 
 
 def changes(*columns: Codes) -> Ints:
     """The rows at which any of the columns differs from the row above, the first included."""
-    differs = np.zeros(len(columns[0]), bool)
-    differs[:1] = True
-    for codes in columns:
-        differs[1:] |= codes[1:] != codes[:-1]
-    return where(len(differs), differs.__getitem__)
+
+    def differs(span: slice) -> Bools:
+        found, first = np.zeros(span.stop - span.start, bool), int(span.start == 0)
+        found[:first] = True
+        for codes in columns:
+            some = codes[span.start + first - 1 : span.stop]
+            found[first:] |= some[1:] != some[:-1]
+        return found
+
+    return where(len(columns[0]), differs)
 
 
 def combined(parts: Sequence[NDArray[Any]]) -> Ints:
@@ -124,10 +137,9 @@ def combined(parts: Sequence[NDArray[Any]]) -> Ints:
 
 def count_codes(codes: Codes, total: int) -> Ints:
     """`np.bincount`, without its 64-bit copy of the input."""
-    counts = np.zeros(total, np.int64)
-    for start, stop in spans(len(codes), max(SPAN_LINES, total)):
-        counts += np.bincount(codes[start:stop], minlength=total)
-    return counts
+    longest = _CODES_PER_COUNT * total  # so that the spans' counts take little memory
+    counts = by_span(len(codes), lambda span: np.bincount(codes[span], minlength=total), longest)
+    return np.asarray(sum(counts))
 
 
 def pair_counts(first: Codes, second: Codes, counts: Ints) -> tuple[Ints, Ints, Ints]:
@@ -150,8 +162,9 @@ def first_known(groups: Codes, values: Codes, total: int) -> Codes:
     """For each group, the first of its values that is not 0."""
     found = np.zeros(total, values.dtype)
     for start, stop in reversed(spans(len(groups), SPAN_LINES)):
-        known = np.flatnonzero(values[start:stop])[::-1] + start
-        found[groups[known]] = values[known]
+        heads = changes(groups[start:stop], values[start:stop]) + start
+        known = heads.compress(values.take(heads) > 0)[::-1]
+        found[groups.take(known)] = values.take(known)
     return found
 
 
@@ -191,5 +204,7 @@ def ranges(starts: Ints, stops: Ints) -> Ints:
     >>> ranges(np.array([1, 7]), np.array([3, 8])).tolist()
     [1, 2, 7]
     """
+    if len(starts) and (starts[1:] == stops[:-1]).all():
+        return np.arange(starts[0], stops[-1])
     lengths = stops - starts
     return np.repeat(stops - np.cumsum(lengths), lengths) + np.arange(lengths.sum())

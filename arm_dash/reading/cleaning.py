@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-import pyarrow.compute as pc
 
 from arm_dash.arrays import Bools, Floats, Ints
 from arm_dash.reading import checks
@@ -16,7 +15,7 @@ from arm_dash.reading.columns import Column
 from arm_dash.reading.grouping import Grouped, in_several_files
 from arm_dash.reading.headings import squash
 from arm_dash.reading.lines import Reason
-from arm_dash.reading.numbers import as_mask, matches
+from arm_dash.reading.numbers import matches
 from arm_dash.reading.products import are_listed
 from arm_dash.reading.sales import with_order_discounts
 from arm_dash.wording import quoted
@@ -70,7 +69,7 @@ def _mark(reasons: Ints, rows: Ints, reason: Reason) -> None:
 
 def _no_ids(column: Column) -> Ints:
     """The lines whose id is a word such as Total, or the column's own heading."""
-    is_odd = ~as_mask(pc.ascii_is_decimal(column.values))
+    is_odd = column.not_digits.copy()
     pattern = f"{words.TOTAL_ROW}|^{re.escape(column.name)}$"
     is_odd[is_odd] = matches(column.values.filter(is_odd), pattern)
     return Lookup(column.codes, is_odd).rows()
@@ -101,7 +100,7 @@ def _sums(sold: Grouped, reasons: Ints) -> Ints:
     """The lines of names whose amount keeps matching the sum of their order's other lines."""
     if not sold.money.price:
         return _NO_ROWS
-    rows = _in_use(reasons, checks.Groups.whole(sold.baskets, sold.total).rows)
+    rows = _in_use(reasons, sold.lines.groups(sold.baskets).rows)
     basket, product = combined([sold.baskets[rows]]), sold.product.at(rows)
     amounts, largest = np.nan_to_num(sold.money.amount(rows)), np.zeros(len(rows))
     np.maximum.at(largest, basket, np.abs(amounts))
@@ -237,7 +236,6 @@ def _stock_notes(sold: Grouped, reasons: Ints) -> Ints:
     rows = rows[~np.isin(baskets[rows], baskets[rows[~(price.at(rows) <= 0)]])]
     if not sold.lines.given.cleans("free-sales"):
         return rows
-    is_other = reasons == Reason.USED
-    is_other[rows] = False
-    rows = rows[~sold.products.among(is_other)[sold.product.at(rows)]]
+    sells = sold.products.outside(np.append(np.flatnonzero(reasons), rows))
+    rows = rows[~sells[sold.product.at(rows)]]
     return rows if len(np.unique(baskets[rows])) <= max(FEW * sold.total, 1) else _NO_ROWS

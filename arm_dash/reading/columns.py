@@ -125,6 +125,8 @@ class Column:
 
     def as_ids(self) -> "Column":
         """With plain digits, and without the ".0" of ids that were saved as floats."""
+        if not self.not_digits[1:].any():
+            return self
         ids = numbers.plain_digits(self.values)
         if pc.any(pc.ends_with(ids, ".0")).as_py():
             ids = pc.replace_substring_regex(ids, r"^(\d+)\.0$", r"\1")
@@ -161,6 +163,11 @@ class Column:
     @property
     def distinct(self) -> int:
         return len(self.values) - 1
+
+    @cached_property
+    def not_digits(self) -> Bools:
+        """Which values are more than plain digits. Of a million ids, only these need a look."""
+        return ~as_mask(pc.ascii_is_decimal(self.values))
 
     @cached_property
     def counts(self) -> Ints:

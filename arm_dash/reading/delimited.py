@@ -27,7 +27,9 @@ from arm_dash.threads import in_order
 _SEPARATORS = "\t;|,"  # a comma is the likeliest to be part of a name or a number, so it is last
 _SAMPLE_BYTES = 64_000
 _SAMPLE_ROWS = 300
-_CHUNK_BYTES = (2**18, *[2**22] * 15, 2**24)  # small at first, so that a small file uses every core
+_CHUNK_BYTES = (2**18, 2**19)  # the first, then each later one: small, so their memory is reused
+# A block holds a share of the text before it, so that a small file too uses every core.
+_BLOCK_SHARE, _BLOCK_BYTES = 0.1, (3_500_000, 15_000_000)
 _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF8: "utf-8-sig",
     codecs.BOM_UTF32_LE: "utf-32",
@@ -139,21 +141,28 @@ def _pieces(chunks: Iterator[bytes], sheet: Sheet, sample: str) -> Iterator[Call
     )
     parse = partial(_parse, sheet=sheet, width=0 if spaced or width > WIDEST_GRID else width)
     before_cell = f"{separator}\r\n{' ' * spaced}".encode()
-    rest = b""
+    # Gathered in Arrow's memory, since the system is slow to hand Python so much anew each time.
+    block, rest, done = pa.BufferOutputStream(), b"", 0
     for chunk in chunks:
         text = rest + chunk
         end = _last_row_end(text, before_cell)
         rest = text[end:]
         limits.ROW_BYTES.check(len(rest))
-        if end:
-            yield partial(parse, memoryview(text)[:end])
+        block.write(memoryview(text)[:end])
+        # The first block is short, since a title above the table makes it slow to parse.
+        if block.tell() > (done and np.clip(_BLOCK_SHARE * done, *_BLOCK_BYTES)):
+            done += block.tell()
+            yield partial(parse, block.getvalue())
+            block = pa.BufferOutputStream()
+    if block.tell():
+        yield partial(parse, block.getvalue())
     if _open_quote(rest, len(rest), before_cell) is not None:
         raise InputError(
             f'In "{sheet.file}" a quotation mark is opened and never closed, so the rows after it '
             "cannot be told apart. Remove it, or export the file again."
         )
     if rest := rest.rstrip(b"\x1a"):  # the end-of-file mark of DOS
-        yield partial(parse, memoryview(rest))
+        yield partial(parse, pa.py_buffer(rest))
 
 
 def _last_row_end(text: bytes, before_cell: bytes) -> int:
@@ -185,7 +194,7 @@ def _open_quote(text: bytes, stop: int, before_cell: bytes) -> int | None:
     return at_edges[0] if len(at_edges) % 2 else None
 
 
-def _parse(text: memoryview, sheet: Sheet, width: int) -> Block:
+def _parse(text: pa.Buffer, sheet: Sheet, width: int) -> Block:
     """Arrow's parser takes only rows of equal width. The csv module takes any, but slowly."""
     separator = sheet.separator or ","
     try:
@@ -201,14 +210,14 @@ def _parse(text: memoryview, sheet: Sheet, width: int) -> Block:
     return block
 
 
-def _parse_grid(text: memoryview, separator: str, width: int) -> Grid | None:
+def _parse_grid(text: pa.Buffer, separator: str, width: int) -> Grid | None:
     if not (names := [str(place) for place in range(width)]):
         return None
     # As bytes, so that only the distinct values need be checked as text.
     size, types = len(text) + 1, dict.fromkeys(names, pa.dictionary(pa.int32(), pa.binary()))
     try:
         parsed = pyarrow.csv.read_csv(
-            pa.py_buffer(text),
+            text,
             pyarrow.csv.ReadOptions(use_threads=False, block_size=size, column_names=names),
             pyarrow.csv.ParseOptions(
                 delimiter=separator, newlines_in_values=True, ignore_empty_lines=False
@@ -220,7 +229,7 @@ def _parse_grid(text: memoryview, separator: str, width: int) -> Grid | None:
         return None
 
 
-def _parse_ragged(text: memoryview, separator: str) -> Ragged:
+def _parse_ragged(text: pa.Buffer, separator: str) -> Ragged:
     decoded = str(text, "utf-8")
     if '"' in decoded:
         lines = io.StringIO(decoded, newline="")

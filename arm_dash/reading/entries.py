@@ -18,8 +18,6 @@ from arm_dash.reading.products import commonest_labels, labels_from
 from arm_dash.reading.sales import Money
 from arm_dash.threads import in_order
 
-_ITEM_BITS = 31
-
 
 class Runs(NamedTuple):
     """The lines from `starts[i]` up to `starts[i + 1]` belong to basket `baskets[i]`, or to -1."""
@@ -56,13 +54,17 @@ class Kept(NamedTuple):
 def keep(sold: Grouped, reasons: Ints) -> Kept:
     """Number the baskets that are left, as they first appear."""
     starts = changes(sold.baskets, reasons)
-    baskets, reason = sold.baskets[starts], reasons[starts]
-    is_kept = (reason == Reason.USED) | (reason == Reason.NOTHING_BOUGHT)
-    places, is_first = checks.first_seen(baskets[is_kept], sold.total)
-    numbers = np.where(reason == Reason.USED, places[baskets], -1)
-    firsts = starts[is_kept][is_first]
+    baskets, reason = sold.baskets.take(starts), reasons.take(starts)
+    if not reason.any() and (baskets[1:] > baskets[:-1]).all():  # each is a single run
+        numbers, firsts = np.arange(len(starts), dtype=np.int32), starts
+    else:
+        is_kept = (reason == Reason.USED) | (reason == Reason.NOTHING_BOUGHT)
+        places, is_first = checks.first_seen(baskets[is_kept], sold.total)
+        numbers = np.where(reason == Reason.USED, places[baskets], -1)
+        firsts = starts[is_kept][is_first]
     runs = Runs(np.append(starts, np.int32(len(reasons))), numbers, len(firsts))
-    items = np.flatnonzero(sold.products.among(reasons == Reason.USED)).tolist()
+    left_out = checks.where(len(reasons), lambda span: reasons[span] != Reason.USED)
+    items = np.flatnonzero(sold.products.outside(left_out)).tolist()
     return Kept(sold, reasons, runs, firsts, sorted(items, key=sold.products.names.__getitem__))
 
 
@@ -80,35 +82,43 @@ def build_entries(runs: Runs, item: Lookup, money: Money) -> dict[str, Any]:
     del ends
     arrays = {name: np.empty(most) for name in money.totals(slice(0))}
 
-    def entries(span: tuple[int, int]) -> tuple[Ints, list[Floats]]:
+    def entries(span: tuple[int, int]) -> tuple[Ints, Ints, list[Floats]]:
+        """The sizes of these runs' baskets, then their items and money."""
         some = slice(*span)
-        rows = checks.ranges(starts[some], stops[some])
-        keys = np.repeat(baskets[some].astype(np.int64) << _ITEM_BITS, stops[some] - starts[some])
+        rows, numbers = checks.ranges(starts[some], stops[some]), baskets[some] - baskets[span[0]]
+        keys = np.repeat(numbers.astype(np.int64) << item_bits, stops[some] - starts[some])
         keys |= item.at(rows)
-        if not arrays:
-            keys.sort()
-            return keys[changes(keys)], []
-        ranked = np.argsort(keys, kind="stable")
-        rows, keys = rows[ranked], keys[ranked]
-        firsts = changes(keys)
-        totals = (np.where(np.isnan(one), 0, one) for one in money.totals(rows).values())
-        is_plain = len(firsts) == len(keys)
-        return keys[firsts], [one if is_plain else np.add.reduceat(one, firsts) for one in totals]
+        keys, ranked = _sorted(keys)
+        totals = [np.where(np.isnan(one), 0, one) for one in money.totals(rows[ranked]).values()]
+        if len(firsts := changes(keys)) < len(keys):
+            keys, totals = keys[firsts], [np.add.reduceat(one, firsts) for one in totals]
+        return np.bincount(keys >> item_bits), keys & (2**item_bits - 1), totals
 
-    written = 0
+    written, item_bits = 0, int(item.values.max()).bit_length()
     codes, offsets = np.empty(most, np.int32), np.zeros(runs.basket_total + 1, np.int64)
     spans = pairwise([*edges.tolist(), len(baskets)])
-    for keys, sums in in_order(entries, spans, lambda: report("Filling baskets", written / most)):
-        first = int(keys[0] >> _ITEM_BITS)
-        sizes = np.bincount((keys >> _ITEM_BITS) - first)
-        offsets[first + 1 : first + 1 + len(sizes)] = sizes
-        here = slice(written, written := written + len(keys))
-        codes[here] = keys & (2**_ITEM_BITS - 1)
-        for array, values in zip(arrays.values(), sums, strict=True):
+    filled = in_order(entries, spans, lambda: report("Filling baskets", written / most))
+    for first, (sizes, items, sums) in zip(baskets[edges], filled, strict=True):
+        offsets[first + 1 :][: len(sizes)] = sizes
+        here = slice(written, written := written + len(items))
+        for array, values in zip([codes, *arrays.values()], [items, *sums], strict=True):
             array[here] = values
     limits.BASKET.check(int(offsets.max()))
     fields = {"offsets": np.cumsum(offsets, out=offsets), "codes": codes[:written]}
     return fields | {name: array[:written] for name, array in arrays.items()}
+
+
+def _sorted(keys: Ints) -> tuple[Ints, Ints]:
+    """The keys in order, and where each stood. Equal ones keep their order."""
+    place_bits = len(keys).bit_length()
+    if int(keys.max()) << place_bits > np.iinfo(np.int64).max:
+        ranked = np.argsort(keys, kind="stable")
+        return keys[ranked], ranked
+    # Sorting numbers that carry their places along is three times as fast.
+    packed = keys << place_bits
+    packed |= np.arange(len(keys))
+    packed.sort()
+    return packed >> place_bits, packed & (2**place_bits - 1)
 
 
 def details_of(kept: Kept) -> dict[str, Any]:
@@ -117,7 +127,7 @@ def details_of(kept: Kept) -> dict[str, Any]:
 
     def known(codes: Codes) -> Codes:
         """An order's details may stand on one of its lines only."""
-        if (found := codes[firsts]).all():
+        if (found := codes.take(firsts)).all():
             return found
         return checks.first_known(sold.baskets, codes, sold.total)[sold.baskets[firsts]]
 

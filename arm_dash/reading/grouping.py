@@ -7,7 +7,7 @@ import pandas as pd
 
 from arm_dash.arrays import Ints
 from arm_dash.reading import checks
-from arm_dash.reading.checks import HALF, MOST, NEARLY_ALL, Codes, Groups, changes, combined
+from arm_dash.reading.checks import HALF, MOST, NEARLY_ALL, Codes, changes, combined
 from arm_dash.reading.columns import Coded, Column
 from arm_dash.reading.dates import DAY
 from arm_dash.reading.headings import is_personal
@@ -69,7 +69,7 @@ def _keys(sales: Sales) -> Codes:
         if not parts:
             return own
     for column in lines.ids:
-        check_not_rounded(column.values, column.name, "baskets")
+        check_not_rounded(column.values.filter(column.not_digits), column.name, "baskets")
     if (customer := lines.one("customer")) and customer in parts and len(parts) > 1:
         parts[customer] = _buyers(sales, customer)
     has_people = any(column.role not in ("basket", "till") for column in lines.ids)
@@ -107,7 +107,7 @@ def _separators(sales: Sales, keys: Codes) -> list[Separator]:
     if not lines.is_itemised:
         return found
     # Anything else is worth a look only if products, or stretches of rows, recur under one id.
-    groups = Groups.whole(keys, int(keys.max()) + 1)
+    groups = lines.groups(keys)
     stretches = len(changes(groups.codes, groups.rows - np.arange(len(groups.rows))))
     is_scattered = groups.total < MOST * stretches and stretches < MOST * len(groups.rows)
     is_repeating = groups.within(sales.product.codes).total < NEARLY_ALL * len(groups.rows)

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from arm_dash.arrays import Bools, Ints
 from arm_dash.errors import InputError, QuestionError
-from arm_dash.reading.checks import ENOUGH, MOST
+from arm_dash.reading.checks import ENOUGH, MOST, Codes, Groups
 from arm_dash.reading.columns import Coded, Column, merge
 from arm_dash.reading.doubts import Doubt
 from arm_dash.reading.header import column_names
@@ -94,6 +94,11 @@ class Lines:
 
     def one(self, role: str) -> Column | None:
         return next(iter(self.all(role)), None)
+
+    def groups(self, keys: Codes) -> Groups:
+        """Some whole baskets. Those of a column were drawn already."""
+        drawn = (column.groups for column in self.all("basket") if column.codes is keys)
+        return next(drawn, None) or Groups.whole(keys, int(keys.max()) + 1)
 
     def is_open(self, role: str) -> bool:
         return getattr(self.decided, role) is None

@@ -39,11 +39,11 @@ class Products:
     is_charge: Bools
     other_names: Mapping[int, Sequence[str]]
 
-    def among(self, lines: Bools) -> Bools:
-        """Which products these lines hold."""
-        is_written = np.zeros(len(self.of_line.values), bool)
-        is_written[self.of_line.codes[lines]] = True
-        return np.bincount(self.of_line.values, is_written, len(self.names)) > 0
+    def outside(self, rows: Ints) -> Bools:
+        """Which products have lines other than these."""
+        counts = self.column.counts
+        left = counts - checks.count_codes(self.column.codes[rows], len(counts))
+        return np.bincount(self.of_line.values, left, len(self.names)) > 0
 
 
 def find_products(lines: Lines, when: When | None) -> Products:

@@ -278,6 +278,7 @@ def test_the_result_does_not_depend_on_where_blocks_end(seed, monkeypatch):
     text = sales.to_csv(index=False).replace("Soap", '12" pizza')
     whole = read_text(text).baskets
     monkeypatch.setattr(delimited, "_CHUNK_BYTES", (4000, draw.randint(20, 300)))
+    monkeypatch.setattr(delimited, "_BLOCK_BYTES", (0, 200))
     monkeypatch.setattr(checks, "SPAN_LINES", 7)
 
     baskets = read_text(text).baskets

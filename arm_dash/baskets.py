@@ -11,9 +11,9 @@ from unicodedata import normalize
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from arm_dash.arrays import Bools, Dates, Floats, Ints
-from arm_dash.compiled import in_place_kernel
 from arm_dash.errors import InputError
 from arm_dash.segments import Segments
 
@@ -69,9 +69,7 @@ class Baskets:
     @cached_property
     def item_counts(self) -> Ints:
         """How many baskets hold each item."""
-        counts = np.zeros(len(self.items), np.int64)
-        _count_codes(self.codes, counts)
-        return counts
+        return count_codes(self.codes, len(self.items))
 
     @property
     def distinct_items(self) -> int:
@@ -168,8 +166,8 @@ def _folded(name: str) -> str:
     return " ".join(normalize("NFC", name).split()).casefold()
 
 
-@in_place_kernel
-def _count_codes(codes: Ints, counts: Ints) -> None:
+def count_codes(codes: NDArray[np.integer[Any]], total: int) -> Ints:
     """`np.bincount`, without its 64-bit copy of the input."""
-    for entry in range(len(codes)):
-        counts[codes[entry]] += 1
+    counts = np.zeros(total, np.int64)
+    np.add.at(counts, codes, 1)
+    return counts

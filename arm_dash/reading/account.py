@@ -10,7 +10,7 @@ import pandas as pd
 from arm_dash.arrays import Ints
 from arm_dash.baskets import Baskets
 from arm_dash.errors import InputError
-from arm_dash.reading.checks import changes, where
+from arm_dash.reading.checks import changes
 from arm_dash.reading.entries import Kept
 from arm_dash.reading.lines import Lines, Reason
 from arm_dash.reading.numbers import matches
@@ -156,7 +156,7 @@ def _account(kept: Kept) -> Account:
     lines, reasons = kept.sold.lines, kept.reasons
     if lines.rows is not None:  # a row is used if any of its lines is
         reasons = np.minimum.reduceat(reasons, changes(lines.rows))
-    rows, left_out = where(len(reasons), lambda span: reasons[span] != Reason.USED), []
+    rows, left_out = np.flatnonzero(reasons != Reason.USED), []
     for reason, (words, step) in _EXPLANATIONS.items():
         if len(these := rows[reasons[rows] == reason]):
             examples = _shown(kept, these[:_EXAMPLES], _places(lines.tables, these[:_EXAMPLES]))

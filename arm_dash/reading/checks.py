@@ -23,7 +23,6 @@ ENOUGH = 5  # cases, for a pattern to be more than chance
 SPAN_LINES = 300_000  # worked on at a time, so that no step needs a wide copy of a whole column
 _SAMPLE_ROWS = 10_000
 _FEWEST_GROUPS = 10
-_CODES_PER_COUNT = 8
 
 
 class Lookup(NamedTuple):
@@ -92,19 +91,19 @@ def spread_rows(total: int) -> Ints:
     return (np.arange(_SAMPLE_ROWS) * stride).astype(np.int64) + jitter
 
 
-def by_span(total: int, work: Callable[[slice], _Result], size: int = 0) -> list[_Result]:
+def by_span(total: int, work: Callable[[slice], _Result]) -> list[_Result]:
     """The work done on each span of the rows, on several threads if there are many."""
-    size = max(size, SPAN_LINES)
-    if total <= 2 * size:
+    if total <= 2 * SPAN_LINES:
         return [work(slice(0, total))]
-    return in_threads("Cleaning", work, [slice(*span) for span in spans(total, size)])
+    return in_threads("Cleaning", work, [slice(*span) for span in spans(total, SPAN_LINES)])
 
 
 def where(total: int, test: Callable[[slice], Bools]) -> Ints:
     """The rows that pass a test."""
 
     def found(span: slice) -> Ints:
-        return np.add(np.flatnonzero(test(span)), span.start, dtype=np.int32)
+        rows: Ints = np.add(np.flatnonzero(test(span)), span.start, dtype=np.int32)
+        return rows
 
     return np.concatenate(by_span(total, found))
 
@@ -135,13 +134,6 @@ def combined(parts: Sequence[NDArray[Any]]) -> Ints:
     return codes
 
 
-def count_codes(codes: Codes, total: int) -> Ints:
-    """`np.bincount`, without its 64-bit copy of the input."""
-    longest = _CODES_PER_COUNT * total  # so that the spans' counts take little memory
-    counts = by_span(len(codes), lambda span: np.bincount(codes[span], minlength=total), longest)
-    return np.asarray(sum(counts))
-
-
 def pair_counts(first: Codes, second: Codes, counts: Ints) -> tuple[Ints, Ints, Ints]:
     """Each pair of codes that occurs, and how often. `counts` are those of `first`.
 
@@ -168,15 +160,11 @@ def first_known(groups: Codes, values: Codes, total: int) -> Codes:
     return found
 
 
-def first_seen(codes: Codes, total: int) -> tuple[Ints, Bools]:
-    """New numbers for the codes, in the order of first appearance, and where each first stands."""
-    first = np.full(total, -1, np.int32)
-    first[codes[::-1]] = np.arange(len(codes), dtype=np.int32)[::-1]
-    is_first = np.zeros(len(codes), bool)
-    is_first[first[first >= 0]] = True
-    numbers = np.cumsum(np.append(is_first, False), dtype=np.int32)
-    numbers[-1] = 0  # for codes that do not occur
-    return numbers[first] - 1, is_first
+def first_rows(codes: Codes, total: int) -> Codes:
+    """For each code, the first row that holds it, counted from 1. It is 0 if none does."""
+    found = np.zeros(total, np.int32)
+    found[codes[::-1]] = np.arange(len(codes), 0, -1, dtype=np.int32)
+    return found
 
 
 def last_filled(codes: Codes) -> Ints:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from arm_dash.arrays import Bools, Floats, Ints
+from arm_dash.baskets import count_codes
 from arm_dash.reading import checks
 from arm_dash.reading import vocabulary as words
 from arm_dash.reading.amounts import are_close
@@ -124,7 +125,7 @@ def _cancelled(sold: Grouped, status: Column) -> Ints:
     cancels = ~status.matches(_UNSET) if status.role == "flag" else cancels
     rows = Lookup(status.codes, cancels).rows()
     if len(rows) and status.filled < 1 and (orders := _orders(sold)) is not None and orders.any():
-        filled = checks.count_codes(orders[status.codes > 0], int(orders.max()) + 1)[1:]
+        filled = count_codes(orders[status.codes > 0], int(orders.max()) + 1)[1:]
         is_named_so = re.search("order|cancel+edat", squash(status.name))
         if (is_named_so or np.mean(filled > 0) > HALF) and np.mean(filled > 1) < FEW:
             rows = checks.whole_groups(orders, rows)
@@ -236,6 +237,7 @@ def _stock_notes(sold: Grouped, reasons: Ints) -> Ints:
     rows = rows[~np.isin(baskets[rows], baskets[rows[~(price.at(rows) <= 0)]])]
     if not sold.lines.given.cleans("free-sales"):
         return rows
-    sells = sold.products.outside(np.append(np.flatnonzero(reasons), rows))
-    rows = rows[~sells[sold.product.at(rows)]]
+    is_no_sale = reasons != Reason.USED
+    is_no_sale[rows] = True
+    rows = rows[~sold.products.outside(is_no_sale)[sold.product.at(rows)]]
     return rows if len(np.unique(baskets[rows])) <= max(FEW * sold.total, 1) else _NO_ROWS

@@ -12,12 +12,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from arm_dash.arrays import Bools, Ints
+from arm_dash.baskets import count_codes
 from arm_dash.progress import report
 from arm_dash.reading import checks, numbers
 from arm_dash.reading.checks import FEW, HALF, MOST, SOME, Codes, Groups, Lookup, Rows
 from arm_dash.reading.dates import is_date, is_time
 from arm_dash.reading.headings import NO_HINT, Hint
-from arm_dash.reading.numbers import as_mask, is_among, matches, parse_numbers
+from arm_dash.reading.numbers import is_among, matches, parse_numbers
 from arm_dash.threads import in_order
 
 _TELLING_CHARACTERS = 100
@@ -167,12 +168,12 @@ class Column:
     @cached_property
     def not_digits(self) -> Bools:
         """Which values are more than plain digits. Of a million ids, only these need a look."""
-        return ~as_mask(pc.ascii_is_decimal(self.values))
+        return ~np.asarray(pc.ascii_is_decimal(self.values))
 
     @cached_property
     def counts(self) -> Ints:
         """How many rows hold each value."""
-        return checks.count_codes(self.codes, len(self.values))
+        return count_codes(self.codes, len(self.values))
 
     @cached_property
     def filled(self) -> float:
@@ -280,8 +281,8 @@ def _distinct(texts: pa.ChunkedArray) -> tuple[Codes, pa.Array]:
     """A code for each text, and the distinct texts in the order of their first appearance."""
     if len(texts) > checks.SPAN_LINES:  # receipt numbers and times in order need no hash table
         before, after, longer = texts[:-1], texts[1:], np.diff(pc.binary_length(texts))
-        if ((longer > 0) | ((longer == 0) & as_mask(pc.less_equal(before, after)))).all():
-            is_new = np.append(True, as_mask(pc.not_equal(before, after)))
+        if ((longer > 0) | ((longer == 0) & np.asarray(pc.less_equal(before, after)))).all():
+            is_new = np.append(True, np.asarray(pc.not_equal(before, after)))
             return np.cumsum(is_new, dtype=np.int32) - 1, texts.filter(is_new).combine_chunks()
     encoded = pc.dictionary_encode(texts).chunks
     return np.concatenate([one.indices for one in encoded]), encoded[-1].dictionary

@@ -57,7 +57,7 @@ def text_sheet(name: str, read: Callable[[int], bytes], options: ReadOptions) ->
     if not options.separator and (reader := document_reader(sample)):
         return reader(name, _whole(chunks, sheet))
     sheet.separator = options.separator or _separator(sample, name)
-    sheet.blocks = gathered(in_order(lambda parse: parse(), _pieces(chunks, sheet, sample)))
+    sheet.blocks = gathered(_blocks(chunks, sheet, sample))
     return sheet
 
 
@@ -132,7 +132,7 @@ def _sample_rows(sample: str, separator: str) -> list[list[str]]:
     return [row for row in islice(rows, _SAMPLE_ROWS) if any(row)]
 
 
-def _pieces(chunks: Iterator[bytes], sheet: Sheet, sample: str) -> Iterator[Callable[[], Block]]:
+def _blocks(chunks: Iterator[bytes], sheet: Sheet, sample: str) -> Iterator[Block]:
     separator = sheet.separator or ","
     widths = Counter(len(row) for row in _sample_rows(sample, separator))
     width = widths.most_common(1)[0][0] if widths else 0
@@ -141,6 +141,11 @@ def _pieces(chunks: Iterator[bytes], sheet: Sheet, sample: str) -> Iterator[Call
     )
     parse = partial(_parse, sheet=sheet, width=0 if spaced or width > WIDEST_GRID else width)
     before_cell = f"{separator}\r\n{' ' * spaced}".encode()
+    return in_order(parse, _whole_rows(chunks, before_cell, sheet.file))
+
+
+def _whole_rows(chunks: Iterator[bytes], before_cell: bytes, name: str) -> Iterator[pa.Buffer]:
+    """The text in blocks that end where a row does."""
     # Gathered in Arrow's memory, since the system is slow to hand Python so much anew each time.
     block, rest, done = pa.BufferOutputStream(), b"", 0
     for chunk in chunks:
@@ -152,17 +157,17 @@ def _pieces(chunks: Iterator[bytes], sheet: Sheet, sample: str) -> Iterator[Call
         # The first block is short, since a title above the table makes it slow to parse.
         if block.tell() > (done and np.clip(_BLOCK_SHARE * done, *_BLOCK_BYTES)):
             done += block.tell()
-            yield partial(parse, block.getvalue())
+            yield block.getvalue()
             block = pa.BufferOutputStream()
     if block.tell():
-        yield partial(parse, block.getvalue())
+        yield block.getvalue()
     if _open_quote(rest, len(rest), before_cell) is not None:
         raise InputError(
-            f'In "{sheet.file}" a quotation mark is opened and never closed, so the rows after it '
+            f'In "{name}" a quotation mark is opened and never closed, so the rows after it '
             "cannot be told apart. Remove it, or export the file again."
         )
     if rest := rest.rstrip(b"\x1a"):  # the end-of-file mark of DOS
-        yield partial(parse, pa.py_buffer(rest))
+        yield pa.py_buffer(rest)
 
 
 def _last_row_end(text: bytes, before_cell: bytes) -> int:

@@ -4,7 +4,6 @@ from itertools import compress, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
-import pyarrow.compute as pc
 
 from arm_dash.arrays import Floats, Ints
 from arm_dash.progress import report
@@ -55,16 +54,14 @@ def keep(sold: Grouped, reasons: Ints) -> Kept:
     """Number the baskets that are left, as they first appear."""
     starts = changes(sold.baskets, reasons)
     baskets, reason = sold.baskets.take(starts), reasons.take(starts)
-    if not reason.any() and (baskets[1:] > baskets[:-1]).all():  # each is a single run
-        numbers, firsts = np.arange(len(starts), dtype=np.int32), starts
-    else:
-        is_kept = (reason == Reason.USED) | (reason == Reason.NOTHING_BOUGHT)
-        places, is_first = checks.first_seen(baskets[is_kept], sold.total)
-        numbers = np.where(reason == Reason.USED, places[baskets], -1)
-        firsts = starts[is_kept][is_first]
+    is_kept = (reason == Reason.USED) | (reason == Reason.NOTHING_BOUGHT)
+    first = checks.first_rows(baskets.compress(is_kept), sold.total)
+    firsts = starts.compress(is_kept).take(np.sort(first[first > 0]) - 1)
+    places = np.zeros(sold.total, np.int32)
+    places[sold.baskets.take(firsts)] = np.arange(len(firsts), dtype=np.int32)
+    numbers = np.where(reason == Reason.USED, places.take(baskets), -1)
     runs = Runs(np.append(starts, np.int32(len(reasons))), numbers, len(firsts))
-    left_out = checks.where(len(reasons), lambda span: reasons[span] != Reason.USED)
-    items = np.flatnonzero(sold.products.outside(left_out)).tolist()
+    items = np.flatnonzero(sold.products.outside(reasons != Reason.USED)).tolist()
     return Kept(sold, reasons, runs, firsts, sorted(items, key=sold.products.names.__getitem__))
 
 
@@ -72,8 +69,9 @@ def build_entries(runs: Runs, item: Lookup, money: Money) -> dict[str, Any]:
     """Sort the lines by basket and product, adding up the money of a product's several lines."""
     starts, stops, baskets = runs.starts[:-1], runs.starts[1:], runs.baskets
     if (baskets < 0).any() or (baskets[1:] < baskets[:-1]).any():
-        order = pc.sort_indices(baskets).to_numpy()[np.count_nonzero(baskets < 0) :]
-        starts, stops, baskets = starts[order], stops[order], baskets[order]
+        left_out = np.count_nonzero(baskets < 0)
+        baskets, order = (one[left_out:] for one in _sorted(baskets.astype(np.int64)))
+        baskets, starts, stops = baskets.astype(np.int32), starts.take(order), stops.take(order)
         del order
     ends = np.cumsum(stops - starts, dtype=np.int32)
     most = int(ends[-1])
@@ -101,7 +99,8 @@ def build_entries(runs: Runs, item: Lookup, money: Money) -> dict[str, Any]:
     for first, (sizes, items, sums) in zip(baskets[edges], filled, strict=True):
         offsets[first + 1 :][: len(sizes)] = sizes
         here = slice(written, written := written + len(items))
-        for array, values in zip([codes, *arrays.values()], [items, *sums], strict=True):
+        codes[here] = items
+        for array, values in zip(arrays.values(), sums, strict=True):
             array[here] = values
     limits.BASKET.check(int(offsets.max()))
     fields = {"offsets": np.cumsum(offsets, out=offsets), "codes": codes[:written]}
@@ -109,16 +108,18 @@ def build_entries(runs: Runs, item: Lookup, money: Money) -> dict[str, Any]:
 
 
 def _sorted(keys: Ints) -> tuple[Ints, Ints]:
-    """The keys in order, and where each stood. Equal ones keep their order."""
+    """The keys in order, and where each stood. Equal ones keep their order. Uses `keys` up."""
     place_bits = len(keys).bit_length()
     if int(keys.max()) << place_bits > np.iinfo(np.int64).max:
         ranked = np.argsort(keys, kind="stable")
         return keys[ranked], ranked
     # Sorting numbers that carry their places along is three times as fast.
-    packed = keys << place_bits
-    packed |= np.arange(len(keys))
-    packed.sort()
-    return packed >> place_bits, packed & (2**place_bits - 1)
+    keys <<= place_bits
+    keys |= np.arange(len(keys), dtype=np.int32)
+    keys.sort()
+    ranked = keys & (2**place_bits - 1)
+    keys >>= place_bits
+    return keys, ranked
 
 
 def details_of(kept: Kept) -> dict[str, Any]:

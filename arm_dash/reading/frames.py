@@ -17,8 +17,8 @@ from arm_dash.reading.columns import Coded
 from arm_dash.reading.sheets import LIST_MARK, Grid, Ragged, Sheet, gathered
 from arm_dash.threads import in_order, spans
 
-_BLOCK_ROWS = (250_000, 2**20)  # longer blocks have fewer values to merge, but keep fewer cores busy
-_BLOCKS_WANTED = 8
+# Longer blocks leave fewer values to merge, but a small table must still keep every core busy.
+_BLOCKS_WANTED, _BLOCK_ROWS = 8, (250_000, 2**20)
 _BLOCK_CELLS = 50_000_000
 _LARGEST_EXACT_FLOAT = 2**53
 LISTS = (list, tuple, set, frozenset, np.ndarray)
@@ -134,7 +134,8 @@ def _written(value: Any) -> str:
 
 def _block_rows(rows: int, width: int) -> int:
     limits.COLUMNS.check(width)
-    return min(int(np.clip(rows // _BLOCKS_WANTED, *_BLOCK_ROWS)), _BLOCK_CELLS // max(width, 1))
+    wanted = int(np.clip(rows // _BLOCKS_WANTED, *_BLOCK_ROWS))
+    return min(wanted, _BLOCK_CELLS // max(width, 1))
 
 
 def _series_as_text(series: "pd.Series[Any]") -> Coded:
@@ -157,21 +158,10 @@ def _arrow_as_text(cells: pa.Array) -> Coded:
         return objects_as_text(cells.to_pylist())
     if pa.types.is_string_view(cells.type):
         cells = cells.cast(pa.string())
-    coded = cells if pa.types.is_dictionary(cells.type) else _encoded(cells)
+    coded = cells if pa.types.is_dictionary(cells.type) else pc.dictionary_encode(cells)
     text = _values_as_text(coded.dictionary)
     found = Coded.of(pa.DictionaryArray.from_arrays(coded.indices, text, safe=False))
     return found.take(slice(None)) if coded is cells else found  # categories may be unused
-
-
-def _encoded(cells: pa.Array) -> pa.DictionaryArray:
-    """Receipt numbers and times in order need no hash table."""
-    if (pa.types.is_integer(cells.type) or pa.types.is_timestamp(cells.type)) and not cells.null_count:
-        numbers = cells.to_numpy()
-        if (numbers[1:] >= numbers[:-1]).all():
-            is_new = np.append(True, numbers[1:] != numbers[:-1])
-            codes = np.cumsum(is_new, dtype=np.int32) - 1
-            return pa.DictionaryArray.from_arrays(codes, cells.filter(is_new), safe=False)
-    return pc.dictionary_encode(cells)
 
 
 def _values_as_text(values: pa.Array) -> pa.Array:

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from arm_dash.arrays import Ints
 from arm_dash.errors import InputError
-from arm_dash.reading.checks import FEW, HALF, MOST, SOME, first_known
+from arm_dash.reading.checks import FEW, HALF, MOST, SOME, first_known, first_rows
 from arm_dash.reading.columns import Coded, Column, merge
 from arm_dash.reading.headings import (
     NO_HINT,
@@ -182,7 +182,7 @@ def _best_link(had: dict[str, Column], subjects: dict[str, str], related: _Relat
 
 
 def _rows(ours: Column, theirs: Column, forgiving: bool) -> Ints:
-    first = first_known(theirs.codes, np.arange(1, len(theirs.codes) + 1), len(theirs.values))
+    first = first_rows(theirs.codes, len(theirs.values))
     first[0] = 0
     at = pc.index_in(ours.values, theirs.values.cast(ours.values.type)).fill_null(0).to_numpy()
     rows: Ints = first[at].astype(np.int32)

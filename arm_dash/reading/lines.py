@@ -19,7 +19,7 @@ from arm_dash.reading.header import column_names
 from arm_dash.reading.headings import Hint
 from arm_dash.reading.layouts import check_lists, is_labelled, product_places
 from arm_dash.reading.list_cells import find_list_cell, split_column
-from arm_dash.reading.numbers import LETTER, as_mask, is_among, matches, parse_numbers
+from arm_dash.reading.numbers import LETTER, is_among, matches, parse_numbers
 from arm_dash.reading.options import ROLES, ReadOptions
 from arm_dash.reading.platforms import Platform, find_platform
 from arm_dash.reading.tables import Table
@@ -229,7 +229,7 @@ def _one_hot(
     words = np.flatnonzero((~_is_in(marks.values, PRESENT) & np.isnan(numbers))[marks.codes])
     written = marks.values.take(marks.codes[words]).cast(pa.string())
     is_header = np.bincount(rows[words], minlength=table.height) >= max(len(places), 1)
-    is_name = as_mask(pc.equal(written, names.take(at[words])))
+    is_name = np.asarray(pc.equal(written, names.take(at[words])))
     if len(unclear := words[~is_name & ~is_header[rows[words]]]):
         raise InputError(
             f'The column "{names[at[unclear[0]]]}" of this one-hot table holds a cell that is '

@@ -33,18 +33,13 @@ _VALID = {
 _LOOKALIKES = str.maketrans("−–—’٫٬\xa0\u202fŁ", "---'.,  £")  # cp1250 has Ł for £
 
 
-def as_mask(flags: pa.Array) -> Bools:
-    mask: Bools = flags.to_numpy(zero_copy_only=False)
-    return mask
-
-
 def matches(texts: pa.Array, pattern: str) -> Bools:
     """Which texts hold the pattern, in any letter case."""
-    return as_mask(pc.match_substring_regex(texts, pattern, ignore_case=True))
+    return np.asarray(pc.match_substring_regex(texts, pattern, ignore_case=True))
 
 
 def is_among(texts: pa.Array, wanted: Collection[str]) -> Bools:
-    return as_mask(pc.is_in(texts, pa.array(wanted, texts.type)))
+    return np.asarray(pc.is_in(texts, pa.array(wanted, texts.type)))
 
 
 def plain_digits(texts: pa.Array) -> pa.Array:
@@ -79,7 +74,7 @@ def parse_numbers(values: pa.Array, decimal: str | None = None) -> Floats:
     """
     decimal = decimal or decimal_evidence(values) or "point"
     plain = matches(values, _PLAIN if decimal == "point" else r"^-?\d+$")
-    written = ~plain & as_mask(pc.not_equal(values, ""))
+    written = ~plain & np.asarray(pc.not_equal(values, ""))
     numbers = np.full(len(values), np.nan)
     numbers[plain] = values.filter(plain).cast(pa.float64()).to_numpy()
     if written.any():
@@ -125,8 +120,7 @@ def currencies_in(values: pa.Array) -> set[str]:
     >>> sorted(currencies_in(pa.array(["$4", "4,50 €", "EUR 3", "12"])))
     ['$', '€']
     """
-    marked = values.filter(matches(values, f"{_SIGN}|{_CODE}"))
-    found = pc.extract_regex(marked, f"(?P<sign>{_SIGN}|{_CODE})").flatten()[0].drop_null()
+    found = pc.extract_regex(values, f"(?P<sign>{_SIGN}|{_CODE})").flatten()[0].drop_null()
     return {_SIGN_OF.get(sign, sign) for sign in pc.unique(found).to_pylist()}
 
 

@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from arm_dash.arrays import Bools, Ints
+from arm_dash.baskets import count_codes
 from arm_dash.errors import InputError
 from arm_dash.reading import checks, limits
 from arm_dash.reading.checks import ENOUGH, FEW, HALF, SOME, Lookup
@@ -39,10 +40,10 @@ class Products:
     is_charge: Bools
     other_names: Mapping[int, Sequence[str]]
 
-    def outside(self, rows: Ints) -> Bools:
+    def outside(self, lines: Bools) -> Bools:
         """Which products have lines other than these."""
         counts = self.column.counts
-        left = counts - checks.count_codes(self.column.codes[rows], len(counts))
+        left = counts - count_codes(self.column.codes[lines], len(counts))
         return np.bincount(self.of_line.values, left, len(self.names)) > 0
 
 

@@ -11,7 +11,7 @@ from arm_dash.baskets import Baskets
 from arm_dash.errors import InputError, QuestionError
 from arm_dash.progress import report
 from arm_dash.reading.account import Reading, describe, nothing_left, reading_of
-from arm_dash.reading.checks import SPAN_LINES
+from arm_dash.reading.checks import by_span
 from arm_dash.reading.cleaning import clean_lines
 from arm_dash.reading.columns import kind_of
 from arm_dash.reading.doubts import Doubt, Outcome, answerable, settled
@@ -26,7 +26,6 @@ from arm_dash.reading.sales import find_sales
 from arm_dash.reading.sales_tables import main_table, sales_lines
 from arm_dash.reading.sources import read_sheets
 from arm_dash.reading.tables import Table, table_of
-from arm_dash.threads import spans
 
 
 def read_baskets(
@@ -98,9 +97,8 @@ def _settled(
     def attempt(changed: ReadOptions) -> Outcome:
         kept = _steps(tables, catalogues, changed)
         used, money = kept.reasons == Reason.USED, kept.sold.money
-        parts = [slice(*span) for span in spans(len(used), SPAN_LINES)] if money.price else []
-        amounts = [np.nansum(money.amount(part), where=used[part]) for part in parts]
-        revenue = round(float(sum(amounts)), 2) if amounts else None
+        amounts = by_span(len(used), lambda span: np.nansum(money.amount(span), where=used[span]))
+        revenue = round(float(sum(amounts)), 2) if money.price else None
         return Outcome(len(kept.firsts), len(kept.items), int(used.sum()), revenue)
 
     try:

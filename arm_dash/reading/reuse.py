@@ -172,7 +172,7 @@ def _in_a_row(key: Ints, context: Ints, ranks: Ints, cut: Ints) -> float:
     """Where numbering starts again, a whole run of numbers is cut, not one here and there."""
     is_cut = np.zeros(key.max() + 1, bool)
     is_cut[cut] = True
-    run = checks.first_known(key, np.arange(1, len(key) + 1, dtype=np.int32), len(is_cut))[1:]
+    run = checks.first_rows(key, len(is_cut))[1:]
     run = run[run > 0] - 1
     run = run[np.lexsort((ranks[run], context[run]))]
     follows = is_cut[key[run[:-1]]] & (np.diff(context[run]) == 0)

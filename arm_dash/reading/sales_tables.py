@@ -41,7 +41,7 @@ def main_table(tables: Sequence[Table], options: ReadOptions) -> Table:
     if not (tables := [table for table in tables if _is_wanted(table, options)]):
         message = f'There is no sheet "{options.sheet}". The sheets are: {", ".join(titles)}.'
         raise QuestionError(message, "sheet", dict.fromkeys(titles))
-    if not (filled := [table for table in tables if table.sample or _holds_lists(table)]):
+    if not (filled := [table for table in tables if table.has_rows]):
         found = "has column names but no rows" if tables[0].header_width else "is empty"
         raise InputError(
             f'"{tables[0].sheet.file}" {found}. Export it again, for a period that has sales.'
@@ -59,7 +59,7 @@ def sales_lines(tables: Sequence[Table], options: ReadOptions) -> tuple[Lines, l
     for table in tables:
         if table is main:
             parts[first] = {name: name for name in first.columns}
-        elif not (table.sample or _holds_lists(table)):
+        elif not table.has_rows:
             first.remarks += [] if table.sheet.title else [f'"{table.name}" has no rows.']
         elif _may_follow(table, main, layout, options) and _is_alike(
             part := lines_of(table, layout, options), first, own := _matched(part, first)
@@ -97,10 +97,6 @@ def _stacked(first: Lines, parts: Mapping[Lines, Mapping[str, str]]) -> Lines:
     return whole
 
 
-def _holds_lists(table: Table) -> bool:
-    return bool(table.sheet.layout and table.height)
-
-
 def _is_wanted(table: Table, options: ReadOptions) -> bool:
     title = table.sheet.title
     return not (options.sheet and title) or title.casefold() == options.sheet.casefold()
@@ -118,7 +114,7 @@ def _merit(table: Table) -> int:
     if layout == "lines" or (layout == "cell" and is_each_new):
         keys = products or table.columns[:1]
         return int(any(column.repeats > FEW for column in keys))
-    return 2 * (layout != "lists" or table.overlap(table.used) > SOME or _holds_lists(table))
+    return 2 * (layout != "lists" or table.overlap(table.used) > SOME or bool(table.sheet.layout))
 
 
 def _may_follow(table: Table, main: Table, layout: str, options: ReadOptions) -> bool:

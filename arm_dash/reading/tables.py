@@ -39,6 +39,10 @@ class Table:
     def name(self) -> str:
         return self.sheet.title or self.sheet.file
 
+    @property
+    def has_rows(self) -> bool:
+        return bool(self.sample or (self.sheet.layout and self.height))
+
     @cached_property
     def names(self) -> list[str]:
         return [column.name for column in self.columns]

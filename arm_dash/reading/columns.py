@@ -24,7 +24,7 @@ from arm_dash.threads import in_order
 _TELLING_CHARACTERS = 100
 _DIGIT = re.compile(r"\d")
 _EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.\w+")
-_WORDED = re.compile(r"^\d+ [A-Z][a-z]+$")
+_WORDED = re.compile(r"^(\d+ [A-Z][a-z]+|#\S+/0!)$")  # 7 Up, or a spreadsheet's #DIV/0!
 _WORDS_AMONG_DIGITS = re.compile(r" .*[^\W\d]{3}|[^\W\d]{3}.* |[^\0-˿\W]{2}")
 _EXAMPLES = 100
 _LARGEST_USUAL_COUNT = 50

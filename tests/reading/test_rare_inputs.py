@@ -60,6 +60,14 @@ def test_three_decimals_in_a_comma_separated_amount_are_asked_about():
     assert asked.value.outcomes["comma"] == "1 basket, revenue 3,750.00"
 
 
+@pytest.mark.parametrize("error", ["#DIV/0!", "#ДЕЛ/0!", "#VALUE!"])
+def test_a_spreadsheet_error_among_prices_counts_as_empty(error):
+    reading = read_text(f"Order,Item,Price\n1,Tea,{error}\n1,Jam,4.00\n2,Tea,1.50\n2,Jam,4.00")
+
+    assert reading.baskets.amounts.sum() == 9.5
+    assert any(error in note for note in reading.notes)
+
+
 def test_a_product_table_may_call_its_price_an_amount():
     sales = named_file("Order,Item,Qty\n1,Tea,2\n1,Jam,1\n2,Tea,1", "sales.csv")
     products = named_file("Item,Amount\nTea,1.50\nJam,4.00", "products.csv")

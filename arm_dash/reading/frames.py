@@ -17,7 +17,8 @@ from arm_dash.reading.columns import Coded
 from arm_dash.reading.sheets import LIST_MARK, Grid, Ragged, Sheet, gathered
 from arm_dash.threads import in_order, spans
 
-_BLOCK_ROWS = 250_000
+# Longer blocks leave fewer values to merge, but a small table must still keep every core busy.
+_BLOCKS_WANTED, _BLOCK_ROWS = 8, (250_000, 2**20)
 _BLOCK_CELLS = 50_000_000
 _LARGEST_EXACT_FLOAT = 2**53
 LISTS = (list, tuple, set, frozenset, np.ndarray)
@@ -63,7 +64,7 @@ def parquet_sheet(name: str, file: IO[bytes], packed: int) -> Sheet:
         limits.check_unpacked(max(total * 8, sum(one.total_byte_size for one in groups)), packed)
         names = [column for column in schema.names if not column.startswith("__index_level_")]
         batches = chain.from_iterable(
-            parquet.iter_batches(_block_rows(len(names)), [group], names)
+            parquet.iter_batches(_block_rows(total, len(names)), [group], names)
             for group in range(len(groups))
         )
         return _sheet(name, names, batches, total, _batch_as_text)
@@ -78,7 +79,7 @@ def _sheet(
     name: str, names: list[str], batches: Iterable[Any], rows: int, as_text: Callable[[Any], Grid]
 ) -> Sheet:
     """From batches of any size, which hold up to so many rows in all."""
-    size, done = _block_rows(len(names)), 0
+    size, done = _block_rows(rows, len(names)), 0
 
     def pieces() -> Iterator[Any]:
         nonlocal done
@@ -131,9 +132,10 @@ def _written(value: Any) -> str:
     return value.isoformat() if isinstance(value, date) else _written(str(value))
 
 
-def _block_rows(width: int) -> int:
+def _block_rows(rows: int, width: int) -> int:
     limits.COLUMNS.check(width)
-    return min(_BLOCK_ROWS, _BLOCK_CELLS // max(width, 1))
+    wanted = int(np.clip(rows // _BLOCKS_WANTED, *_BLOCK_ROWS))
+    return min(wanted, _BLOCK_CELLS // max(width, 1))
 
 
 def _series_as_text(series: "pd.Series[Any]") -> Coded:

@@ -132,7 +132,7 @@ class _Search:
 
     def pairs(self, settings: Settings) -> RuleTable:
         """The pairs from different ranges that may be strong."""
-        bands = like_baskets(self.baskets, self.holders, settings)
+        bands = like_baskets(self.baskets, settings)
         pairs = likely_pairs(self.holders, bands, eligible(self.baskets, settings))
         differ = self.ranges[pairs[:, 0]] != self.ranges[pairs[:, 1]]
         return pair_table(self.baskets, pairs[differ], settings)

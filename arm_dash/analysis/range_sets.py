@@ -86,7 +86,7 @@ def _products(baskets: Baskets, settings: Settings) -> pd.DataFrame:
 def _sets(baskets: Baskets, settings: Settings) -> pd.DataFrame:
     labels, holders = ranges_of(baskets).labels, holders_of(baskets)
     has_variants = eligible(baskets, settings) & ~ranges_of(baskets).basis.isna()
-    pairs = likely_pairs(holders, like_baskets(baskets, holders, settings), has_variants)
+    pairs = likely_pairs(holders, like_baskets(baskets, settings), has_variants)
     is_within = labels.codes[pairs[:, 0]] == labels.codes[pairs[:, 1]]
     table = pair_table(baskets, pairs[is_within], settings)
     linked = np.unique(items_of(table.rules[passing_rows(table)], 2))

@@ -163,21 +163,17 @@ def learn(
     length = min(length, len(baskets.items))
     _check_rows(len(baskets.items), length)
     holders, shelves = holders_of(baskets), _shelves(baskets, settings)
-    # A pair in a basket of a hundred says less than a pair that is the whole basket.
-    weights = 1 / np.sqrt(baskets.sizes.clip(min=1), dtype=np.float64)
-    scoring = weights if ranking == "together" else like_baskets(baskets, holders, settings)
+    bands = None if ranking == "together" else like_baskets(baskets, settings)
     roots, offered = _listed_for(baskets, settings) & wanted, _offered(baskets, settings)
-    found = best_neighbours(holders, scoring, roots, offered, kinds, length, _FEWEST_BASKETS)
+    found = best_neighbours(holders, bands, roots, offered, kinds, length, _FEWEST_BASKETS)
     shares = found.scores / baskets.item_counts.clip(min=1)[:, None]
     return Recommender(found._replace(scores=shares), kinds, shelves)
 
 
 def best_sellers(baskets: Baskets, settings: Settings, kinds: Ints) -> Recommender:
     """What a shop does without rules: the same best sellers beside everything."""
-    shape = (len(baskets.items), 0)
-    none = Neighbours(np.empty(shape, np.int32), np.empty(shape), np.empty(shape, np.int64))
     shelves = _shelves(baskets, settings)._replace(category_of=np.full(len(baskets.items), -1))
-    return Recommender(none, kinds, shelves)
+    return Recommender(Neighbours.empty(len(baskets.items), 0), kinds, shelves)
 
 
 def _check_rows(lists: int, length: int) -> None:

@@ -21,7 +21,7 @@ from arm_dash.measures.alternatives import (
 )
 from arm_dash.measures.money import money_of
 from arm_dash.measures.significance import ALPHA, MARGIN, WEAK_COUNT
-from arm_dash.mining.neighbours import best_neighbours, holders_of
+from arm_dash.mining.neighbours import best_neighbours, by_product, entry_matrix, holders_of
 from arm_dash.settings import EVIDENCE_LEVELS, Settings
 from arm_dash.threads import in_threads
 from arm_dash.wording import counted, listed, percent
@@ -57,7 +57,7 @@ def product_scorecard(
             "repeat_rate": pd.Series(returning) / purchases.buyers,
         }
     for kind, values in money_of(baskets).items():
-        columns[kind] = np.bincount(baskets.codes, values, len(names)).round(6)
+        columns[kind] = by_product(baskets, values).round(6)
     # Each of these spends much of its time on one core.
     parts = [
         partial(_company, baskets, settings, is_eligible, purchases),
@@ -94,20 +94,21 @@ def _company(
 ) -> pd.DataFrame:
     """What else each product's baskets hold, apart from charges, and whether that is a lot."""
     charges = charges_left_out(baskets, settings) - {NO_CATEGORY}
-    is_goods = ~baskets.flag(charges)[baskets.codes]
-    basket_of = np.repeat(np.arange(len(baskets), dtype=np.int32), baskets.sizes)
+    is_goods = (~baskets.flag(charges)).astype(np.int32)
 
-    def rest_of_basket(values: Floats | Bools) -> Floats:
-        return np.asarray(np.bincount(basket_of, values, len(baskets))[basket_of] - values, float)
+    def rest_of_basket(values: Floats | None) -> Any:
+        entries = entry_matrix(baskets, values)
+        rest = np.repeat(entries @ is_goods, baskets.sizes)
+        rest -= entries.data * is_goods[baskets.codes]
+        return rest
 
-    def mean(values: Floats | Bools) -> Floats:
-        sums = np.bincount(baskets.codes, values, len(baskets.items))
-        return np.asarray(sums / baskets.item_counts.clip(min=1))
+    def mean(values: Any) -> Floats:
+        return by_product(baskets, values) / baskets.item_counts.clip(min=1)
 
-    measure, rest = "other_products", rest_of_basket(is_goods)
+    measure, rest = "other_products", rest_of_basket(None)
     columns: dict[str, Any] = {"alone_share": mean(rest == 0), measure: mean(rest)}
     if baskets.amounts is not None:
-        measure, rest = "other_revenue", rest_of_basket(baskets.amounts * is_goods)
+        measure, rest = "other_revenue", rest_of_basket(baskets.amounts)
         columns[measure] = mean(rest).round(6)
     means, order = pd.Series(columns[measure]), np.argsort(-baskets.item_counts, kind="stable")
     judged = order[(is_eligible & (baskets.item_counts >= _FEWEST_BASKETS))[order]]
@@ -131,7 +132,7 @@ def _company(
 def _standard_errors(baskets: Baskets, purchases: Purchases | None, residuals: Floats) -> Floats:
     """Of each product's mean, by customer where that is larger than by basket."""
     counts = baskets.item_counts.clip(min=1)
-    variances = np.bincount(baskets.codes, residuals**2, len(counts))
+    variances = by_product(baskets, residuals**2)
     if not purchases:
         return np.asarray(np.sqrt(variances) / counts)
     # A customer who sets the mean leaves no residual from it, so only the others' baskets count.
@@ -143,18 +144,19 @@ def _standard_errors(baskets: Baskets, purchases: Purchases | None, residuals: F
 def _best_partners(baskets: Baskets, settings: Settings, is_eligible: Bools) -> pd.DataFrame:
     """By product code: the partner with the best evidence and then most extra baskets, if any."""
     holders, items = holders_of(baskets), np.arange(len(baskets.items))
-    bands = like_baskets(baskets, holders, settings)
+    bands = like_baskets(baskets, settings)
     near = best_neighbours(holders, bands, is_eligible, is_eligible, items, _TRIED, WEAK_COUNT)
     products, places = np.nonzero(near.items >= 0)
     ends = np.sort([products, near.items[products, places]], axis=0)[::-1]
     nearest = np.column_stack([*ends, near.counts[products, places]])
-    pairs = np.unique(np.vstack([likely_pairs(holders, bands, is_eligible), nearest]), axis=0)
+    # The best of thousands is often weak by luck, so it must stand among all that were possible.
+    bar = ALPHA / max(int(is_eligible.sum()) - 1, 1)
+    pairs = np.unique(np.vstack([likely_pairs(holders, bands, is_eligible, bar), nearest]), axis=0)
     table = pair_table(baskets, pairs, settings.changed(evidence=True))
     found = pd.DataFrame({name: table.column(name) for name in _PARTNER_FIGURES})
     found[["product", "partner"]] = items_of(table.rules, 2)
     found = found[found["evidence"] >= max(1, EVIDENCE_LEVELS.index(settings.min_evidence))]
-    # The best of thousands is often weak by luck, so it must stand among all that were possible.
-    found = found[found["p_value"] * (is_eligible.sum() - 1) <= ALPHA]
+    found = found[found["p_value"] <= bar]
     found = found.sort_values(["evidence", "extra_baskets"], ascending=False)
     best = found.drop_duplicates("product").set_index("product")
     return pd.DataFrame(

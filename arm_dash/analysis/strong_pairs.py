@@ -10,7 +10,7 @@ from arm_dash.analysis.selection import select_rules
 from arm_dash.arrays import Bools, Floats, Ints
 from arm_dash.baskets import Baskets
 from arm_dash.measures.bands import size_bands
-from arm_dash.measures.significance import ALPHA, MARGIN
+from arm_dash.measures.significance import ALPHA, MARGIN, excess_p
 from arm_dash.mining.eclat import COUNT, LENGTH, RANK
 from arm_dash.mining.itemsets import link_itemsets
 from arm_dash.mining.neighbours import Bands, Holders, bands_of, unexpected_pairs
@@ -36,18 +36,28 @@ def passing_rows(table: RuleTable) -> Ints:
     return select_rules(table, table.settings.changed(top=None))
 
 
-def likely_pairs(holders: Holders, bands: Bands, wanted: Bools) -> Ints:
-    """Rows of (item, lower item, count) with every strong pair of wanted items, and few more."""
-    return unexpected_pairs(holders, bands, wanted, _ceilings(np.diff(holders.starts)))
+def likely_pairs(holders: Holders, bands: Bands, wanted: Bools, bar: float = 0.0) -> Ints:
+    """Rows of (item, lower item, count) with every strong pair of wanted items, and few more.
+
+    Those that come near are kept too, if their p may be under a `bar` that is given. The p worked
+    out here is too low if anything: it has one of the two comparisons, fewer trials and no checks.
+    """
+    item_counts = np.diff(holders.starts)
+    strong = ALPHA / max(math.comb(np.count_nonzero(item_counts), 2), 1)  # above the real bar
+    found = unexpected_pairs(holders, bands, wanted, _ceilings(item_counts.max(initial=0), strong))
+    pairs, (expected, trials) = found[:, :3].astype(np.int64), found[:, 3:].T
+    counts = pairs[:, 2]
+    trials = np.maximum(trials.astype(np.int64), counts)
+    return pairs[excess_p(counts, (expected - _ROUNDING).clip(min=0), trials) <= max(strong, bar)]
 
 
-def like_baskets(baskets: Baskets, holders: Holders, settings: Settings) -> Bands:
+def like_baskets(baskets: Baskets, settings: Settings) -> Bands:
     """The size bands of the evidence test, within any strata that the settings name."""
     edges, strata = size_bands(baskets.sizes), strata_of(baskets, settings.within)
-    first = 0 if strata is None else strata.astype(np.int64) * len(edges)
-    band_of = np.searchsorted(edges, np.arange(edges[-1] + 1))
-    one_less = (baskets.sizes - 1).clip(min=0)
-    return bands_of(holders, first + band_of[baskets.sizes], first + band_of[one_less])
+    first = 0 if strata is None else strata * len(edges)
+    band_of = np.searchsorted(edges, np.arange(edges[-1] + 1)).astype(np.int32)
+    is_smallest = np.diff(band_of, prepend=0) > 0  # of the sizes in its band
+    return bands_of(baskets, first + band_of[baskets.sizes], is_smallest[baskets.sizes])
 
 
 def pair_table(baskets: Baskets, pairs: Ints, settings: Settings) -> RuleTable:
@@ -72,13 +82,12 @@ def items_of(rules: Rules, width: int) -> Ints:
     return np.column_stack([items[places], items[starts[rules.consequent]]]).astype(np.int64)
 
 
-def _ceilings(item_counts: Ints) -> Floats:
-    """For each count c, an expected count E above which a pair cannot be strong.
+def _ceilings(largest: int, bar: float) -> Floats:
+    """For each count c, an expected count E above which a pair's p is over the bar.
 
     The test needs c ≥ 1.1E + 1. Its tail is least where there are only c trials, so p is at least
-    (1.1E/c)^c. Later checks only raise p, and the bar is below 0.05 over the number of pairs.
+    (1.1E/c)^c.
     """
-    bar = ALPHA / max(math.comb(np.count_nonzero(item_counts), 2), 1)
-    counts = np.arange(2, item_counts.max(initial=0) + 1)
+    counts = np.arange(2, largest + 1)
     highest = np.minimum(counts - 1, counts * bar ** (1 / counts)) / (1 + MARGIN)
     return np.concatenate([[0, 0], highest + _ROUNDING])

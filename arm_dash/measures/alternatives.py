@@ -3,17 +3,27 @@
 The search takes one product at a time, so there is no products-by-products table.
 """
 
-from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from arm_dash.arrays import Bools, Floats, Ints
 from arm_dash.baskets import Baskets
-from arm_dash.compiled import kernel
+from arm_dash.compiled import in_place_kernel, subkernel
 from arm_dash.measures.bands import segment_strata
 from arm_dash.measures.significance import ALPHA, MARGIN
+from arm_dash.mining.index import Unsigned
+from arm_dash.mining.neighbours import (
+    Holders,
+    Neighbours,
+    both_ways,
+    by_group,
+    entry_matrix,
+    fetch_ahead,
+    holders_of,
+    keep_best,
+)
 from arm_dash.threads import in_threads, spans
 
 FEWEST_BUYERS = 50
@@ -22,37 +32,7 @@ MOST_ALTERNATIVES = 10
 _RANGE_BANDS = 20  # of how many different products a customer buys
 _DEVIATIONS = 5  # by which shared buyers must exceed chance
 _PRODUCTS_PER_TASK = 256
-
-
-class Rows(NamedTuple):
-    """Compressed sparse rows: row r has `columns[starts[r]:starts[r + 1]]`, with their `values`."""
-
-    starts: Ints
-    columns: Ints
-    values: Ints
-
-    @classmethod
-    def of(cls, matrix: Any) -> "Rows":
-        matrix = matrix.tocsr()
-        indexes = (matrix.indices, matrix.data)
-        return cls(matrix.indptr.astype(np.int64), *(np.asarray(one, np.int32) for one in indexes))
-
-
-def _entry_matrix(baskets: Baskets, values: Floats | Ints) -> Any:
-    """Sparse baskets by items, with a value for each entry."""
-    from scipy.sparse import csr_array
-
-    return csr_array((values, baskets.codes, baskets.offsets), (len(baskets), len(baskets.items)))
-
-
-def _summed_by(groups: Ints, matrix: Any, weights: Any = None) -> Any:
-    """A sparse matrix's rows added up by group, each times its weight. Group -1 is left out."""
-    from scipy.sparse import csr_array
-
-    rows = np.flatnonzero(groups >= 0)
-    values = np.ones(len(rows), np.int32) if weights is None else weights[rows]
-    shape = (groups.max(initial=0) + 1, len(groups))
-    return csr_array((values, (groups[rows], rows)), shape) @ matrix
+_SHARED, _BY_CHANCE, _TOGETHER = range(3)
 
 
 class Purchases:
@@ -60,10 +40,15 @@ class Purchases:
 
     def __init__(self, baskets: Baskets, customers: Ints) -> None:
         self.baskets, self.customers = baskets, customers
-        self.entries = _entry_matrix(baskets, np.ones(len(baskets.codes), np.int32))
-        self.trips = _summed_by(customers, self.entries)  # customers by items
-        self.trips.sort_indices()
-        self.buyers = np.bincount(self.trips.indices, minlength=len(baskets.items))
+        # One sum counts the baskets in its low half, and adds up their numbers in its high half.
+        numbered = np.arange(len(baskets)) << 32 | 1
+        sums = by_group(customers, entry_matrix(baskets), numbered)
+        counts, numbers = sums.data.astype(np.int32), (sums.data >> 32).astype(np.int32)
+        self.trips = _holding(sums, counts)  # customers by items
+        # The same, but with a single trip given as -1 less the number of its basket.
+        self._marks = _holding(sums, np.where(counts == 1, ~numbers, counts))
+        self._buyers_of = self._marks.tocsc()
+        self.buyers = np.diff(self._buyers_of.indptr).astype(np.int64)
 
     def alternatives(self, products: Ints, is_eligible: Bools, shelves: Ints) -> pd.DataFrame:
         """Rows of `product`, `alternative`, `shared`, `expected` and `together`, best first.
@@ -74,37 +59,38 @@ class Purchases:
 
         is_eligible = is_eligible & (self.buyers >= FEWEST_BUYERS)
         products = products[is_eligible[products]]
-        bought, bands = self.trips.sign(), self._range_bands()
-        by_band = _summed_by(bands, bought).T.toarray().astype(np.float64, order="C")
-        band_sizes = np.bincount(bands[bands >= 0], minlength=1).clip(min=1)
+        bought, bands = _holding(self.trips, np.ones_like(self.trips.data)), self._range_bands()
+        by_band = by_group(bands, bought).T.toarray().astype(np.float64, order="C")
+        rates = by_band / np.bincount(bands[bands >= 0], minlength=1).clip(min=1)
         sources = (
-            Rows.of(self.trips.T),
-            Rows.of(self.trips),
-            Rows.of(self.entries.T),
-            Rows.of(self.entries),
-            self._only_baskets,
-            np.bincount(self.customers[self.customers >= 0]),
-            self.customers.astype(np.int32, copy=False),
+            both_ways(self._marks, self._buyers_of),
+            self._marks.data,
+            self._buyers_of.data,
+            np.bincount(self.customers + 1)[1:].astype(np.int32),
+            holders_of(self.baskets),
+            self.customers >= 0,
             by_band,
-            by_band / band_sizes,
+            rates,
             is_eligible,
             shelves.astype(np.int32),
         )
-        found = np.zeros((len(products), MOST_ALTERNATIVES, 5))
+        best = Neighbours.empty(len(products), MOST_ALTERNATIVES)
+        figures = np.zeros((*best.items.shape, 2))
 
         def rank(span: tuple[int, int]) -> None:
-            _rank_alternatives(*sources, products[slice(*span)], found[slice(*span)])
+            space = np.zeros((len(shelves), 3)), np.empty(len(shelves) + 1, np.uint32)
+            _rank_alternatives(*sources, products, *span, *space, best, figures)
 
         in_threads("Finding alternatives", rank, spans(len(products), _PRODUCTS_PER_TASK))
-        rows, places = np.nonzero(found[:, :, 0])
-        _, others, shared, expected, together = found[rows, places].T
-        products, others = products[rows], others.astype(np.int64)
+        rows, places = np.nonzero(best.items >= 0)
+        products, others = products[rows], best.items[rows, places].astype(np.int64)
+        shared, (expected, together) = best.counts[rows, places], figures[rows, places].T
         # Customers keep to their own store, so a store's range shares buyers for that reason alone.
         if self.baskets.store_column and len(rows):
             strata = np.where(bands < 0, -1, self._home_stores() * _RANGE_BANDS + bands)
             expected = np.maximum(expected, _expected_within(strata, bought, products, others))
         pairs = pd.DataFrame({"product": products, "alternative": others}).assign(
-            shared=shared.astype(np.int64),
+            shared=shared,
             expected=expected,
             together=together.astype(np.int64),
             deviations=(shared - expected) / np.sqrt(expected),
@@ -123,32 +109,22 @@ class Purchases:
 
     def squared_by_customer(self, values: Floats) -> Floats:
         """For each product, Σ over customers of (Σ of its entries' values)². Others stand alone."""
-        matrix = _entry_matrix(self.baskets, values)
-        known, unknown = (
-            np.bincount(part.indices, part.data**2, len(self.buyers))
-            for part in (_summed_by(self.customers, matrix), matrix[self.customers < 0])
-        )
-        return np.asarray(known + unknown, np.float64)
+        matrix, squares = entry_matrix(self.baskets, values), np.zeros((2, len(self.buyers)))
+        parts = (by_group(self.customers, matrix), matrix[self.customers < 0])
+        for total, part in zip(squares, parts, strict=True):
+            np.add.at(total, part.indices, np.square(part.data, out=part.data))
+        return np.asarray(squares.sum(axis=0))
 
     def shared_with_any(self, product: int, others: list[int]) -> int:
         """How many buyers of a product also bought one of the others, beyond one shared basket."""
-        only = self.trips.copy()
-        only.data = self._only_baskets + 2  # so 0 is not bought, and 1 is bought more than once
-        own, rest = np.hsplit(only[:, [product, *others]].toarray(), [1])
-        return int(((own > 0) & (rest > 0) & ((own == 1) | (own != rest))).any(axis=1).sum())
+        own, rest = np.hsplit(self._buyers_of[:, [product, *others]].toarray(), [1])
+        return int(((own != 0) & (rest != 0) & ((own > 0) | (own != rest))).any(axis=1).sum())
 
     def _range_bands(self) -> Ints:
         ranges = np.diff(self.trips.indptr)
         shares = np.linspace(0, 1, _RANGE_BANDS + 1)[1:]
         edges = np.unique(np.quantile(ranges[ranges > 0], shares)) if ranges.any() else shares
         return np.where(ranges > 0, np.searchsorted(edges, ranges), -1)
-
-    @cached_property
-    def _only_baskets(self) -> Ints:
-        """Beside each of `trips`: its basket where there is just one, and otherwise -1."""
-        numbers = _summed_by(self.customers, self.entries, np.arange(1, len(self.customers) + 1))
-        numbers.sort_indices()
-        return np.where(self.trips.data == 1, numbers.data - 1, -1).astype(np.int32)
 
     def _home_stores(self) -> Ints:
         """The store of each customer's last basket in the file."""
@@ -158,14 +134,19 @@ class Purchases:
         return homes
 
 
+def _holding(matrix: Any, values: Ints) -> Any:
+    """A sparse matrix with other values in the same places."""
+    return type(matrix)((values, matrix.indices, matrix.indptr), matrix.shape)
+
+
 def _expected_within(strata: Ints, bought: Any, products: Ints, others: Ints) -> Floats:
     """Σ xₛtₛ/nₛ over strata of customers, for each pair of products."""
-    counts = _summed_by(strata, bought).T.tocsr()
+    counts = by_group(strata, bought).T.tocsr()
     totals = np.bincount(strata[strata >= 0]).clip(min=1)
     return np.asarray(counts[products].astype(np.float64).multiply(counts[others]) @ (1 / totals))
 
 
-@kernel
+@subkernel
 def _dot(table: Floats, row: int, other_table: Floats, other_row: int) -> float:
     """`np.dot` of two rows would call BLAS, which costs more than these few bands do."""
     total = 0.0
@@ -174,57 +155,79 @@ def _dot(table: Floats, row: int, other_table: Floats, other_row: int) -> float:
     return total
 
 
-@kernel
+@in_place_kernel
 def _rank_alternatives(
-    buyers_of: Rows,
-    bought_by: Rows,
-    baskets_of: Rows,
-    items_of: Rows,
-    only_basket: Ints,
+    buyers: Holders,
+    marks: Ints,
+    own_marks: Ints,
     visits: Ints,
-    customers: Ints,
+    holders: Holders,
+    is_known: Bools,
     by_band: Floats,
     rates: Floats,
     is_eligible: Bools,
     shelves: Ints,
     products: Ints,
-    found: Floats,
+    first: int,
+    last: int,
+    sums: Floats,
+    met: Unsigned,
+    best: Neighbours,
+    figures: Floats,
 ) -> None:
-    """Fill `found[row]` with (deviations, alternative, shared, expected, together), in no order.
+    """Fill `best` by deviations, and `figures` with the buyers expected and the baskets together.
 
-    `by_chance` is how many baskets two products would share if each customer spread their
+    In `buyers`, all of a customer's purchases are one basket. `marks` go with its `codes`, and
+    `own_marks` with its `baskets`.
+
+    `_BY_CHANCE` is how many baskets two products would share if each customer spread their
     purchases over their visits at random. Products that share more than that go together.
     """
-    shared, together, by_chance = np.zeros((3, len(is_eligible)))
-    met = np.empty(len(is_eligible) + 1, np.int32)
-    for row, product in enumerate(products):
-        total = 0
-        for slot in range(buyers_of.starts[product], buyers_of.starts[product + 1]):
-            buyer = buyers_of.columns[slot]
-            first, last = bought_by.starts[buyer], bought_by.starts[buyer + 1]
-            own = only_basket[first + np.searchsorted(bought_by.columns[first:last], product)]
-            share_of_visits = buyers_of.values[slot] / visits[buyer]
-            for entry in range(first, last):
-                other = bought_by.columns[entry]
-                met[total] = other
-                total += by_chance[other] == 0
-                by_chance[other] += share_of_visits * bought_by.values[entry]
-                shared[other] += own < 0 or own != only_basket[entry]
-        for slot in range(baskets_of.starts[product], baskets_of.starts[product + 1]):
-            basket = baskets_of.columns[slot]
-            if customers[basket] >= 0:
-                for entry in range(items_of.starts[basket], items_of.starts[basket + 1]):
-                    together[items_of.columns[entry]] += 1
-        for other in met[:total]:
-            is_near = (
-                shelves[other] == shelves[product] or min(shelves[other], shelves[product]) < 0
-            )
-            is_apart = together[other] <= (1 + MARGIN) * by_chance[other]
-            if is_eligible[other] and other != product and is_near and is_apart:
-                expected = _dot(by_band, product, rates, other)
-                deviations = (shared[other] - expected) / np.sqrt(expected)
-                worst = found[row, found[row, :, 0].argmin()]
-                if deviations > max(worst[0], _DEVIATIONS):
-                    worst[0], worst[1], worst[2] = deviations, other, shared[other]
-                    worst[3], worst[4] = expected, together[other]
-            shared[other] = together[other] = by_chance[other] = 0
+    for row in range(first, last):
+        product, total = products[row], np.uint64(0)
+        shelf = shelves[product]
+        for slot in range(buyers.starts[product], buyers.starts[product + 1]):
+            fetch_ahead(buyers, slot)
+            buyer, own = buyers.baskets[slot], own_marks[slot]
+            share_of_visits = max(own, 1) / visits[buyer]
+            for entry in range(buyers.offsets[buyer], buyers.offsets[buyer + np.uint32(1)]):
+                other = buyers.codes[entry]
+                if shelf < 0 or shelves[other] == shelf or shelves[other] < 0:
+                    met[total] = other
+                    total += np.uint64(sums[other, _BY_CHANCE] == 0)
+                    sums[other, _BY_CHANCE] += share_of_visits * max(marks[entry], 1)
+                    sums[other, _SHARED] += (own > 0) | (own != marks[entry])
+        is_counted = False
+        for place in range(total):
+            other = met[place]
+            if not is_eligible[other] or other == product:
+                continue
+            expected = _dot(by_band, product, rates, other)
+            deviations = (sums[other, _SHARED] - expected) / np.sqrt(expected)
+            if deviations <= _DEVIATIONS:
+                continue
+            if not is_counted:  # many products never come this far
+                _count_together(holders, is_known, product, sums)
+                is_counted = True
+            if sums[other, _TOGETHER] <= (1 + MARGIN) * sums[other, _BY_CHANCE]:
+                keep_best(best, row, np.int64(other), deviations, int(sums[other, _SHARED]))
+        for place in range(best.items.shape[1]):
+            kept = best.items[row, place]
+            if kept >= 0:
+                figures[row, place, 0] = _dot(by_band, product, rates, kept)
+                figures[row, place, 1] = sums[kept, _TOGETHER]
+        for place in range(total):
+            for column in range(sums.shape[1]):
+                sums[met[place], column] = 0
+
+
+@subkernel
+def _count_together(holders: Holders, is_known: Bools, product: int, sums: Floats) -> None:
+    """Count the known customers' baskets that a product shares with each one that it has met."""
+    offsets, codes, starts, baskets = holders
+    for slot in range(starts[product], starts[product + 1]):
+        fetch_ahead(holders, slot)
+        basket = baskets[slot]
+        if is_known[basket]:
+            for entry in range(offsets[basket], offsets[basket + np.uint32(1)]):
+                sums[codes[entry], _TOGETHER] += sums[codes[entry], _BY_CHANCE] > 0

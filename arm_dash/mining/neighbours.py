@@ -4,15 +4,17 @@ This is Gustavson's (1978) row-by-row sparse product, with each row cut down as 
 """
 
 from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from arm_dash.arrays import Bools, Floats, Ints
 from arm_dash.baskets import Baskets
-from arm_dash.compiled import kernel
+from arm_dash.compiled import in_place_kernel, kernel, subkernel
 from arm_dash.mining.bits import prefetch
 from arm_dash.mining.index import Unsigned
 from arm_dash.threads import in_threads, thread_count
@@ -22,6 +24,7 @@ Result = TypeVar("Result")
 _COUNT, _WEIGHT = range(2)
 _TASKS_PER_THREAD = 8
 _ENTRIES_PER_TASK = 200_000
+_TURNS_AHEAD = 12
 
 
 class Holders(NamedTuple):
@@ -36,8 +39,7 @@ class Holders(NamedTuple):
 class Bands(NamedTuple):
     """Groups of like baskets. Item i is `counts[k]` times in `bands[k]`, for k from `starts[i]`."""
 
-    of_basket: Ints
-    one_less: Ints  # each basket's band, were it one item smaller
+    labels: Unsigned  # twice each basket's band, plus 1 if an item less puts it in the band below
     totals: Floats  # baskets in each band
     starts: Ints
     bands: Ints
@@ -51,50 +53,84 @@ class Neighbours(NamedTuple):
     scores: Floats
     counts: Ints  # baskets with both
 
+    @classmethod
+    def empty(cls, rows: int, length: int) -> "Neighbours":
+        shape = (rows, length)
+        return cls(np.full(shape, -1, np.int32), np.zeros(shape), np.zeros(shape, np.int64))
+
+
+class _Space(NamedTuple):
+    """Where one task works."""
+
+    sums: Floats  # by item
+    met: Unsigned
+    held: Floats  # by band
+    rates: Floats  # by band
+    moves: Floats  # by label
+
+
+def entry_matrix(baskets: Baskets, values: NDArray[Any] | None = None) -> Any:
+    """Sparse baskets by items, with a value for each entry, or else 1. It shares their memory."""
+    from scipy.sparse import csr_array, get_index_dtype
+
+    values = np.ones(len(baskets.codes), np.int32) if values is None else values
+    # With 64-bit offsets, scipy would widen the codes to match.
+    offsets = baskets.offsets.astype(get_index_dtype(maxval=len(values)))
+    return csr_array((values, baskets.codes, offsets), (len(baskets), len(baskets.items)))
+
+
+def by_product(baskets: Baskets, values: NDArray[Any]) -> Any:
+    """Each item's sum of per-entry values. `np.bincount` would first copy both in 64 bits."""
+    return entry_matrix(baskets, values).sum(axis=0)
+
+
+def by_group(groups: Ints, rows: Any, weights: Ints | None = None) -> Any:
+    """A sparse matrix's rows added up by group, each times its weight. Group -1 is left out."""
+    from scipy.sparse import csr_array
+
+    members = np.flatnonzero(groups >= 0).astype(np.int32)
+    values = np.ones(len(members), np.int32) if weights is None else weights[members]
+    shape = (groups.max(initial=0) + 1, len(groups))
+    return csr_array((values, (groups[members].astype(np.int32), members)), shape) @ rows
+
 
 def holders_of(baskets: Baskets) -> Holders:
-    from scipy.sparse import csr_array
-
-    rows = (np.ones(len(baskets.codes), np.bool_), baskets.codes, baskets.offsets)
-    columns = csr_array(rows, (len(baskets), len(baskets.items))).tocsc()
-    return Holders(
-        baskets.offsets.astype(np.uint64),
-        baskets.codes.astype(np.uint32),
-        columns.indptr.astype(np.int64),
-        columns.indices.astype(np.uint32),
-    )
+    rows = entry_matrix(baskets, np.ones(len(baskets.codes), np.bool_))
+    return both_ways(rows, rows.tocsc())
 
 
-def bands_of(holders: Holders, of_basket: Ints, one_less: Ints) -> Bands:
-    """Count each item in these bands."""
-    from scipy.sparse import csr_array
+def both_ways(rows: Any, columns: Any) -> Holders:
+    """One sparse matrix, from its compressed rows and its compressed columns."""
+    starts = columns.indptr.astype(np.int64)
+    return Holders(*map(_unsigned, (rows.indptr, rows.indices)), starts, _unsigned(columns.indices))
 
-    basket_total, band_total = len(of_basket), int(of_basket.max()) + 1
-    held: Any = csr_array(
-        (np.ones(len(holders.baskets)), holders.baskets, holders.starts),
-        (len(holders.starts) - 1, basket_total),
-    )
-    counts = held @ csr_array((np.ones(basket_total), of_basket, np.arange(basket_total + 1)))
-    counts.sort_indices()
-    totals = np.bincount(of_basket, minlength=band_total).astype(np.float64)
+
+def _unsigned(indices: Ints) -> Unsigned:
+    return indices.astype(np.int32, copy=False).view(np.uint32)
+
+
+def bands_of(baskets: Baskets, of_basket: Ints, would_drop: Bools) -> Bands:
+    """Count each item in these bands. With an item less, some baskets would drop by a band."""
+    counts = by_group(of_basket, entry_matrix(baskets)).tocsc()
+    totals = np.bincount(of_basket).astype(np.float64)
     starts, bands = counts.indptr.astype(np.int64), counts.indices.astype(np.int64)
-    return Bands(
-        of_basket.astype(np.int64), one_less.astype(np.int64), totals, starts, bands, counts.data
-    )
+    labels = _unsigned(2 * of_basket + would_drop)
+    return Bands(labels, totals, starts, bands, counts.data.astype(np.float64))
 
 
-def unexpected_pairs(holders: Holders, bands: Bands, wanted: Bools, ceilings: Floats) -> Ints:
-    """Rows of (item, lower item, count) for wanted pairs that expect under `ceilings[count]`."""
+def unexpected_pairs(holders: Holders, bands: Bands, wanted: Bools, ceilings: Floats) -> Floats:
+    """The wanted pairs that expect no more than `ceilings[count]`.
 
-    def search(first: int, last: int) -> Ints:
-        return _unexpected_pairs(holders, bands, wanted, ceilings, first, last)
-
-    return np.concatenate(_for_items(holders, search))
+    A row is the item, the lower item, their count, their expected count, and a lower bound on the
+    most baskets that they could share, band by band.
+    """
+    search = partial(_unexpected_pairs, holders, bands, wanted, ceilings)
+    return np.concatenate(_for_items(holders, bands, search))
 
 
 def best_neighbours(
     holders: Holders,
-    scoring: Floats | Bands,
+    bands: Bands | None,
     roots: Bools,
     offered: Bools,
     kinds: Ints,
@@ -103,14 +139,17 @@ def best_neighbours(
 ) -> Neighbours:
     """For each root, the best offered items of another kind that share `min_count` baskets with it.
 
-    Given a weight for each basket, a pair's score is the weight of its baskets. Given bands, it is
-    the number of its baskets beyond those expected.
+    With no bands, a pair's score is the weight of its baskets. With them, it is the number of its
+    baskets beyond those expected.
     """
-    shape = (len(roots), length)
-    best = Neighbours(np.full(shape, -1, np.int32), np.zeros(shape), np.zeros(shape, np.int64))
-    search: Callable[..., None] = _most_extra if isinstance(scoring, Bands) else _heaviest
-    arguments = (holders, scoring, roots, offered, kinds, min_count, best)
-    _for_items(holders, lambda first, last: search(*arguments, first, last))
+    best, weights = Neighbours.empty(len(roots), length), np.empty(0)
+    if bands is None:
+        sizes, none = np.diff(holders.offsets), np.empty(0, np.int64)
+        bands = Bands(sizes, np.empty(0), none, none, np.empty(0))
+        # A pair in a basket of a hundred says less than a pair that is the whole basket.
+        weights = 1 / np.sqrt(np.arange(sizes.max() + 1).clip(min=1))
+    arguments = (holders, bands, weights, roots, offered, kinds, min_count, best)
+    _for_items(holders, bands, partial(_best_neighbours, *arguments))
     return best
 
 
@@ -128,30 +167,57 @@ def shared_medians(holders: Holders, itemsets: Ints, counts: Ints, values: Float
     return np.concatenate(in_threads("Adding up amounts", medians, tasks))
 
 
-def _for_items(holders: Holders, work: Callable[[int, int], Result]) -> list[Result]:
-    """`work(first, last)` over all the items, in spans with about as many entries each."""
-    entry_total = len(holders.baskets)
+def _for_items(
+    holders: Holders, bands: Bands, work: Callable[[int, int, _Space], Result]
+) -> list[Result]:
+    """`work(first, last, space)` over all the items, in spans with about as many entries each."""
+    entry_total, item_total = len(holders.baskets), len(holders.starts) - 1
     task_total = max(_TASKS_PER_THREAD * thread_count(), entry_total // _ENTRIES_PER_TASK)
     cuts = np.searchsorted(holders.starts, np.linspace(0, entry_total, task_total))
-    edges = sorted({0, *cuts.tolist(), len(holders.starts) - 1})
-    return in_threads("Counting pairs", lambda span: work(*span), list(pairwise(edges)))
+    edges = sorted({0, *cuts.tolist(), item_total})
+
+    def run(span: tuple[int, int]) -> Result:
+        by_item = np.zeros((item_total, 2)), np.empty(item_total + 1, np.uint32)
+        by_band, by_label = np.zeros((2, len(bands.totals))), np.empty(2 * len(bands.totals) + 2)
+        return work(*span, _Space(*by_item, *by_band, by_label))
+
+    return in_threads("Counting pairs", run, list(pairwise(edges)))
 
 
-@kernel
-def _gather(holders: Holders, root: int, weights: Floats, sums: Floats, met: Unsigned) -> int:
-    """Add up in `sums` the count and weight of the root's baskets for each item in them.
+@subkernel
+def fetch_ahead(holders: Holders, slot: int) -> None:
+    """An item's baskets lie scattered in memory, so fetch one that is a few turns away.
 
-    The root's k-th basket weighs `weights[k]`. Returns how many items it has listed in `met`,
+    Where it starts has to be fetched earlier still.
+    """
+    offsets, codes, _, baskets = holders
+    if slot + 2 * _TURNS_AHEAD < len(baskets):
+        prefetch(offsets, baskets[np.uint64(slot + 2 * _TURNS_AHEAD)])
+        basket = baskets[np.uint64(slot + _TURNS_AHEAD)]
+        prefetch(codes, offsets[basket])
+        prefetch(codes, offsets[basket + np.uint32(1)] - 1)
+
+
+@subkernel
+def _gather(
+    holders: Holders, root: int, below: int, labels: Unsigned, weights: Floats, space: _Space
+) -> int:
+    """Add up the count and weight of the root's baskets, for each item in them that is `below`.
+
+    A basket weighs `weights[labels[basket]]`. Returns how many items it has listed in `met`,
     whose sums the caller sets back to 0.
     """
     offsets, codes, starts, baskets = holders
-    own = baskets[starts[root] : starts[root + 1]]
-    total = np.uint64(0)
-    for slot, basket in enumerate(own):
-        prefetch(codes, offsets[own[min(slot + 4, len(own) - 1)]])
-        weight = weights[slot]
+    sums, met, total = space.sums, space.met, np.uint64(0)
+    for slot in range(starts[root], starts[root + 1]):
+        fetch_ahead(holders, slot)
+        prefetch(labels, baskets[np.uint64(min(slot + _TURNS_AHEAD, len(baskets) - 1))])
+        basket = baskets[np.uint64(slot)]
+        weight = weights[labels[basket]]
         for entry in range(offsets[basket], offsets[basket + np.uint32(1)]):
             item = codes[entry]
+            if item >= below:
+                break
             met[total] = item
             total += np.uint64(sums[item, _COUNT] == 0)
             sums[item, _COUNT] += 1
@@ -159,30 +225,26 @@ def _gather(holders: Holders, root: int, weights: Floats, sums: Floats, met: Uns
     return int(total)
 
 
-@kernel
-def _gather_in_bands(
-    holders: Holders, bands: Bands, root: int, rates: Floats, sums: Floats, met: Unsigned
-) -> int:
-    """Set `rates` to the root's share of each band, its own baskets being taken one item smaller.
+@subkernel
+def _weigh_bands(holders: Holders, bands: Bands, root: int, space: _Space) -> None:
+    """Set `held` and `rates` to the root's count and share of each band.
 
-    An item's expected baskets with the root are then its baskets weighted by those rates, plus
-    its weight in `sums`, which moves the baskets that it shares with the root to their bands.
+    The root's baskets are banded as if one item smaller. An item's expected baskets with the root
+    are then its baskets weighted by those rates, plus the `moves` of those that the two share.
     """
-    own = holders.baskets[holders.starts[root] : holders.starts[root + 1]]
-    totals, weights = bands.totals.copy(), np.empty(len(own))
-    rates[:] = 0
-    for basket in own:
-        totals[bands.of_basket[basket]] -= 1
-        totals[bands.one_less[basket]] += 1
-        rates[bands.one_less[basket]] += 1
+    _, _, held, rates, moves = space
+    for label in range(len(moves)):
+        moves[label] = 0
+    for slot in range(holders.starts[root], holders.starts[root + 1]):
+        moves[bands.labels[holders.baskets[np.uint64(slot)]]] += 1  # for now, a count
     for band in range(len(rates)):
-        rates[band] /= max(totals[band], 1)
-    for slot, basket in enumerate(own):
-        weights[slot] = rates[bands.one_less[basket]] - rates[bands.of_basket[basket]]
-    return _gather(holders, root, weights, sums, met)
+        staying, leaving, arriving = moves[2 * band], moves[2 * band + 1], moves[2 * band + 3]
+        held[band] = staying + arriving
+        rates[band] = held[band] / max(bands.totals[band] - leaving + arriving, 1)
+        moves[2 * band], moves[2 * band + 1] = 0, rates[band - 1] - rates[band]
 
 
-@kernel
+@subkernel
 def _expected(bands: Bands, item: int, rates: Floats, expected: float, enough: float) -> float:
     """Add the item's baskets at these rates, largest bands first, until that passes `enough`."""
     for place in range(bands.starts[item + 1] - 1, bands.starts[item] - 1, -1):
@@ -194,28 +256,40 @@ def _expected(bands: Bands, item: int, rates: Floats, expected: float, enough: f
 
 @kernel
 def _unexpected_pairs(
-    holders: Holders, bands: Bands, wanted: Bools, ceilings: Floats, first: int, last: int
-) -> Ints:
-    sums, met = np.zeros((len(wanted), 2)), np.empty(len(wanted) + 1, np.uint32)
-    rates = np.empty(len(bands.totals))
+    holders: Holders,
+    bands: Bands,
+    wanted: Bools,
+    ceilings: Floats,
+    first: int,
+    last: int,
+    space: _Space,
+) -> Floats:
+    sums, met, held, rates, moves = space
     found = []
     for root in range(first, last):
         if not wanted[root]:
             continue
-        for item in met[: _gather_in_bands(holders, bands, root, rates, sums, met)]:
+        _weigh_bands(holders, bands, root, space)
+        for place in range(_gather(holders, root, root, bands.labels, moves, space)):
+            item = met[place]
             count, moved = int(sums[item, _COUNT]), sums[item, _WEIGHT]
             sums[item, _COUNT] = sums[item, _WEIGHT] = 0
-            if item >= root or not wanted[item] or not ceilings[count]:
+            if not ceilings[count] or not wanted[item]:
                 continue
-            if _expected(bands, item, rates, moved, ceilings[count]) <= ceilings[count]:
-                found.append((root, int(item), count))
-    pairs = np.empty((len(found), 3), np.int64)
+            expected = _expected(bands, item, rates, moved, ceilings[count])
+            if expected <= ceilings[count]:
+                most = -float(count)  # since each shared basket may have left its band
+                for entry in range(bands.starts[item], bands.starts[item + 1]):
+                    most += min(bands.counts[entry], held[bands.bands[entry]])
+                found.append((float(root), float(item), float(count), expected, most))
+    pairs = np.empty((len(found), 5))
     for row in range(len(found)):
-        pairs[row, 0], pairs[row, 1], pairs[row, 2] = found[row]
+        for column in range(5):
+            pairs[row, column] = found[row][column]
     return pairs
 
 
-@kernel
+@subkernel
 def keep_best(best: Neighbours, row: Any, item: Any, score: float, count: Any) -> None:
     """Insert an item into a row of the best, if it belongs there. Ties go to the lower item."""
     items, scores, counts = best
@@ -229,36 +303,11 @@ def keep_best(best: Neighbours, row: Any, item: Any, score: float, count: Any) -
         items[row, place], scores[row, place], counts[row, place] = item, score, count
 
 
-@kernel
-def _heaviest(
-    holders: Holders,
-    weights: Floats,
-    roots: Bools,
-    offered: Bools,
-    kinds: Ints,
-    min_count: int,
-    best: Neighbours,
-    first: int,
-    last: int,
-) -> None:
-    sums, met = np.zeros((len(roots), 2)), np.empty(len(roots) + 1, np.uint32)
-    for root in range(first, last):
-        if not roots[root]:
-            continue
-        own = weights[holders.baskets[holders.starts[root] : holders.starts[root + 1]]]
-        bar = 0.0
-        for item in met[: _gather(holders, root, own, sums, met)]:
-            count, score = sums[item, _COUNT], sums[item, _WEIGHT]
-            sums[item, _COUNT] = sums[item, _WEIGHT] = 0
-            if score >= bar and count >= min_count and offered[item] and kinds[item] != kinds[root]:
-                keep_best(best, root, np.int64(item), score, int(count))
-                bar = best.scores[root, -1]
-
-
-@kernel
-def _most_extra(
+@in_place_kernel
+def _best_neighbours(
     holders: Holders,
     bands: Bands,
+    by_size: Floats,
     roots: Bools,
     offered: Bools,
     kinds: Ints,
@@ -266,21 +315,28 @@ def _most_extra(
     best: Neighbours,
     first: int,
     last: int,
+    space: _Space,
 ) -> None:
-    sums, met = np.zeros((len(roots), 2)), np.empty(len(roots) + 1, np.uint32)
-    rates = np.empty(len(bands.totals))
+    sums, met, _, rates, moves = space
+    is_banded = len(rates) > 0
+    weights = moves if is_banded else by_size
     for root in range(first, last):
         if not roots[root]:
             continue
-        bar = 1.0  # less than one extra basket is no link at all
-        for item in met[: _gather_in_bands(holders, bands, root, rates, sums, met)]:
-            count, moved = sums[item, _COUNT], sums[item, _WEIGHT]
+        if is_banded:
+            _weigh_bands(holders, bands, root, space)
+        bar = 1.0 if is_banded else 0.0  # less than one extra basket is no link at all
+        for place in range(_gather(holders, root, len(roots), bands.labels, weights, space)):
+            item = met[place]
+            count, score = sums[item, _COUNT], sums[item, _WEIGHT]
             sums[item, _COUNT] = sums[item, _WEIGHT] = 0
-            if count >= max(bar, min_count) and offered[item] and kinds[item] != kinds[root]:
-                extra = count - _expected(bands, item, rates, moved, count - bar)
-                if extra >= bar:
-                    keep_best(best, root, np.int64(item), extra, int(count))
-                    bar = max(bar, best.scores[root, -1])
+            if count < max(bar, min_count) or not offered[item] or kinds[item] == kinds[root]:
+                continue
+            if is_banded:
+                score = count - _expected(bands, item, rates, score, count - bar)
+            if score >= bar:
+                keep_best(best, root, np.int64(item), score, int(count))
+                bar = max(bar, best.scores[root, -1])
 
 
 @kernel

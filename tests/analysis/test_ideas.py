@@ -49,9 +49,8 @@ def test_the_quick_search_misses_no_pair_that_mining_everything_finds_strong(see
     baskets = oracle.baskets_of(lists, segments={"Store": stores})
     every = find_rules(baskets, min_count=1, max_length=2, min_evidence="strong", within=within)
     settings = for_strong_rules(prepare(baskets, None, {"within": within})[1])
-    holders = holders_of(baskets)
     pairs = likely_pairs(
-        holders, like_baskets(baskets, holders, settings), eligible(baskets, settings)
+        holders_of(baskets), like_baskets(baskets, settings), eligible(baskets, settings)
     )
     table = pair_table(baskets, pairs, settings)
     assert len(every) > 4

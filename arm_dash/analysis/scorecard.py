@@ -94,22 +94,20 @@ def _company(
 ) -> pd.DataFrame:
     """What else each product's baskets hold, apart from charges, and whether that is a lot."""
     charges = charges_left_out(baskets, settings) - {NO_CATEGORY}
-    is_goods = (~baskets.flag(charges)).astype(np.int32)
-
-    def rest_of_basket(values: Floats | None) -> Any:
-        entries = entry_matrix(baskets, values)
-        rest = np.repeat(entries @ is_goods, baskets.sizes)
-        rest -= entries.data * is_goods[baskets.codes]
-        return rest
-
-    def mean(values: Any) -> Floats:
-        return by_product(baskets, values) / baskets.item_counts.clip(min=1)
-
-    measure, rest = "other_products", rest_of_basket(None)
-    columns: dict[str, Any] = {"alone_share": mean(rest == 0), measure: mean(rest)}
+    is_goods, counts = ~baskets.flag(charges), baskets.item_counts.clip(min=1)
+    entries = entry_matrix(baskets, np.ones(len(baskets.codes)))
+    totals = entries @ is_goods  # by basket
+    alone = np.where(is_goods, (totals == 1) @ entries, (totals == 0) @ entries)
+    others = totals @ entries - is_goods * baskets.item_counts
+    columns: dict[str, Any] = {"alone_share": alone / counts, "other_products": others / counts}
+    measure = "other_products"
     if baskets.amounts is not None:
-        measure, rest = "other_revenue", rest_of_basket(baskets.amounts)
-        columns[measure] = mean(rest).round(6)
+        measure, entries = "other_revenue", entry_matrix(baskets, baskets.amounts)
+    rest = np.repeat(entries @ is_goods, baskets.sizes)
+    np.subtract(rest, entries.data, out=rest, where=is_goods[baskets.codes])
+    if baskets.amounts is not None:
+        columns[measure] = (by_product(baskets, rest) / counts).round(6)
+    rest -= columns[measure][baskets.codes]
     means, order = pd.Series(columns[measure]), np.argsort(-baskets.item_counts, kind="stable")
     judged = order[(is_eligible & (baskets.item_counts >= _FEWEST_BASKETS))[order]]
 
@@ -117,8 +115,8 @@ def _company(
         peers = pd.Series(values).take(judged).rolling(_PEERS, min_periods=1, center=True)
         return peers.median().reindex(means.index)
 
-    typical, roots = among_peers(columns[measure]), np.sqrt(baskets.item_counts.clip(min=1))
-    errors = _standard_errors(baskets, purchases, rest - columns[measure][baskets.codes])
+    typical, roots = among_peers(columns[measure]), np.sqrt(counts)
+    errors = _standard_errors(baskets, purchases, rest)
     # A few baskets that miss the long tail look both small and certain.
     errors = np.maximum(errors, among_peers(errors * roots) / roots)
     gaps = means - typical
@@ -130,14 +128,15 @@ def _company(
 
 
 def _standard_errors(baskets: Baskets, purchases: Purchases | None, residuals: Floats) -> Floats:
-    """Of each product's mean, by customer where that is larger than by basket."""
+    """Of each product's mean, by customer where that is larger. It overwrites `residuals`."""
     counts = baskets.item_counts.clip(min=1)
-    variances = by_product(baskets, residuals**2)
+    by_customer = purchases.squared_by_customer(residuals) if purchases else 0
+    variances = by_product(baskets, np.square(residuals, out=residuals))
     if not purchases:
         return np.asarray(np.sqrt(variances) / counts)
     # A customer who sets the mean leaves no residual from it, so only the others' baskets count.
     others = counts - purchases.most_trips().clip(min=1)
-    variances = np.maximum(variances, purchases.squared_by_customer(residuals))
+    variances = np.maximum(variances, by_customer)
     return np.where(others > 0, np.sqrt(variances) / others.clip(min=1), np.inf)
 
 

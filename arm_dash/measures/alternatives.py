@@ -40,13 +40,11 @@ class Purchases:
 
     def __init__(self, baskets: Baskets, customers: Ints) -> None:
         self.baskets, self.customers = baskets, customers
-        # One sum counts the baskets in its low half, and adds up their numbers in its high half.
-        numbered = np.arange(len(baskets)) << 32 | 1
-        sums = by_group(customers, entry_matrix(baskets), numbered)
-        counts, numbers = sums.data.astype(np.int32), (sums.data >> 32).astype(np.int32)
-        self.trips = _holding(sums, counts)  # customers by items
+        trips, firsts, _ = by_group(entry_matrix(baskets), customers)
+        self.trips = trips  # customers by items
         # The same, but with a single trip given as -1 less the number of its basket.
-        self._marks = _holding(sums, np.where(counts == 1, ~numbers, counts))
+        marks = np.where(trips.data == 1, ~firsts, trips.data)
+        self._marks = type(trips)((marks, trips.indices, trips.indptr), trips.shape)
         self._buyers_of = self._marks.tocsc()
         self.buyers = np.diff(self._buyers_of.indptr).astype(np.int64)
 
@@ -59,8 +57,8 @@ class Purchases:
 
         is_eligible = is_eligible & (self.buyers >= FEWEST_BUYERS)
         products = products[is_eligible[products]]
-        bought, bands = _holding(self.trips, np.ones_like(self.trips.data)), self._range_bands()
-        by_band = by_group(bands, bought).T.toarray().astype(np.float64, order="C")
+        bands = self._range_bands()
+        by_band = by_group(self.trips, bands).counts.T.toarray().astype(np.float64, order="C")
         rates = by_band / np.bincount(bands[bands >= 0], minlength=1).clip(min=1)
         sources = (
             both_ways(self._marks, self._buyers_of),
@@ -88,7 +86,7 @@ class Purchases:
         # Customers keep to their own store, so a store's range shares buyers for that reason alone.
         if self.baskets.store_column and len(rows):
             strata = np.where(bands < 0, -1, self._home_stores() * _RANGE_BANDS + bands)
-            expected = np.maximum(expected, _expected_within(strata, bought, products, others))
+            expected = np.maximum(expected, _expected_within(strata, self.trips, products, others))
         pairs = pd.DataFrame({"product": products, "alternative": others}).assign(
             shared=shared,
             expected=expected,
@@ -109,11 +107,11 @@ class Purchases:
 
     def squared_by_customer(self, values: Floats) -> Floats:
         """For each product, Σ over customers of (Σ of its entries' values)². Others stand alone."""
-        matrix, squares = entry_matrix(self.baskets, values), np.zeros((2, len(self.buyers)))
-        parts = (by_group(self.customers, matrix), matrix[self.customers < 0])
-        for total, part in zip(squares, parts, strict=True):
-            np.add.at(total, part.indices, np.square(part.data, out=part.data))
-        return np.asarray(squares.sum(axis=0))
+        strangers = self.trips.shape[0] + np.arange(len(self.customers), dtype=np.int32)
+        owners = np.where(self.customers < 0, strangers, self.customers)
+        counts, _, sums = by_group(entry_matrix(self.baskets), owners, values)
+        counts.data = np.square(sums, out=sums)
+        return np.asarray(counts.sum(axis=0))
 
     def shared_with_any(self, product: int, others: list[int]) -> int:
         """How many buyers of a product also bought one of the others, beyond one shared basket."""
@@ -134,14 +132,9 @@ class Purchases:
         return homes
 
 
-def _holding(matrix: Any, values: Ints) -> Any:
-    """A sparse matrix with other values in the same places."""
-    return type(matrix)((values, matrix.indices, matrix.indptr), matrix.shape)
-
-
-def _expected_within(strata: Ints, bought: Any, products: Ints, others: Ints) -> Floats:
+def _expected_within(strata: Ints, trips: Any, products: Ints, others: Ints) -> Floats:
     """Σ xₛtₛ/nₛ over strata of customers, for each pair of products."""
-    counts = by_group(strata, bought).T.tocsr()
+    counts = by_group(trips, strata).counts.T.tocsr()
     totals = np.bincount(strata[strata >= 0]).clip(min=1)
     return np.asarray(counts[products].astype(np.float64).multiply(counts[others]) @ (1 / totals))
 
@@ -187,7 +180,7 @@ def _rank_alternatives(
         product, total = products[row], np.uint64(0)
         shelf = shelves[product]
         for slot in range(buyers.starts[product], buyers.starts[product + 1]):
-            fetch_ahead(buyers, slot)
+            fetch_ahead(buyers, slot, marks)
             buyer, own = buyers.baskets[slot], own_marks[slot]
             share_of_visits = max(own, 1) / visits[buyer]
             for entry in range(buyers.offsets[buyer], buyers.offsets[buyer + np.uint32(1)]):
@@ -226,7 +219,7 @@ def _count_together(holders: Holders, is_known: Bools, product: int, sums: Float
     """Count the known customers' baskets that a product shares with each one that it has met."""
     offsets, codes, starts, baskets = holders
     for slot in range(starts[product], starts[product + 1]):
-        fetch_ahead(holders, slot)
+        fetch_ahead(holders, slot, codes)
         basket = baskets[slot]
         if is_known[basket]:
             for entry in range(offsets[basket], offsets[basket + np.uint32(1)]):

@@ -59,6 +59,14 @@ class Neighbours(NamedTuple):
         return cls(np.full(shape, -1, np.int32), np.zeros(shape), np.zeros(shape, np.int64))
 
 
+class Grouped(NamedTuple):
+    """Sparse groups by items. The other two go with its `data`."""
+
+    counts: Any  # of the group's rows that hold the item
+    firsts: Ints  # the first of those rows
+    sums: Floats
+
+
 class _Space(NamedTuple):
     """Where one task works."""
 
@@ -70,10 +78,10 @@ class _Space(NamedTuple):
 
 
 def entry_matrix(baskets: Baskets, values: NDArray[Any] | None = None) -> Any:
-    """Sparse baskets by items, with a value for each entry, or else 1. It shares their memory."""
+    """Sparse baskets by items, sharing their memory. Each entry has a value, or else is true."""
     from scipy.sparse import csr_array, get_index_dtype
 
-    values = np.ones(len(baskets.codes), np.int32) if values is None else values
+    values = np.ones(len(baskets.codes), np.bool_) if values is None else values
     # With 64-bit offsets, scipy would widen the codes to match.
     offsets = baskets.offsets.astype(get_index_dtype(maxval=len(values)))
     return csr_array((values, baskets.codes, offsets), (len(baskets), len(baskets.items)))
@@ -84,18 +92,30 @@ def by_product(baskets: Baskets, values: NDArray[Any]) -> Any:
     return entry_matrix(baskets, values).sum(axis=0)
 
 
-def by_group(groups: Ints, rows: Any, weights: Ints | None = None) -> Any:
-    """A sparse matrix's rows added up by group, each times its weight. Group -1 is left out."""
+def by_group(rows: Any, groups: Ints, values: Floats | None = None) -> Grouped:
+    """Merge a sparse matrix's rows by group, adding up any per-entry values. -1 is no group.
+
+    A sparse product would do the same, but slowly where a group's rows lie far apart.
+    """
     from scipy.sparse import csr_array
 
-    members = np.flatnonzero(groups >= 0).astype(np.int32)
-    values = np.ones(len(members), np.int32) if weights is None else weights[members]
-    shape = (groups.max(initial=0) + 1, len(groups))
-    return csr_array((values, (groups[members].astype(np.int32), members)), shape) @ rows
+    shape = (groups.max(initial=0) + 1, rows.shape[1])
+    each = np.arange(len(groups) + 1, dtype=np.int32)
+    # Transposing is a counting sort. Column 0 takes the rows that are in no group.
+    members = csr_array((groups >= 0, groups + 1, each), (len(groups), shape[0] + 1)).tocsc()
+    starts, baskets = members.indptr[1:].astype(np.int64), _unsigned(members.indices)
+    source = Holders(_unsigned(rows.indptr), _unsigned(rows.indices), starts, baskets)
+    values = np.empty(0) if values is None else values
+    ends, place_of = np.zeros(shape[0] + 1, rows.indptr.dtype), np.full(shape[1], -1)
+    items, counts, firsts = (np.empty(rows.nnz, np.int32) for _ in range(3))
+    sums = np.zeros(len(values))
+    _merge_rows(source, values, place_of, ends, items, counts, firsts, sums)
+    used = slice(ends[-1])
+    return Grouped(csr_array((counts[used], items[used], ends), shape), firsts[used], sums[used])
 
 
 def holders_of(baskets: Baskets) -> Holders:
-    rows = entry_matrix(baskets, np.ones(len(baskets.codes), np.bool_))
+    rows = entry_matrix(baskets)
     return both_ways(rows, rows.tocsc())
 
 
@@ -111,7 +131,7 @@ def _unsigned(indices: Ints) -> Unsigned:
 
 def bands_of(baskets: Baskets, of_basket: Ints, would_drop: Bools) -> Bands:
     """Count each item in these bands. With an item less, some baskets would drop by a band."""
-    counts = by_group(of_basket, entry_matrix(baskets)).tocsc()
+    counts = by_group(entry_matrix(baskets), of_basket).counts.tocsc()
     totals = np.bincount(of_basket).astype(np.float64)
     starts, bands = counts.indptr.astype(np.int64), counts.indices.astype(np.int64)
     labels = _unsigned(2 * of_basket + would_drop)
@@ -185,8 +205,8 @@ def _for_items(
 
 
 @subkernel
-def fetch_ahead(holders: Holders, slot: int) -> None:
-    """An item's baskets lie scattered in memory, so fetch one that is a few turns away.
+def fetch_ahead(holders: Holders, slot: int, values: Any) -> None:
+    """An item's baskets lie scattered in memory, so fetch one a few turns away, and its `values`.
 
     Where it starts has to be fetched earlier still.
     """
@@ -194,8 +214,40 @@ def fetch_ahead(holders: Holders, slot: int) -> None:
     if slot + 2 * _TURNS_AHEAD < len(baskets):
         prefetch(offsets, baskets[np.uint64(slot + 2 * _TURNS_AHEAD)])
         basket = baskets[np.uint64(slot + _TURNS_AHEAD)]
-        prefetch(codes, offsets[basket])
-        prefetch(codes, offsets[basket + np.uint32(1)] - 1)
+        for entry in (offsets[basket], offsets[basket + np.uint32(1)]):
+            prefetch(codes, entry)
+            if len(values):
+                prefetch(values, entry)
+
+
+@in_place_kernel
+def _merge_rows(
+    members: Holders,
+    values: Floats,
+    place_of: Ints,
+    ends: Ints,
+    items: Ints,
+    counts: Ints,
+    firsts: Ints,
+    sums: Floats,
+) -> None:
+    """`members` lists each group's rows. `place_of[item]` is where that was last written."""
+    offsets, codes, starts, rows = members
+    written = 0
+    for group in range(len(starts) - 1):
+        for slot in range(starts[group], starts[group + 1]):
+            fetch_ahead(members, slot, values)
+            row = rows[slot]
+            for entry in range(offsets[row], offsets[row + np.uint32(1)]):
+                item = codes[entry]
+                if place_of[item] < ends[group]:
+                    items[written], counts[written], firsts[written] = item, 0, row
+                    place_of[item] = written
+                    written += 1
+                counts[np.uint64(place_of[item])] += 1
+                if len(values):
+                    sums[np.uint64(place_of[item])] += values[entry]
+        ends[group + 1] = written
 
 
 @subkernel
@@ -210,7 +262,7 @@ def _gather(
     offsets, codes, starts, baskets = holders
     sums, met, total = space.sums, space.met, np.uint64(0)
     for slot in range(starts[root], starts[root + 1]):
-        fetch_ahead(holders, slot)
+        fetch_ahead(holders, slot, codes)
         prefetch(labels, baskets[np.uint64(min(slot + _TURNS_AHEAD, len(baskets) - 1))])
         basket = baskets[np.uint64(slot)]
         weight = weights[labels[basket]]
@@ -348,7 +400,9 @@ def _shared_entries(holders: Holders, itemsets: Ints, entries: Ints) -> None:
         for item in itemset:
             if starts[item + 1] - starts[item] < starts[rarest + 1] - starts[rarest]:
                 rarest = item
-        for basket in baskets[starts[rarest] : starts[rarest + 1]]:
+        for slot in range(starts[rarest], starts[rarest + 1]):
+            fetch_ahead(holders, slot, codes)
+            basket = baskets[slot]
             first = np.int64(offsets[basket])
             row, place = codes[first : offsets[basket + 1]], 0
             for item in itemset:

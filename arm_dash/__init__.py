@@ -17,12 +17,12 @@ if TYPE_CHECKING:
 # Each name is imported on first use, so that `arm-dash --help` loads no heavy library.
 _BESIDES_QUESTIONS = {
     "analysis.find": ["count_rules"],
-    "analysis.interchange": ["to_mlxtend"],
+    "analysis.findings": ["describe_rule"],
     "analysis.overview": ["basket_sizes", "top_products"],
-    "analysis.sentences": ["describe_rule"],
     "baskets": ["Baskets"],
     "errors": ["InputError", "QuestionError", "TooManyRulesError"],
     "export.html_report": ["to_report"],
+    "export.interchange": ["to_mlxtend"],
     "export.settings_file": ["Change", "Groups", "Pin", "SavedWork", "dump_work", "load_work"],
     "export.text_formats": ["to_csv", "to_json"],
     "export.workbook": ["to_workbook"],

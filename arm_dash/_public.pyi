@@ -17,7 +17,7 @@ from arm_dash.analysis.timing import best_by_time as best_by_time
 from arm_dash.analysis.holdout import check_holdout as check_holdout
 from arm_dash.analysis.compare import compare as compare
 from arm_dash.analysis.find import count_rules as count_rules
-from arm_dash.analysis.sentences import describe_rule as describe_rule
+from arm_dash.analysis.findings import describe_rule as describe_rule
 from arm_dash.export.settings_file import dump_work as dump_work
 from arm_dash.analysis.scorecard import find_alternatives as find_alternatives
 from arm_dash.analysis.ideas import find_bundles as find_bundles
@@ -29,7 +29,7 @@ from arm_dash.analysis.matrix import lift_matrix as lift_matrix
 from arm_dash.export.settings_file import load_work as load_work
 from arm_dash.progress import on_progress as on_progress
 from arm_dash.export.pins import pinned_rules as pinned_rules
-from arm_dash.analysis.drill import product_pairs as product_pairs
+from arm_dash.analysis.partners import product_pairs as product_pairs
 from arm_dash.analysis.range_sets import product_ranges as product_ranges
 from arm_dash.analysis.scorecard import product_scorecard as product_scorecard
 from arm_dash.reading.read import read_baskets as read_baskets
@@ -42,7 +42,7 @@ from arm_dash.analysis.detail import rule_trend as rule_trend
 from arm_dash.analysis.recommendations import suggest as suggest
 from arm_dash.export.text_formats import to_csv as to_csv
 from arm_dash.export.text_formats import to_json as to_json
-from arm_dash.analysis.interchange import to_mlxtend as to_mlxtend
+from arm_dash.export.interchange import to_mlxtend as to_mlxtend
 from arm_dash.export.html_report import to_report as to_report
 from arm_dash.export.workbook import to_workbook as to_workbook
 from arm_dash.analysis.overview import top_products as top_products

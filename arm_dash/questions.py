@@ -266,7 +266,7 @@ QUESTIONS = {
     ),
     "drill": Question(
         "List the product pairs behind a category rule",
-        "analysis.drill.product_pairs",
+        "analysis.partners.product_pairs",
         _RANKING,
         _RULE,
         if_empty="No products of those categories share a basket and pass the filters.",

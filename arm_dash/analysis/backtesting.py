@@ -8,17 +8,14 @@ import pandas as pd
 
 from arm_dash.analysis.find import prepare
 from arm_dash.analysis.holdout import earlier_and_later
-from arm_dash.analysis.recommendations import (
-    best_sellers,
-    kinds_of,
-    learn,
-)
+from arm_dash.analysis.recommendations import best_sellers, kinds_of, learn
 from arm_dash.analysis.rule_table import with_settings
 from arm_dash.analysis.scope import days_of, eligible, lacking
 from arm_dash.arrays import Bools, Floats, Ints
 from arm_dash.baskets import Baskets
 from arm_dash.compiled import in_place_kernel
 from arm_dash.errors import InputError
+from arm_dash.mining.neighbours import holders_of
 from arm_dash.questions import QUESTIONS
 from arm_dash.settings import Settings
 from arm_dash.wording import counted, percent
@@ -50,7 +47,7 @@ def backtest(
     With no day given it learns from the earlier 70% of baskets, or without dates a random 70%.
     """
     baskets, settings = prepare(baskets, settings, changes)
-    top, split = QUESTIONS["backtest"].checked(top=top, split=split)
+    top, split, variants = QUESTIONS["backtest"].checked(top=top, split=split, variants=variants)
     kinds = kinds_of(baskets, settings, variants)
     is_earlier, is_later, by_date = (
         earlier_and_later(baskets) if split is None else _split_at(baskets, split)
@@ -63,7 +60,8 @@ def backtest(
             "A backtest needs earlier baskets to learn from, and later ones with two products or "
             "more. Use a longer export, or another date to split at."
         )
-    recommenders = {name: learn(earlier, settings, name, kinds, top) for name in _RANKINGS}
+    holders = holders_of(earlier)
+    recommenders = {name: learn(earlier, holders, settings, name, kinds, top) for name in _RANKINGS}
     recommenders[BEST_SELLERS] = best_sellers(earlier, settings, kinds)
     hits, coverage = {}, []
     for name, recommender in recommenders.items():

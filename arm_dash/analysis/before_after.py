@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from arm_dash.analysis.find import prepare, table_of
-from arm_dash.analysis.scope import days_of, in_segment, segment_name
+from arm_dash.analysis.scope import days_of, in_segment, lacking, needs, segment_name
 from arm_dash.arrays import Bools, Dates, Ints
 from arm_dash.baskets import Baskets
 from arm_dash.errors import InputError
@@ -106,10 +106,7 @@ def _in_scope(
     """A filter on stores says where the change was made, so it must not drop the controls."""
     scoped, settings = prepare(baskets, settings, changes)
     if control and not baskets.store_column:
-        raise InputError(
-            "Control stores need a store column, and the data has none. "
-            "Export it with one, or name the column that holds the store."
-        )
+        raise needs("stores", "Control stores need")
     where = {
         column: (*kept, *control)
         for column, kept in settings.where.items()
@@ -291,11 +288,10 @@ class _Trial:
                 "With no control stores, anything else that changed this pair at about the same "
                 "time, such as a season, counts as part of the change."
             )
-        if self.baskets.customers is None:
-            notes.append("The data has no customer column, so each basket counts as a new buyer.")
-        if self.baskets.amounts is None:
-            notes.append("The data has no price or amount column, so no money is given.")
-        return notes
+        missing = lacking(
+            self.baskets, customers="each basket counts as a new buyer", prices="no money is given"
+        )
+        return [*notes, *missing]
 
 
 def _sentence(rule: Rule, row: dict[str, Any], control: tuple[str, ...]) -> str:

@@ -3,25 +3,30 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from arm_dash.analysis.contrast import GROUPS, Contrast
 from arm_dash.analysis.find import mine_table, prepare, table_of
-from arm_dash.analysis.rule_table import with_settings
-from arm_dash.analysis.scope import in_period, in_segment, segment_name
+from arm_dash.analysis.rule_table import RuleTable, with_settings
+from arm_dash.analysis.scope import eligible, in_period, in_segment, segment_name, strata_of
 from arm_dash.analysis.selection import select_rules
-from arm_dash.arrays import Bools
+from arm_dash.arrays import Bools, Floats
 from arm_dash.baskets import Baskets
 from arm_dash.errors import InputError, OptionError
-from arm_dash.measures.significance import ALPHA
-from arm_dash.mining.rules import Rules
+from arm_dash.measures.bands import crossed, stores_and_months
+from arm_dash.measures.difference import group_difference
+from arm_dash.measures.link_change import link_change_p
+from arm_dash.measures.money import spend_on_rules
+from arm_dash.measures.significance import ALPHA, MARGIN, holm, holm_bar
+from arm_dash.mining.rules import Rules, given_rules
 from arm_dash.settings import Rule, Settings
 from arm_dash.wording import counted, listed, percent, ratio
 
 Group = str | Sequence[Any]
+GROUPS = ("first", "second")
 
 
 @dataclass(frozen=True)
@@ -37,6 +42,127 @@ class Comparison:
         """Which group is which, and its size."""
         sides = zip(("First", "Second"), self.labels, self.basket_totals, strict=True)
         return (" ".join(f"{side}: {name}, {counted(n, 'basket')}." for side, name, n in sides),)
+
+
+@dataclass(frozen=True, eq=False)
+class _Gaps:
+    """Some rules' two tests. None of these figures depends on which other rules there are."""
+
+    surplus: Floats  # the first group's baskets above expectation
+    confidence_p: Floats
+    link_p: Floats
+
+    def bars(self) -> Floats:
+        """Holm's bar for confidence, and for the link among the rules that clear the first."""
+        bar = holm_bar(self.confidence_p)
+        return np.array([bar, holm_bar(self.link_p[self.confidence_p <= bar])])
+
+    def differs(self, bars: Floats) -> Bools:
+        return np.asarray((self.confidence_p <= bars[0]) & (self.link_p <= bars[1]))
+
+
+@dataclass(frozen=True, eq=False)
+class _Contrast:
+    """The two groups' baskets, pooled and already in scope."""
+
+    baskets: Baskets
+    in_first: Bools
+    labels: tuple[str, str]
+    settings: Settings
+
+    @cached_property
+    def groups(self) -> list[Baskets]:
+        return [self.baskets.select(members) for members in (self.in_first, ~self.in_first)]
+
+    @property
+    def totals(self) -> tuple[int, int]:
+        return len(self.groups[0]), len(self.groups[1])
+
+    def gaps(self, rules: Rules) -> _Gaps:
+        """Does confidence differ, and if it may, is the link itself stronger on that side?"""
+        surplus, confidence_p = self._difference(rules)
+        link_p = np.ones(len(rules))
+        for side, is_higher in enumerate((surplus > 0, surplus < 0)):
+            rows = np.flatnonzero(is_higher & (confidence_p < 1))
+            # There has to be a link on that side, which no customer, store or season explains.
+            rows = rows[self._table(side, rules[rows]).column("evidence") > 0]
+            link_p[rows] = self._link_p(rules[rows])[side]
+        return _Gaps(surplus, confidence_p, link_p)
+
+    def rule_frame(self, rules: Rules, gaps: _Gaps, bars: Floats) -> pd.DataFrame:
+        """These rules in this order, with both groups' figures and the verdict."""
+        unweighed = Settings(evidence=False)
+        frame = RuleTable(self.baskets, rules, unweighed).frame()[["antecedents", "consequents"]]
+        tables = [self._table(side, rules) for side in range(2)]
+
+        def side_by_side(*measures: str) -> dict[str, Any]:
+            return {
+                f"{measure}_{side}": table.column(measure)
+                for measure in measures
+                for side, table in zip(GROUPS, tables, strict=True)
+            }
+
+        return frame.assign(
+            **side_by_side("count", "confidence", "adjusted_lift"),
+            p_value=np.maximum(gaps.confidence_p, gaps.link_p),
+            differs=gaps.differs(bars),
+            stronger_in=self._label_of(gaps.surplus),
+            **self._gap_columns(rules, gaps.surplus),
+            **side_by_side("antecedent_count"),
+            **({} if self.baskets.customers is None else side_by_side("customers")),
+        )
+
+    def product_frame(self, changed: Rules, link_surplus: Floats) -> pd.DataFrame:
+        """The products that sell more on one side, unless a changed link is most of the reason."""
+        codes = np.flatnonzero(eligible(self.baskets, self.settings))
+        singles = given_rules(self.baskets, [([], [code]) for code in codes.tolist()])
+        surplus, p = self._difference(singles)
+        counts = np.stack([group.item_counts[codes] for group in self.groups])
+        shares = counts / np.array(self.totals)[:, None]
+        # Smaller baskets alone raise a product's rate among like-sized ones, but not its sales.
+        higher, lower = np.where(surplus > 0, shares, shares[::-1])
+        is_listed = holm(p) & (higher >= (1 + MARGIN) * lower)
+        for consequent, from_link in zip(changed.consequent, link_surplus, strict=True):
+            is_it = np.isin(codes, changed.itemsets.codes(consequent))
+            is_listed &= ~(is_it & (2 * from_link * surplus >= surplus**2))
+        columns = {
+            "item": pd.array(np.array(self.baskets.items, object)[codes], dtype="str"),
+            "sells_more_in": self._label_of(surplus),
+            "only_there": counts.min(axis=0) == 0,
+            **{f"count_{side}": count for side, count in zip(GROUPS, counts, strict=True)},
+            **{f"support_{side}": share for side, share in zip(GROUPS, shares, strict=True)},
+            "p_value": p,
+        }
+        frame: pd.DataFrame = pd.DataFrame(columns).loc[is_listed]
+        frame = frame.assign(**self._gap_columns(singles[is_listed], surplus[is_listed]))
+        return frame.sort_values("gap_baskets", ascending=False, kind="stable", ignore_index=True)
+
+    def _difference(self, rules: Rules) -> tuple[Floats, Floats]:
+        strata = strata_of(self.baskets, self.settings.within)
+        return group_difference(self.baskets, rules, self.in_first, strata)
+
+    def _link_p(self, rules: Rules) -> Floats:
+        """Within stores and within months: products that were on sale apart have no weaker link."""
+        within = strata_of(self.baskets, self.settings.within)
+        strata = [crossed(within, one) for one in stores_and_months(self.baskets).values()]
+        tests = []
+        for one in strata or [within]:
+            halves = (None, None) if one is None else (one[self.in_first], one[~self.in_first])
+            tests.append(link_change_p(rules, list(zip(self.groups, halves, strict=True))))
+        return np.asarray(np.max(tests, axis=0))
+
+    def _table(self, side: int, rules: Rules) -> RuleTable:
+        return RuleTable(self.groups[side], rules.recounted(self.groups[side]), self.settings)
+
+    def _label_of(self, surplus: Floats) -> "pd.Categorical[str]":
+        return pd.Categorical.from_codes((surplus < 0).astype(int), pd.Index(self.labels))
+
+    def _gap_columns(self, rules: Rules, surplus: Floats) -> dict[str, Any]:
+        columns = {"gap_baskets": np.abs(surplus)}
+        if self.baskets.amounts is not None:
+            mean_spend = spend_on_rules(self.baskets, rules)["revenue"][1]
+            columns["gap_revenue"] = np.abs(surplus) * mean_spend
+        return columns
 
 
 def compare(
@@ -65,7 +191,8 @@ def compare(
     order = np.lexsort((-np.abs(gaps.surplus), tier))
     shown = frame.take(order[:top]).reset_index(drop=True)
     with_settings(shown, contrast.baskets, contrast.settings, min_count)
-    return _comparison(contrast, _sentence(contrast, frame, products), shown, products[:top])
+    sentence = _sentence(contrast, frame, products)
+    return Comparison(sentence, contrast.labels, contrast.totals, shown, products[:top])
 
 
 def compare_rules(
@@ -94,7 +221,9 @@ def compare_rules(
     products = whole.product_frame(mined[differs], among.surplus[differs])
     named = {name for side in ("antecedents", "consequents") for row in frame[side] for name in row}
     products = products[products["item"].isin(named)].reset_index(drop=True)
-    return _comparison(contrast, _sentence(contrast, frame, products), frame, products)
+    return Comparison(
+        _sentence(whole, frame, products), whole.labels, whole.totals, frame, products
+    )
 
 
 def pooled_baskets(
@@ -131,26 +260,19 @@ def _contrast(
     second: Group,
     settings: Settings | None,
     changes: dict[str, Any],
-) -> Contrast:
+) -> _Contrast:
     settings = _unrestricted(baskets, column, (settings or Settings()).changed(**changes))
     baskets, settings = prepare(baskets, settings, {"evidence": True})
     (label_1, in_1), (label_2, in_2) = (_group(baskets, column, group) for group in (first, second))
     if (in_1 & in_2).any():
         raise InputError(f"{label_1} and {label_2} overlap. Compare groups that share no basket.")
-    return Contrast(baskets.select(in_1 | in_2), in_1[in_1 | in_2], (label_1, label_2), settings)
+    return _Contrast(baskets.select(in_1 | in_2), in_1[in_1 | in_2], (label_1, label_2), settings)
 
 
-def _mined(contrast: Contrast) -> tuple[Rules, int]:
+def _mined(contrast: _Contrast) -> tuple[Rules, int]:
     """The pooled rules that pass the settings, and the minimum count that they were mined at."""
     table = mine_table(contrast.baskets, contrast.settings)
     return table.rules[select_rules(table, contrast.settings.changed(top=None))], table.min_count
-
-
-def _comparison(
-    contrast: Contrast, sentence: str, rules: pd.DataFrame, products: pd.DataFrame
-) -> Comparison:
-    first, second = map(len, contrast.groups)
-    return Comparison(sentence, contrast.labels, (first, second), rules, products)
 
 
 def _is_dates(baskets: Baskets, column: str) -> bool:
@@ -198,7 +320,7 @@ def _period(values: list[Any]) -> Settings:
     )
 
 
-def _sentence(contrast: Contrast, rules: pd.DataFrame, products: pd.DataFrame) -> str:
+def _sentence(contrast: _Contrast, rules: pd.DataFrame, products: pd.DataFrame) -> str:
     between = "between {} and {}".format(*contrast.labels)
     total, differing = counted(len(rules), "rule"), int(rules["differs"].sum())
     if not len(rules):

@@ -9,9 +9,9 @@ import pandas as pd
 import pyarrow as pa
 
 from arm_dash.analysis.find import prepare, table_of
+from arm_dash.analysis.findings import describe_rule
 from arm_dash.analysis.item_lists import ItemLists
-from arm_dash.analysis.scope import days_of
-from arm_dash.analysis.sentences import describe_rule
+from arm_dash.analysis.scope import days_of, needs
 from arm_dash.arrays import Bools, Dates
 from arm_dash.baskets import Baskets
 from arm_dash.errors import InputError
@@ -46,12 +46,12 @@ def rule_detail(
 ) -> RuleDetail:
     """One rule in full, counted afresh whatever the thresholds."""
     baskets, settings = prepare(baskets, settings, changes)
+    has_a, has_b = baskets_with_sides(baskets, rule)
     table = table_of(baskets, [rule, *_shorter(rule)], settings)
     rows = table.frame(
         None, settings.changed(measures=("lift_low", "lift_high", *settings.measures))
     ).to_dict("records")
     row = {str(name): value for name, value in rows[0].items()}
-    has_a, has_b = holders(baskets, rule.antecedents), holders(baskets, rule.consequents)
     customers, top_share = _customers(baskets, has_a & has_b)
     simpler, note = _simpler(row, rows[1:])
     return RuleDetail(
@@ -75,14 +75,29 @@ def rule_baskets(
 ) -> pd.DataFrame:
     """Every basket that holds both sides of a rule, with its number, date, store and products."""
     baskets, settings = prepare(baskets, settings, changes)
-    return _listed_baskets(baskets, holders(baskets, rule.antecedents + rule.consequents))
+    return _listed_baskets(baskets, np.logical_and(*baskets_with_sides(baskets, rule)))
 
 
-def holders(baskets: Baskets, names: tuple[str, ...]) -> Bools:
-    """Which baskets hold all of these products; none, if the data lacks one."""
-    if any(baskets.find(name) is None for name in names):
-        return np.zeros(len(baskets), np.bool_)
-    return baskets.holding(baskets.codes_of(names))
+def baskets_with_sides(baskets: Baskets, rule: Rule) -> list[Bools]:
+    """Which baskets hold each side of a rule; none, if the data lacks one of its products."""
+    if not isinstance(rule, Rule):
+        raise InputError('Give the rule as arm_dash.Rule("Gin", "Tonic water").')
+    return [
+        np.zeros(len(baskets), np.bool_)
+        if None in map(baskets.find, side)
+        else baskets.holding(baskets.codes_of(side))
+        for side in (rule.antecedents, rule.consequents)
+    ]
+
+
+def rates_by(labels: Any, has_a: Bools, has_b: Bools) -> pd.DataFrame:
+    """A rule's figures among the baskets of each label. `baseline` is its consequent's share."""
+    flags = {"antecedent_count": has_a, "consequent_count": has_b, "count": has_a & has_b}
+    rates = pd.DataFrame({"baskets": 1, **flags}).groupby(pd.Series(labels), observed=True).sum()
+    rates["support"] = rates["count"] / rates["baskets"]
+    rates["confidence"] = rates["count"] / rates["antecedent_count"]
+    rates["baseline"] = rates["consequent_count"] / rates["baskets"]
+    return rates.assign(lift=rates["confidence"] / rates["baseline"])
 
 
 def _lift_working(row: dict[str, Any], n: int) -> str:
@@ -191,14 +206,9 @@ def rule_trend(
     `period` is its first day. `attrs["period"]` is "day", "week", "month" or "year".
     """
     baskets, settings = prepare(baskets, settings, changes)
-    has_a, has_b = holders(baskets, rule.antecedents), holders(baskets, rule.consequents)
     unit, periods = _periods(days_of(baskets))
-    flags = {"antecedent_count": has_a, "consequent_count": has_b, "count": has_a & has_b}
-    by_basket = pd.DataFrame({"period": periods, "baskets": 1, **flags})
-    trend = by_basket.groupby("period", as_index=False).sum()
-    trend["confidence"] = trend["count"] / trend["antecedent_count"]
-    trend["baseline"] = trend["consequent_count"] / trend["baskets"]
-    trend["lift"] = trend["confidence"] / trend["baseline"]
+    rates = rates_by(periods, *baskets_with_sides(baskets, rule))
+    trend = rates.drop(columns="support").reset_index(names="period")
     trend.attrs = {"period": unit}
     return trend
 
@@ -240,12 +250,9 @@ def what_if(
     baskets, settings = prepare(baskets, settings, changes)
     [conversion] = QUESTIONS["what-if"].checked(conversion=conversion)
     if baskets.amounts is None:
-        raise InputError(
-            "The what-if needs a price or amount column, and the data has none. "
-            "Add a product table with prices."
-        )
-    has_a = holders(baskets, rule.antecedents)
-    has_both = has_a & holders(baskets, rule.consequents)
+        raise needs("prices", "The what-if needs")
+    has_a, has_b = baskets_with_sides(baskets, rule)
+    has_both = has_a & has_b
     if not has_both.any():
         raise InputError("No basket holds this rule, so there is no spend to go by. Pick another.")
     codes = baskets.codes_of(rule.consequents)

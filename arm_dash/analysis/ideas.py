@@ -11,9 +11,9 @@ import pandas as pd
 
 from arm_dash.analysis.categories import finest_category
 from arm_dash.analysis.find import prepare
-from arm_dash.analysis.product_names import look_alike, naming_words
+from arm_dash.analysis.ranges import look_alike, naming_words
 from arm_dash.analysis.rule_table import RuleTable
-from arm_dash.analysis.scope import eligible, lacking, variant_codes
+from arm_dash.analysis.scope import eligible, lacking, needs, variant_codes
 from arm_dash.analysis.search import REQUIREMENTS
 from arm_dash.analysis.strong_pairs import (
     for_strong_rules,
@@ -25,7 +25,6 @@ from arm_dash.analysis.strong_pairs import (
 )
 from arm_dash.arrays import Bools, Floats, Ints
 from arm_dash.baskets import Baskets
-from arm_dash.errors import InputError
 from arm_dash.measures.money import money_of
 from arm_dash.mining.neighbours import Holders, holders_of, shared_medians
 from arm_dash.mining.rules import given_rules
@@ -54,9 +53,7 @@ def find_ideas(
     `conversion` is the share of the missed baskets that an offer is assumed to win. `by` orders
     them by the baskets, revenue or profit that the link accounts for.
     """
-    search = _start(baskets, settings, conversion, by, changes)
-    table = search.pairs(search.settings)
-    return search.frame(table, passing_rows(table), width=2)
+    return search_offers(baskets, 2, settings, **changes).ranked(conversion, by)
 
 
 def find_bundles(
@@ -70,137 +67,143 @@ def find_bundles(
 
     A bundle has strong evidence, or it has weak evidence and each of its three pairs is strong.
     """
-    search = _start(baskets, settings, conversion, by, changes)
-    # A filter on a bundle's sides says nothing of the pairs within it.
-    unfiltered = search.settings.without_thresholds().changed(
-        exclude=search.settings.exclude, different_categories=None
-    )
-    pairs = search.pairs(unfiltered)
-    strong = items_of(pairs.rules[passing_rows(pairs)], 2)
-    sides = [
-        ([item for item in triple if item != offered], [offered])
-        for triple in sorted(set(_triples(strong, search.ranges)))
-        for offered in triple
-    ]
-    rules = given_rules(search.baskets, sides)
-    table = RuleTable(search.baskets, rules, search.settings.changed(min_evidence="weak"))
-    rows, linked = passing_rows(table), set(map(tuple, strong.tolist()))
-    triples = items_of(rules[rows], 3).tolist()
-    is_linked = np.array([linked.issuperset(combinations(one, 2)) for one in triples], np.bool_)
-    is_strong = table.column("evidence")[rows] == EVIDENCE_LEVELS.index("strong")
-    return search.frame(table, rows[is_strong | is_linked], width=3)
+    return search_offers(baskets, 3, settings, **changes).ranked(conversion, by)
 
 
-def _start(
-    baskets: Baskets,
-    settings: Settings | None,
-    conversion: float,
-    by: str,
-    changes: dict[str, Any],
-) -> "_Search":
-    whole = baskets
-    baskets, settings = prepare(whole, settings, changes)
-    conversion, by = QUESTIONS["ideas"].checked(conversion=conversion, by=by)
-    if by != "baskets" and by not in money_of(baskets):
-        column = "a profit or cost" if by == "profit" else "a price or amount"
-        raise InputError(
-            f"Sorting by {by} needs {column} column, and the data has none. "
-            "Add a product table that has one, or sort by baskets."
-        )
+def search_offers(
+    baskets: Baskets, width: int, settings: Settings | None = None, **changes: Any
+) -> "Offers":
+    """The slow part of finding ideas, whose `width` is 2 products, or bundles, whose width is 3."""
+    scoped, settings = prepare(baskets, settings, changes)
+    holders, ranges = holders_of(scoped), variant_codes(scoped, settings)
+    search = _pairs if width == 2 else _bundles
+    table, rows = search(scoped, for_strong_rules(settings), holders, ranges)
+    rows = _best_directions(table, rows, width, holders)
+    items, spends = items_of(table.rules[rows], width), {}
+    for kind, values in money_of(scoped).items():
+        medians = shared_medians(holders, items, table.column("count")[rows], values)
+        spends[kind] = medians, _usual(holders, values, items[:, -1])
     missing = lacking(
-        whole,
+        baskets,
         prices="ideas are valued in baskets only",
         customers="one buyer's repeated order can pass for a link",
         dates="a shared season can pass for a link",
         categories="products with like names but different uses can pass for variants",
         codes="some variants may not be recognised",
     )
-    holders, ranges = holders_of(baskets), variant_codes(baskets, settings)
-    settings = for_strong_rules(settings)
-    return _Search(baskets, settings, holders, ranges, conversion, by, missing)
+    return Offers(table, rows, items, spends, ranges, missing)
+
+
+def _pairs(
+    baskets: Baskets, settings: Settings, holders: Holders, ranges: Ints
+) -> tuple[RuleTable, Ints]:
+    """A table of pairs from different ranges, and its rows that pass."""
+    pairs = likely_pairs(holders, like_baskets(baskets, settings), eligible(baskets, settings))
+    table = pair_table(baskets, pairs[ranges[pairs[:, 0]] != ranges[pairs[:, 1]]], settings)
+    return table, passing_rows(table)
+
+
+def _bundles(
+    baskets: Baskets, settings: Settings, holders: Holders, ranges: Ints
+) -> tuple[RuleTable, Ints]:
+    # A filter on a bundle's sides says nothing of the pairs within it.
+    unfiltered = settings.without_thresholds().changed(
+        exclude=settings.exclude, different_categories=None
+    )
+    pairs, rows = _pairs(baskets, unfiltered, holders, ranges)
+    strong = items_of(pairs.rules[rows], 2)
+    sides = [
+        ([item for item in triple if item != offered], [offered])
+        for triple in sorted(set(_triples(strong, ranges)))
+        for offered in triple
+    ]
+    table = RuleTable(baskets, given_rules(baskets, sides), settings.changed(min_evidence="weak"))
+    rows, linked = passing_rows(table), set(map(tuple, strong.tolist()))
+    triples = items_of(table.rules[rows], 3).tolist()
+    is_linked = np.array([linked.issuperset(combinations(one, 2)) for one in triples], np.bool_)
+    is_strong = table.column("evidence")[rows] == EVIDENCE_LEVELS.index("strong")
+    return table, rows[is_strong | is_linked]
+
+
+def _best_directions(table: RuleTable, rows: Ints, width: int, holders: Holders) -> Ints:
+    """Of each itemset's rules, the one whose offer is the easiest to make.
+
+    That is the highest attach rate, marked down by as much as the offer is dearer than what
+    was bought: tonic is offered with gin, and not gin with tonic.
+    """
+    ease = table.column("confidence")[rows]
+    if table.baskets.amounts is not None:
+        spends = _usual(holders, table.baskets.amounts, items_of(table.rules[rows], width))
+        bought, offered = spends[:, :-1].sum(axis=1), spends[:, -1]
+        is_dearer = (offered > bought) & (bought > 0)
+        ease = ease * np.divide(bought, offered, np.ones(len(rows)), where=is_dearer)
+    rows = rows[np.argsort(-ease, kind="stable")]
+    return rows[np.unique(table.rules.whole[rows], return_index=True)[1]]
+
+
+def _usual(holders: Holders, amounts: Floats, items: Ints) -> Floats:
+    """Each item's median amount, over all of its baskets."""
+    distinct, positions = np.unique(items, return_inverse=True)
+    counts = np.diff(holders.starts)[distinct]
+    return shared_medians(holders, distinct[:, None], counts, amounts)[positions]
 
 
 @dataclass(frozen=True, eq=False)
-class _Search:
-    baskets: Baskets
-    settings: Settings
-    holders: Holders
+class Offers:
+    """Some `rows` of a table, ready to be valued and put in order."""
+
+    table: RuleTable
+    rows: Ints
+    items: Ints  # of each row, with the offered one last
+    spends: dict[str, tuple[Floats, Floats]]  # its median in the rule's baskets, and in all
     ranges: Ints  # per item
-    conversion: float
-    by: str
     missing: tuple[str, ...]  # what the file lacks, in sentences
 
-    def pairs(self, settings: Settings) -> RuleTable:
-        """The pairs from different ranges that may be strong."""
-        bands = like_baskets(self.baskets, settings)
-        pairs = likely_pairs(self.holders, bands, eligible(self.baskets, settings))
-        differ = self.ranges[pairs[:, 0]] != self.ranges[pairs[:, 1]]
-        return pair_table(self.baskets, pairs[differ], settings)
-
-    def frame(self, table: RuleTable, rows: Ints, width: int) -> pd.DataFrame:
-        """These rules of `width` products, once for each set of ranges, in words and money."""
-        rows = self._best_directions(table, rows, width)
-        items = items_of(table.rules[rows], width)
-        figures = self._figures(table, rows, items)
-        worth = figures.get(f"link_{self.by}", table.column("extra_baskets")[rows])
+    def ranked(self, conversion: float, by: str) -> pd.DataFrame:
+        """The rules, once for each set of ranges, in words and money."""
+        conversion, by = QUESTIONS["ideas"].checked(conversion=conversion, by=by)
+        if by != "baskets" and by not in self.spends:
+            raise needs("profits" if by == "profit" else "prices", f"Sorting by {by} needs")
+        figures = self._figures(conversion)
+        worth = figures.get(f"link_{by}", self._column("extra_baskets"))
         ranked = np.argsort(-np.asarray(worth), kind="stable")
-        firsts, totals = _first_of_ranges(items[ranked], self.ranges)
+        firsts, totals = _first_of_ranges(self.items[ranked], self.ranges)
         figures = figures.iloc[ranked[firsts]].assign(variant_links=totals - 1)
-        items = items[figures.index]
+        items = self.items[figures.index]
         figures["alike"] = self._alike(items)
         order = self._varied(items, figures["alike"].to_numpy())
-        figures = figures.iloc[order[: self.settings.top]]
-        frame = table.frame(rows[figures.index])
+        figures = figures.iloc[order[: self.table.settings.top]]
+        frame = self.table.frame(self.rows[figures.index])
         frame[figures.columns] = figures.reset_index(drop=True)
         frame["sentence"] = pd.array([_sentence(row) for row in frame.to_dict("records")], "str")
-        frame.attrs["notes"] = self._notes(len(frame), len(items) - len(order), width)
+        frame.attrs["notes"] = self._notes(len(frame), len(items) - len(order))
         return frame
 
-    def _best_directions(self, table: RuleTable, rows: Ints, width: int) -> Ints:
-        """Of each itemset's rules, the one whose offer is the easiest to make.
+    def _column(self, name: str) -> Any:
+        return self.table.column(name)[self.rows]
 
-        That is the highest attach rate, marked down by as much as the offer is dearer than what
-        was bought: tonic is offered with gin, and not gin with tonic.
-        """
-        ease = table.column("confidence")[rows]
-        if self.baskets.amounts is not None:
-            items = items_of(table.rules[rows], width)
-            spends = self._usual(self.baskets.amounts, items)
-            bought, offered = spends[:, :-1].sum(axis=1), spends[:, -1]
-            is_dearer = (offered > bought) & (bought > 0)
-            ease = ease * np.divide(bought, offered, np.ones(len(rows)), where=is_dearer)
-        rows = rows[np.argsort(-ease, kind="stable")]
-        return rows[np.unique(table.rules.whole[rows], return_index=True)[1]]
-
-    def _usual(self, amounts: Floats, items: Ints) -> Floats:
-        """Each item's median amount, over all of its baskets."""
-        distinct, positions = np.unique(items, return_inverse=True)
-        counts = self.baskets.item_counts[distinct]
-        return shared_medians(self.holders, distinct[:, None], counts, amounts)[positions]
-
-    def _figures(self, table: RuleTable, rows: Ints, items: Ints) -> pd.DataFrame:
+    def _figures(self, conversion: float) -> pd.DataFrame:
         """The figures of `what_if` for each row, and what its extra baskets are worth."""
-        counts, extra = table.column("count")[rows], table.column("extra_baskets")[rows]
-        missed = table.column("antecedent_count")[rows] - counts
-        won = missed * self.conversion
-        figures = {"missed_baskets": missed, "conversion": self.conversion, "gain_baskets": won}
-        for kind, values in money_of(self.baskets).items():
-            median = shared_medians(self.holders, items, counts, values)
+        missed = self._column("antecedent_count") - self._column("count")
+        won = missed * conversion
+        figures = {"missed_baskets": missed, "conversion": conversion, "gain_baskets": won}
+        for kind, (median, usual) in self.spends.items():
             if kind == "revenue":
                 figures["median_spend"] = median
             figures[f"gain_{kind}"] = won * median
             # A pair that only bulk buyers take must not lead on the size of their orders.
-            figures[f"link_{kind}"] = extra * np.minimum(median, self._usual(values, items[:, -1]))
+            figures[f"link_{kind}"] = self._column("extra_baskets") * np.minimum(median, usual)
         return pd.DataFrame(figures).round(6)
 
     def _alike(self, items: Ints) -> Bools:
         """Where the offer may be a variant that no range holds, or is an obvious match."""
-        words = {item: naming_words(self.baskets.items[item]) for item in np.unique(items).tolist()}
+        baskets = self.table.baskets
+        words = {item: naming_words(baskets.items[item]) for item in np.unique(items).tolist()}
         by_name = [
             any(look_alike(words[item], words[offered]) for item in bought)
             for *bought, offered in items.tolist()
         ]
-        category = finest_category(self.baskets)
+        category = finest_category(baskets)
         bought, offered = np.split(category.codes[items], [-1], axis=1)
         is_shared = ((bought == offered) & (offered >= 0)).any(axis=1)
         is_fine = len(category.categories) >= _FINE_CATEGORIES
@@ -208,8 +211,8 @@ class _Search:
 
     def _varied(self, items: Ints, alike: Bools) -> Ints:
         """The rows, led by a varied first page. Where they cannot fill one, there is only that."""
-        required = [name for one in REQUIREMENTS for name in getattr(self.settings, one)]
-        asked_for = set(self.ranges[self.baskets.codes_of(required)].tolist())
+        required = [name for one in REQUIREMENTS for name in getattr(self.table.settings, one)]
+        asked_for = set(self.ranges[self.table.baskets.codes_of(required)].tolist())
         appearances = Counter[int]()
         page: list[int] = []
         for row in np.argsort(alike, kind="stable").tolist():
@@ -221,10 +224,10 @@ class _Search:
                 return np.concatenate([page, np.delete(np.arange(len(items)), page)])
         return np.array(page, np.int64)
 
-    def _notes(self, found: int, crowded_out: int, width: int) -> tuple[str, ...]:
+    def _notes(self, found: int, crowded_out: int) -> tuple[str, ...]:
         notes = []
         if not found:
-            what = "pair of different products" if width == 2 else "bundle of three"
+            what = "pair of different products" if self.items.shape[1] == 2 else "bundle of three"
             notes.append(
                 f"No {what} has enough evidence with these settings. "
                 "More baskets, or a category level, may show some."

@@ -17,7 +17,7 @@ from arm_dash.arrays import Bools, Ints
 from arm_dash.baskets import Baskets
 from arm_dash.compiled import kernel
 from arm_dash.errors import InputError
-from arm_dash.mining.neighbours import Neighbours, best_neighbours, holders_of, keep_best
+from arm_dash.mining.neighbours import Holders, Neighbours, best_neighbours, holders_of, keep_best
 from arm_dash.questions import QUESTIONS
 from arm_dash.settings import Settings
 from arm_dash.threads import in_threads, spans
@@ -28,6 +28,7 @@ Ranking: TypeAlias = Literal["together", "distinctive"]
 SOURCES = ("bought together", "category", "best seller")
 
 _TOGETHER, _CATEGORY, _BEST_SELLER = range(3)
+_FEED = QUESTIONS["recommend"]
 _FEWEST_BASKETS = 3  # for a pair to be more than an accident
 _NEIGHBOURS_FOR_CARTS = 50
 _CARTS_PER_TASK = 20_000
@@ -68,7 +69,8 @@ class Recommender:
         carts = (offsets.astype(np.int64), codes.astype(np.int64))
 
         def fill(span: tuple[int, int]) -> None:
-            _fill_lists(self.neighbours, self.kinds, self.shelves, *carts, *span, lists)
+            best = Neighbours.empty(1, shape[1])
+            _fill_lists(self.neighbours, self.kinds, self.shelves, *carts, *span, lists, best)
 
         in_threads("Filling lists", fill, spans(shape[0] if shape[1] else 0, _CARTS_PER_TASK))
         return lists
@@ -90,12 +92,12 @@ def recommend(
 
     With `variants=False`, a product's own colours, sizes and flavours stay out of its list.
     """
-    QUESTIONS["recommend"].checked(top=top, ranking=ranking, variants=variants)
+    top, ranking, variants = _FEED.checked(top=top, ranking=ranking, variants=variants)
     whole = baskets
     baskets, settings = prepare(whole, settings, changes)
     kinds = kinds_of(baskets, settings, variants)
     products = _best_selling(baskets, _listed_for(baskets, settings))
-    lists = learn(baskets, settings, ranking, kinds, top).feed(products, top)
+    lists = learn(baskets, holders_of(baskets), settings, ranking, kinds, top).feed(products, top)
     rows, columns = _columns(baskets, lists)
     frame = pd.DataFrame(
         _named(baskets, "product", products[rows]) | columns | _figures(baskets, lists), copy=False
@@ -117,14 +119,15 @@ def suggest(
     `cart` counts from 0. Products that the baskets do not have are passed over, and are listed in
     the result's `attrs["unknown"]`.
     """
-    QUESTIONS["recommend"].checked(top=top, ranking=ranking, variants=variants)
+    top, ranking, variants = _FEED.checked(top=top, ranking=ranking, variants=variants)
     whole = baskets
     baskets, settings = prepare(whole, settings, changes)
     offsets, codes, unknown = _read_carts(baskets, carts)
     kinds = kinds_of(baskets, settings, variants)
     in_carts = np.bincount(codes, minlength=len(baskets.items)) > 0
     length = top + _NEIGHBOURS_FOR_CARTS
-    lists = learn(baskets, settings, ranking, kinds, length, in_carts).lists(offsets, codes, top)
+    recommender = learn(baskets, holders_of(baskets), settings, ranking, kinds, length, in_carts)
+    lists = recommender.lists(offsets, codes, top)
     rows, columns = _columns(baskets, lists)
     ids = carts.ids if isinstance(carts, Baskets) else None
     cart = {"cart": rows} | ({} if ids is None else {"cart_id": ids.take(rows).to_pandas()})
@@ -153,6 +156,7 @@ def _listed_for(baskets: Baskets, settings: Settings) -> Bools:
 
 def learn(
     baskets: Baskets,
+    holders: Holders,
     settings: Settings,
     ranking: str,
     kinds: Ints,
@@ -162,12 +166,11 @@ def learn(
     """Find up to `length` neighbours of each wanted item, and the best sellers that fill gaps."""
     length = min(length, len(baskets.items))
     _check_rows(len(baskets.items), length)
-    holders, shelves = holders_of(baskets), _shelves(baskets, settings)
     bands = None if ranking == "together" else like_baskets(baskets, settings)
     roots, offered = _listed_for(baskets, settings) & wanted, _offered(baskets, settings)
     found = best_neighbours(holders, bands, roots, offered, kinds, length, _FEWEST_BASKETS)
     shares = found.scores / baskets.item_counts.clip(min=1)[:, None]
-    return Recommender(found._replace(scores=shares), kinds, shelves)
+    return Recommender(found._replace(scores=shares), kinds, _shelves(baskets, settings))
 
 
 def best_sellers(baskets: Baskets, settings: Settings, kinds: Ints) -> Recommender:
@@ -297,6 +300,7 @@ def _fill_lists(
     first: int,
     last: int,
     lists: Lists,
+    best: Neighbours,
 ) -> None:
     """Add up the scores that a cart's items give their neighbours, keep the best, and fill up.
 
@@ -306,9 +310,6 @@ def _fill_lists(
     barred, seen = np.full(len(kinds), -1), np.full(len(kinds), -1)
     totals, met = np.zeros(len(kinds)), np.empty(len(kinds), np.int64)
     reasons = np.empty((len(kinds), 2), np.int64)  # the row and place of an item's best score
-    best = Neighbours(
-        np.empty((1, top), np.int32), np.empty((1, top)), np.empty((1, top), np.int64)
-    )
     for cart in range(first, last):
         own, met_total = codes[offsets[cart] : offsets[cart + 1]], 0
         for bought in own:

@@ -1,7 +1,9 @@
 """Which baskets an analysis uses: stores, segments, dates, and product or category level."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
+from functools import partial
+from typing import Any, TypeVar, cast
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -18,17 +20,39 @@ from arm_dash.settings import Settings
 
 RANGE = "Range"  # the level that needs no column
 
-# Ranges are found once, in the whole file, so that they are the same in every slice of it.
-_whole_of: WeakKeyDictionary[Baskets, Baskets] = WeakKeyDictionary()
-_ranges: WeakKeyDictionary[Baskets, Ranges] = WeakKeyDictionary()
 _SEGMENT = "store or segment column"
+_WHOLE = "whole file"
+# What a file can lack: its column, and how to get one.
+_COLUMNS = {
+    "dates": ("date", "Export it with dates."),
+    "times": ("time", "Export it with the time of each sale."),
+    "codes": ("product code", "Export it with one."),
+    "categories": ("category", "Add a table of products and their categories."),
+    "prices": ("price or amount", "Add a product table with prices."),
+    "profits": ("profit or cost", "Add a product table with costs."),
+    "customers": ("customer", "Export it with one."),
+    "stores": ("store", "Export it with one, or name the column that holds the store."),
+}
+
+_memory: WeakKeyDictionary[Baskets, dict[Hashable, Any]] = WeakKeyDictionary()
+
+Value = TypeVar("Value")
+
+
+def remembered(baskets: Baskets, key: Hashable, compute: Callable[[], Value]) -> Value:
+    """`compute()`, worked out once for these baskets. It must not hold them, or they never go."""
+    known = _memory.setdefault(baskets, {})
+    if key not in known:
+        known[key] = compute()
+    return cast(Value, known[key])
 
 
 def apply_scope(baskets: Baskets, settings: Settings) -> Baskets:
     """The baskets that the settings keep, at the settings' level, with stand-ins as no customer."""
-    whole = _whole_of.get(baskets, baskets)
+    whole = _whole_of(baskets)
     # Judged on the whole file, so that no slice turns a stand-in into a customer.
-    if baskets.customers is not None and (is_stand_in := stand_in_baskets(baskets)).any():
+    is_stand_in = remembered(baskets, "stand-ins", partial(stand_in_baskets, baskets))
+    if baskets.customers is not None and is_stand_in.any():
         baskets = replace(baskets, customers=np.where(is_stand_in, -1, baskets.customers))
     masks = [in_segment(baskets, column, kept) for column, kept in settings.where.items() if kept]
     if settings.date_from or settings.date_to:
@@ -38,7 +62,7 @@ def apply_scope(baskets: Baskets, settings: Settings) -> Baskets:
     if not len(baskets):
         raise InputError("No basket is in the chosen stores, segments and dates. Widen them.")
     if baskets is not whole:
-        _whole_of[baskets] = whole
+        _memory.setdefault(baskets, {})[_WHOLE] = whole
     if settings.level is None:
         return baskets
     return at_level(baskets, category_labels(baskets, settings.level))
@@ -69,10 +93,7 @@ def category_labels(baskets: Baskets, column: str) -> pd.Categorical:
     if _means_range(column) and not any(map(_means_range, baskets.categories)):
         return ranges_of(baskets).labels
     if not baskets.categories:
-        raise InputError(
-            "This needs a category column, and the data has none. "
-            "Add a table of products and their categories."
-        )
+        raise needs("categories")
     return groups_of(baskets, _match(column, baskets.categories, "category column"))
 
 
@@ -85,11 +106,13 @@ def levels_of(baskets: Baskets) -> list[str]:
 
 
 def ranges_of(baskets: Baskets) -> Ranges:
-    """The ranges of the file that these baskets are from."""
-    whole = _whole_of.get(baskets, baskets)
-    if whole not in _ranges:
-        _ranges[whole] = find_ranges(whole)
-    return _ranges[whole]
+    """The ranges of the file that these baskets are from, and so the same in every slice of it."""
+    whole = _whole_of(baskets)
+    return remembered(whole, "ranges", partial(find_ranges, whole))
+
+
+def _whole_of(baskets: Baskets) -> Baskets:
+    return cast(Baskets, _memory.get(baskets, {}).get(_WHOLE, baskets))
 
 
 def variant_codes(baskets: Baskets, settings: Settings) -> Ints:
@@ -102,7 +125,7 @@ def variant_codes(baskets: Baskets, settings: Settings) -> Ints:
 def days_of(baskets: Baskets) -> Dates:
     """Each basket's calendar day."""
     if baskets.dates is None or np.isnat(baskets.dates).all():
-        raise InputError("This needs a date column, and the data has none. Export it with dates.")
+        raise needs("dates")
     return baskets.dates.astype("datetime64[D]")
 
 
@@ -143,17 +166,27 @@ def _match(wanted: str, names: Iterable[str], what: str) -> str:
     raise InputError(f'There is no {what} called "{wanted}". Choose from {choices}.')
 
 
+def needs(part: str, subject: str = "This needs") -> InputError:
+    """The refusal of a question that cannot do without a part of the file."""
+    column, remedy = _COLUMNS[part]
+    return InputError(f"{subject} a {column} column, and the data has none. {remedy}")
+
+
+def without(part: str, consequence: str) -> str:
+    return f"The data has no {_COLUMNS[part][0]} column, so {consequence}."
+
+
 def lacking(baskets: Baskets, **consequences: str) -> tuple[str, ...]:
-    """A sentence for each of the named parts that the file does not have."""
+    """A sentence for each of the named parts that the data does not have."""
     has = {
         "dates": baskets.dates is not None and not np.isnat(baskets.dates).all(),
         "codes": any(baskets.product_codes or ()),
         "categories": bool(baskets.categories),
         "prices": baskets.amounts is not None,
-        "customers": baskets.customers is not None,
+        "customers": has_customers(baskets),
     }
-    return tuple(
-        f"The file has no {'product codes' if part == 'codes' else part}, so {consequence}."
-        for part, consequence in consequences.items()
-        if not has[part]
-    )
+    return tuple(without(part, text) for part, text in consequences.items() if not has[part])
+
+
+def has_customers(baskets: Baskets) -> bool:
+    return baskets.customers is not None and bool(baskets.customers.max() >= 0)

@@ -10,18 +10,20 @@ import pandas as pd
 
 from arm_dash.analysis.categories import NO_CATEGORY, groups_of
 from arm_dash.analysis.find import prepare
-from arm_dash.analysis.scope import charges_left_out, eligible
+from arm_dash.analysis.scope import charges_left_out, eligible, has_customers, lacking, needs
 from arm_dash.analysis.strong_pairs import items_of, like_baskets, likely_pairs, pair_table
 from arm_dash.arrays import Bools, Floats, Ints
 from arm_dash.baskets import Baskets
-from arm_dash.errors import InputError
-from arm_dash.measures.alternatives import (
-    FEWEST_BUYERS,
-    Purchases,
-)
+from arm_dash.measures.alternatives import FEWEST_BUYERS, Purchases
 from arm_dash.measures.money import money_of
 from arm_dash.measures.significance import ALPHA, MARGIN, WEAK_COUNT
-from arm_dash.mining.neighbours import best_neighbours, by_product, entry_matrix, holders_of
+from arm_dash.mining.neighbours import (
+    Holders,
+    best_neighbours,
+    by_product,
+    entry_matrix,
+    holders_of,
+)
 from arm_dash.settings import EVIDENCE_LEVELS, Settings
 from arm_dash.threads import in_threads
 from arm_dash.wording import counted, listed, percent
@@ -31,7 +33,6 @@ _PEERS = 51  # products of like popularity, since slow sellers turn up mostly in
 _STANDARD_ERRORS = 3  # there are many products, and basket values have a long tail
 _TRIED = 3  # of a product's partners with most extra baskets, besides all that may be strong
 _PARTNER_FIGURES = ("evidence", "extra_baskets", "count", "p_value")
-_NO_CUSTOMERS = "a customer column, and the data has none. Export it with one."
 _NO_PROOF = "Shared buyers do not prove that anyone would switch if a product were dropped."
 
 
@@ -58,11 +59,12 @@ def product_scorecard(
         }
     for kind, values in money_of(baskets).items():
         columns[kind] = by_product(baskets, values).round(6)
+    holders = holders_of(baskets)
     # Each of these spends much of its time on one core.
     parts = [
         partial(_company, baskets, settings, is_eligible, purchases),
-        partial(_best_partners, baskets, settings, is_eligible),
-        *([partial(_nearest_alternatives, purchases, is_eligible)] if purchases else []),
+        partial(_best_partners, baskets, holders, settings, is_eligible),
+        *([partial(_nearest_alternatives, purchases, holders, is_eligible)] if purchases else []),
     ]
     card = pd.DataFrame(columns).join([*in_threads("Scoring products", call, parts)])
     card = card[is_eligible].sort_values("baskets", ascending=False, kind="stable")
@@ -72,14 +74,14 @@ def product_scorecard(
 
 
 def _purchases(baskets: Baskets) -> Purchases | None:
-    if baskets.customers is None or baskets.customers.max() < 0:
-        return None
-    return Purchases(baskets, baskets.customers)
+    return Purchases(baskets) if has_customers(baskets) else None
 
 
-def _nearest_alternatives(purchases: Purchases, is_eligible: Bools) -> pd.DataFrame:
-    baskets = purchases.baskets
-    pairs = purchases.alternatives(np.flatnonzero(is_eligible), is_eligible, _shelves(baskets))
+def _nearest_alternatives(
+    purchases: Purchases, holders: Holders, is_eligible: Bools
+) -> pd.DataFrame:
+    baskets, products = purchases.baskets, np.flatnonzero(is_eligible)
+    pairs = purchases.alternatives(holders, products, is_eligible, _shelves(baskets))
     nearest = pairs.drop_duplicates("product").set_index("product")
     return pd.DataFrame(
         {
@@ -140,10 +142,11 @@ def _standard_errors(baskets: Baskets, purchases: Purchases | None, residuals: F
     return np.where(others > 0, np.sqrt(variances) / others.clip(min=1), np.inf)
 
 
-def _best_partners(baskets: Baskets, settings: Settings, is_eligible: Bools) -> pd.DataFrame:
+def _best_partners(
+    baskets: Baskets, holders: Holders, settings: Settings, is_eligible: Bools
+) -> pd.DataFrame:
     """By product code: the partner with the best evidence and then most extra baskets, if any."""
-    holders, items = holders_of(baskets), np.arange(len(baskets.items))
-    bands = like_baskets(baskets, settings)
+    bands, items = like_baskets(baskets, settings), np.arange(len(baskets.items))
     near = best_neighbours(holders, bands, is_eligible, is_eligible, items, _TRIED, WEAK_COUNT)
     products, places = np.nonzero(near.items >= 0)
     ends = np.sort([products, near.items[products, places]], axis=0)[::-1]
@@ -181,14 +184,12 @@ def _notes(baskets: Baskets, purchases: Purchases | None, card: pd.DataFrame) ->
     notes = []
     if (card["partner_evidence"] == "weak").any():
         notes.append("A partner is the best of many, so one with weak evidence may be luck.")
-    if baskets.amounts is None:
-        notes.append(
-            "Revenue needs a price or amount column, and the data has none. "
-            "Baskets are measured by their number of products instead."
-        )
-    if not purchases:
-        return [*notes, f"Buyers, repeat rates and alternatives need {_NO_CUSTOMERS}"]
-    return [*notes, *_customer_notes(purchases)]
+    notes += lacking(
+        baskets,
+        prices="there is no revenue, and baskets are measured by their number of products",
+        customers="there are no buyers, repeat rates or alternatives",
+    )
+    return notes + (_customer_notes(purchases) if purchases else [])
 
 
 def _customer_notes(purchases: Purchases) -> list[str]:
@@ -223,10 +224,12 @@ def find_alternatives(
     baskets, settings = prepare(baskets, settings, changes)
     (code,) = baskets.codes_of([str(product)])
     if not (purchases := _purchases(baskets)):
-        raise InputError(f"Alternatives need {_NO_CUSTOMERS}")
+        raise needs("customers", "Alternatives need")
     is_eligible = eligible(baskets, settings)
     is_eligible[code] = True  # the user asked for it
-    pairs = purchases.alternatives(np.array([code]), is_eligible, _shelves(baskets))
+    pairs = purchases.alternatives(
+        holders_of(baskets), np.array([code]), is_eligible, _shelves(baskets)
+    )
     pairs = pairs.iloc[: settings.top].reset_index(drop=True)
     product, buyers = baskets.items[code], int(purchases.buyers[code])
     frame = pd.DataFrame(

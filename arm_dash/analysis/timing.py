@@ -9,8 +9,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from arm_dash.analysis.detail import holders
+from arm_dash.analysis.detail import baskets_with_sides, rates_by
 from arm_dash.analysis.find import mine_table, prepare, table_of
+from arm_dash.analysis.item_lists import ItemListsDtype
+from arm_dash.analysis.scope import needs, without
 from arm_dash.analysis.selection import select_rules
 from arm_dash.arrays import Bools, Ints
 from arm_dash.baskets import Baskets
@@ -21,7 +23,10 @@ from arm_dash.segments import DAYPART, HOUR, MONTH, WEEKDAY
 from arm_dash.settings import THRESHOLDS, Rule, Settings
 from arm_dash.wording import counted, listed, percent, ratio
 
-_FIGURES = {
+_COLUMNS: dict[str, Any] = {
+    "baskets": "int64",
+    "antecedents": ItemListsDtype(),
+    "consequents": ItemListsDtype(),
     "count": "Int64",
     "antecedent_count": "Int64",
     "support": "float64",
@@ -31,9 +36,9 @@ _FIGURES = {
     "adjusted_lift": "float64",
     "extra_baskets": "float64",
     "evidence": "str",
+    "strong_in": "str",
 }
 _PHRASES = {DAYPART: "By time of day", WEEKDAY: "By weekday", MONTH: "By month"}
-_NO_TIMES = "The data has no time column, so there are no dayparts or hours."
 
 
 def best_by_time(
@@ -75,12 +80,7 @@ def best_by_time(
         rows.append(row | _best_pair(baskets.select(members), pairs, wider))
     if not rows:
         raise InputError("None of the chosen baskets has a known time. Widen the choice.")
-    types: dict[str, Any] = {name.lower(): labels.dtype for name, labels in axes.items()}
-    types |= (
-        {"baskets": "int64", "antecedents": object, "consequents": object}
-        | _FIGURES
-        | {"strong_in": "str"}
-    )
+    types = {name.lower(): labels.dtype for name, labels in axes.items()} | _COLUMNS
     grid = pd.DataFrame(rows, columns=list(types)).astype(types)
     grid.attrs = {"notes": (*_grid_notes(grid), *_time_notes(axes, len(baskets)))}
     return grid
@@ -91,12 +91,13 @@ def _columns(baskets: Baskets, names: tuple[str, ...]) -> dict[str, pd.Categoric
     found = {name: baskets.calendar.in_time_order(name) for name in names}
     if columns := {name: labels for name, labels in found.items() if labels is not None}:
         return columns
-    raise InputError("This needs a date column, and the data has none. Export it with dates.")
+    raise needs("dates")
 
 
 def _time_notes(columns: dict[str, pd.Categorical], basket_total: int) -> list[str]:
-    notes = [_NO_TIMES] * (DAYPART not in columns and HOUR not in columns)
-    notes += ["The data has no date column, so there are no weekdays."] * (WEEKDAY not in columns)
+    has_times = DAYPART in columns or HOUR in columns
+    notes = [without("times", "there are no dayparts or hours")] * (not has_times)
+    notes += [without("dates", "there are no weekdays")] * (WEEKDAY not in columns)
     for name, lacking in ((WEEKDAY, "date"), (DAYPART, "time")):
         if name in columns and (unknown := int(columns[name].isna().sum())):
             notes.append(
@@ -164,21 +165,11 @@ def rule_timing(
 ) -> RuleTiming:
     """How often baskets hold the rule in each daypart, weekday, hour and month."""
     baskets, settings = prepare(baskets, settings, changes)
+    has_a, has_b = baskets_with_sides(baskets, rule)
     rule = table_of(baskets, [rule], settings).rule(0)  # as the data spells it
     columns = _columns(baskets, (DAYPART, WEEKDAY, HOUR, MONTH))
-    has_a, has_b = holders(baskets, rule.antecedents), holders(baskets, rule.consequents)
-    flags = pd.DataFrame(
-        {"baskets": 1, "antecedent_count": has_a, "consequent_count": has_b, "count": has_a & has_b}
-    )
-    parts = {
-        name: flags.groupby(pd.Series(labels), observed=True).sum()
-        for name, labels in columns.items()
-    }
+    parts = {name: rates_by(labels, has_a, has_b) for name, labels in columns.items()}
     times = pd.concat(parts, names=["segment", "time"]).reset_index().astype({"time": "str"})
-    times["support"] = times["count"] / times["baskets"]
-    times["confidence"] = times["count"] / times["antecedent_count"]
-    times["baseline"] = times["consequent_count"] / times["baskets"]
-    times["lift"] = times["confidence"] / times["baseline"]
     sentence = _timing_sentence(baskets, rule, has_a & has_b, columns)
     return RuleTiming(rule, sentence, times, tuple(_time_notes(columns, len(baskets))))
 

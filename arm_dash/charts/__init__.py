@@ -1,5 +1,5 @@
 """Result tables to plotly figures, for the page and the report.
 
-`scatter` and `graph` draw rules, and each other module draws one kind of answer. They all take
+`scatter` and `graph` draw many rules and `rates` one, and the rest draw other answers. All take
 their look from `style`, and pass users' names through `labels`.
 """

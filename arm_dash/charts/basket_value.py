@@ -2,13 +2,23 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
 from arm_dash.charts.labels import label
 from arm_dash.charts.scatter import POINTS
-from arm_dash.charts.style import ACCENT, CONTRAST, LEGEND, MUTED, figure, round_steps
+from arm_dash.charts.style import (
+    ACCENT,
+    CONTRAST,
+    LEGEND,
+    MUTED,
+    Trace,
+    figure,
+    log_axis,
+    round_steps,
+    titled,
+    trace,
+)
 from arm_dash.wording import counted, money
 
 _MEASURES = {
@@ -29,15 +39,8 @@ def basket_value_scatter(card: pd.DataFrame, height: int = 380) -> go.Figure:
     measure = next(name for name in _MEASURES if name in card)
     shown = card.reset_index(drop=True).nlargest(POINTS, "baskets")
     verdicts = shown["basket_value"].fillna("")
-    usual = {
-        "type": "scatter",
-        "mode": "lines",
-        "name": "Products that sell as often",
-        "x": shown["baskets"].tolist(),
-        "y": shown[f"typical_{measure}"].tolist(),
-        "line": {"color": MUTED, "dash": "dot", "width": 1.5},
-        "hoverinfo": "skip",
-    }
+    dotted = {"color": MUTED, "dash": "dot", "width": 1.5}
+    usual = trace("lines", shown["baskets"], shown[f"typical_{measure}"], line=dotted)
     traces = [
         _points(shown[verdicts == verdict], measure) | {"name": name, "marker": marker}
         for verdict, (name, marker) in _LOOKS.items()
@@ -49,33 +52,20 @@ def basket_value_scatter(card: pd.DataFrame, height: int = 380) -> go.Figure:
     counts = shown["baskets"] if len(shown) else pd.Series([1])
     low, high = counts.min() / 1.15, counts.max() * 1.15
     return figure(
-        [usual, *traces],
+        [usual | {"name": "Products that sell as often"}, *traces],
         height,
         legend=LEGEND | {"traceorder": "reversed"},
-        dragmode=False,
-        xaxis={
-            "title": {"text": x_title},
-            "type": "log",
-            "range": np.log10([low, high]).tolist(),
-            "tickvals": round_steps(low, high),
-            "tickformat": ",",
-        },
-        yaxis={"title": {"text": _MEASURES[measure]}, "rangemode": "tozero"},
+        xaxis=log_axis(x_title, low, high, tickvals=round_steps(low, high), tickformat=","),
+        yaxis=titled(_MEASURES[measure], rangemode="tozero"),
     )
 
 
-def _points(products: pd.DataFrame, measure: str) -> dict[str, Any]:
+def _points(products: pd.DataFrame, measure: str) -> Trace:
     figures = products[["product", "baskets", "alone_share", measure]].itertuples(index=False)
-    return {
-        "type": "scatter",
-        "mode": "markers",
-        "x": products["baskets"].tolist(),
-        "y": products[measure].tolist(),
-        "customdata": products.index.tolist(),
-        "text": [
-            f"<b>{label(name)}</b><br>{counted(count, 'basket')}, alone in {alone:.0%}"
-            f"<br>{_MEASURES[measure]}: {money(value)}"
-            for name, count, alone, value in figures
-        ],
-        "hoverinfo": "text",
-    }
+    hovers = [
+        f"<b>{label(name)}</b><br>{counted(count, 'basket')}, alone in {alone:.0%}"
+        f"<br>{_MEASURES[measure]}: {money(value)}"
+        for name, count, alone, value in figures
+    ]
+    x, y = products["baskets"], products[measure]
+    return trace("markers", x, y, hovers, customdata=products.index)

@@ -15,10 +15,11 @@ from arm_dash.charts.labels import label, rule_hovers, text_width, wrap
 from arm_dash.charts.style import (
     EVIDENCE_LABELS,
     MUTED,
-    chart_title,
+    Trace,
     figure,
     legend_key,
     lift_colours,
+    trace,
 )
 from arm_dash.wording import counted
 
@@ -26,6 +27,9 @@ _LABEL_WIDTH, _LABEL_LINES, _FONT_SIZE, _LINE_HEIGHT, _PADDING = 132, 3, 11, 14.
 _JUNCTION = (4.0, 4.0)
 _MARGIN = {"l": 0, "r": 60, "t": 52, "b": 4, "autoexpand": False}
 _DASHES = {"strong": "solid", "weak": "dash", "none": "dot"}
+_ARROWHEAD: dict[str, Any] = {
+    "symbol": "arrow", "angleref": "previous", "color": MUTED, "line": {"width": 0}, "opacity": 1,
+}  # fmt: skip
 _MOST_LINES_AT_A_PRODUCT = 6
 
 
@@ -81,13 +85,12 @@ def rule_graph(
             for node, centre in centres.items()
             if isinstance(node, str)
         ],
-        title=chart_title(_caption(len(drawn), shown == (len(rules) if total is None else total))),
+        title=_caption(len(drawn), shown == (len(rules) if total is None else total)),
         coloraxis=lift_colours(rules["lift"].to_numpy(float)[[rule.row for rule in drawn]]),
         xaxis={"visible": False, "range": [-slack_x, right + slack_x]},
         yaxis={"visible": False, "range": [bottom + slack_y, -slack_y]},
         margin=_MARGIN,
         showlegend=True,
-        dragmode=False,
     )
 
 
@@ -143,7 +146,7 @@ def _box(name: str, centre: Floats, in_focus: bool) -> dict[str, Any]:
 
 def _rule_traces(
     rules: pd.DataFrame, drawn: list[_Drawn], graph: Any, centres: dict[Hashable, Floats]
-) -> list[dict[str, Any]]:
+) -> list[Trace]:
     """Lines by evidence, then arrowheads, then the dots, which carry the hover text."""
     levels = rules["evidence"].tolist() if "evidence" in rules else ["strong"] * len(rules)
     lines: dict[str, list[Any]] = {level: [] for level in _DASHES}
@@ -174,13 +177,7 @@ def _rule_traces(
         for level, points in lines.items()
         if points
     ]
-    head: dict[str, Any] = {
-        "symbol": "arrow",
-        "angleref": "previous",
-        "color": MUTED,
-        "line": {"width": 0},
-    }
-    head |= {"size": [0, 11] * (len(arrows) // 2), "opacity": 1}
+    head = _ARROWHEAD | {"size": [0, 11] * (len(arrows) // 2)}
     traces.append(_trace(arrows, "markers", None) | {"marker": head})
     for is_pair, symbol, name in (
         (True, "circle", "Rule: bought → also bought"),
@@ -192,7 +189,7 @@ def _rule_traces(
             marks = {
                 "marker": look | {"color": lifts, "coloraxis": "coloraxis"},
                 "customdata": [rows[index] for index in kept],
-                "text": [hovers[index] for index in kept],
+                "hovertext": [hovers[index] for index in kept],
                 "hoverinfo": "text",
             }
             traces.append(_trace([dots[index] for index in kept], "markers", None) | marks)
@@ -206,7 +203,6 @@ def _edge_of(graph: Any, centres: dict[Hashable, Floats], node: Hashable, to: Ha
     return centres[node] + along / float(np.max(np.abs(along) / graph.nodes[node]["half"]))
 
 
-def _trace(points: list[Any], mode: str, name: str | None) -> dict[str, Any]:
+def _trace(points: list[Any], mode: str, name: str | None) -> Trace:
     x, y = np.array(points, dtype=float).reshape(-1, 2).T
-    named = {"name": name, "showlegend": name is not None, "hoverinfo": "skip"}
-    return {"type": "scatter", "mode": mode, "x": x.tolist(), "y": y.tolist()} | named
+    return trace(mode, x.tolist(), y.tolist(), name=name, showlegend=name is not None)

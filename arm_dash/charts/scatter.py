@@ -13,10 +13,14 @@ from arm_dash.charts.style import (
     ACCENT,
     EVIDENCE_LABELS,
     LEGEND,
+    Trace,
     figure,
     legend_key,
     lift_colours,
+    log_axis,
     round_steps,
+    titled,
+    trace,
 )
 
 POINTS = 300  # drawing dominates the time from a slider to the chart
@@ -72,6 +76,8 @@ def rule_scatter(
         traces.insert(0, _shading(support[POINTS:], confidence[POINTS:], low, high, span))
         part = f"Points are the first {POINTS} of {len(support):,} rules; shading is the rest"
         x_title += f"<br><span style='font-size:12px'>{part}</span>"
+    labels = [f"{tick * 100:.4g}%" for tick in ticks]
+    selectable = {"fixedrange": False, "automargin": False}
     return figure(
         traces,
         height,
@@ -83,22 +89,8 @@ def rule_scatter(
         shapes=[_outline(box)] if box else [],
         # Fixed margins, because plotly finds automatic ones by drawing everything twice.
         margin={"l": 58, "r": 56, "t": 32, "b": 66, "autoexpand": False},
-        xaxis={
-            "title": {"text": x_title},
-            "type": "log",
-            "range": np.log10([low, high]).tolist(),
-            "tickvals": ticks,
-            "ticktext": [f"{tick * 100:.4g}%" for tick in ticks],
-            "fixedrange": False,
-            "automargin": False,
-        },
-        yaxis={
-            "title": {"text": "Confidence"},
-            "range": list(span),
-            "tickformat": ".1~%",
-            "fixedrange": False,
-            "automargin": False,
-        },
+        xaxis=log_axis(x_title, low, high, tickvals=ticks, ticktext=labels, **selectable),
+        yaxis=titled("Confidence", range=list(span), tickformat=".1~%", **selectable),
     )
 
 
@@ -112,24 +104,22 @@ def _padded(low: float, high: float) -> tuple[float, float]:
     return float(low / margin), float(high * margin)
 
 
-def _points(rules: pd.DataFrame) -> list[dict[str, Any]]:
+def _points(rules: pd.DataFrame) -> list[Trace]:
     """One trace for each level of evidence, the strongest on top."""
     hovers = np.array(rule_hovers(rules), dtype=object)
     levels = rules["evidence"].to_numpy() if "evidence" in rules else np.full(len(rules), "strong")
+    x, y, lifts = (rules[name].to_numpy() for name in ("support", "confidence", "lift"))
     return [
-        {
-            "type": "scatter",
-            "mode": "markers",
-            "legendgroup": EVIDENCE_LABELS[level],
-            "showlegend": False,
-            "x": rules["support"].to_numpy()[chosen],
-            "y": rules["confidence"].to_numpy()[chosen],
-            "customdata": rules.index[chosen].tolist(),
-            "text": hovers[chosen].tolist(),
-            "hoverinfo": "text",
-            "marker": _MARKERS[level]
-            | {"color": np.log10(rules["lift"].to_numpy()[chosen]), "coloraxis": "coloraxis"},
-        }
+        trace(
+            "markers",
+            x[chosen],
+            y[chosen],
+            hovers[chosen].tolist(),
+            legendgroup=EVIDENCE_LABELS[level],
+            showlegend=False,
+            customdata=rules.index[chosen],
+            marker=_MARKERS[level] | {"color": np.log10(lifts[chosen]), "coloraxis": "coloraxis"},
+        )
         for level in reversed(_MARKERS)
         if (chosen := levels == level).any()
     ]

@@ -24,9 +24,14 @@ from arm_dash.cli.terminal import printable, say
 from arm_dash.cli.text_table import aligned, to_table
 from arm_dash.errors import InputError
 from arm_dash.export.command_line import flag_name, flags_for, offered
-from arm_dash.export.described import reading_lines, setting_lines
 from arm_dash.export.glossary import measures_of, readable_rows
-from arm_dash.export.results import ARRANGING, remarks_on, table_of_result
+from arm_dash.export.results import (
+    ARRANGING,
+    reading_lines,
+    remarks_on,
+    setting_lines,
+    table_of_result,
+)
 from arm_dash.export.text_formats import csv_pieces, in_a_list, json_pieces
 from arm_dash.questions import QUESTIONS
 from arm_dash.reading.account import Reading

@@ -23,12 +23,13 @@ from arm_dash.analysis.timing import best_by_time
 from arm_dash.baskets import Baskets
 from arm_dash.charts.basket_value import basket_value_scatter
 from arm_dash.charts.graph import rule_graph
+from arm_dash.charts.heat_map import time_grid
+from arm_dash.charts.rates import week_lines
 from arm_dash.charts.scatter import rule_scatter
-from arm_dash.charts.times import time_grid, week_lines
 from arm_dash.errors import InputError, TooManyRulesError
-from arm_dash.export.described import reading_lines, scope_line, setting_lines
 from arm_dash.export.glossary import measures_of, readable_rows
 from arm_dash.export.pins import PRODUCT_LEVEL, describe_pin, judge_pin, pinned_rules
+from arm_dash.export.results import reading_lines, scope_line, setting_lines
 from arm_dash.export.settings_file import Pin
 from arm_dash.measures.catalogue import CATALOGUE
 from arm_dash.questions import QUESTIONS

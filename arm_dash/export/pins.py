@@ -1,6 +1,7 @@
 """Pinned rules, counted afresh in whatever data is loaded."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -8,9 +9,10 @@ import pandas as pd
 from arm_dash.analysis.before_after import BeforeAfter, before_after
 from arm_dash.analysis.compare import Comparison, compare_rules, describe_difference
 from arm_dash.analysis.find import count_rules
+from arm_dash.analysis.findings import describe_rule
 from arm_dash.analysis.fitting import fit_settings
 from arm_dash.analysis.item_lists import ItemListsDtype
-from arm_dash.analysis.sentences import describe_rule
+from arm_dash.analysis.scope import remembered
 from arm_dash.baskets import Baskets
 from arm_dash.errors import InputError
 from arm_dash.export.settings_file import Pin
@@ -90,10 +92,11 @@ def _both_groups(baskets: Baskets, pins: list[Pin], settings: Settings) -> list[
 
 
 def judge_pin(baskets: Baskets, pin: Pin, settings: Settings) -> BeforeAfter:
-    """Whether the change that a pin carries has worked."""
+    """Whether the change that a pin carries has worked. The shortlist and its report both ask."""
     assert pin.change
     scope = settings.only(ON_SCOPE).changed(level=pin.level)
-    return before_after(baskets, pin.rule, settings=scope, **vars(pin.change))
+    judge = partial(before_after, baskets, pin.rule, settings=scope, **vars(pin.change))
+    return remembered(baskets, (pin.rule, pin.change, scope), judge)
 
 
 def _effect(baskets: Baskets, pin: Pin, settings: Settings) -> dict[Any, Any]:

@@ -10,8 +10,8 @@ import pandas as pd
 import xlsxwriter
 
 from arm_dash.errors import InputError
-from arm_dash.export.described import reading_lines, setting_lines
 from arm_dash.export.glossary import excel_format, measures_of, written
+from arm_dash.export.results import reading_lines, setting_lines
 from arm_dash.export.text_formats import as_arrow, with_text
 from arm_dash.measures.catalogue import Measure
 from arm_dash.progress import report

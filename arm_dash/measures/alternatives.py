@@ -21,7 +21,6 @@ from arm_dash.mining.neighbours import (
     by_group,
     entry_matrix,
     fetch_ahead,
-    holders_of,
     keep_best,
 )
 from arm_dash.threads import in_threads, spans
@@ -38,9 +37,10 @@ _SHARED, _BY_CHANCE, _TOGETHER = range(3)
 class Purchases:
     """What each known customer bought."""
 
-    def __init__(self, baskets: Baskets, customers: Ints) -> None:
-        self.baskets, self.customers = baskets, customers
-        trips, firsts, _ = by_group(entry_matrix(baskets), customers)
+    def __init__(self, baskets: Baskets) -> None:
+        assert baskets.customers is not None
+        self.baskets, self.customers = baskets, baskets.customers
+        trips, firsts, _ = by_group(entry_matrix(baskets), self.customers)
         self.trips = trips  # customers by items
         # The same, but with a single trip given as -1 less the number of its basket.
         marks = np.where(trips.data == 1, ~firsts, trips.data)
@@ -48,7 +48,9 @@ class Purchases:
         self._buyers_of = self._marks.tocsc()
         self.buyers = np.diff(self._buyers_of.indptr).astype(np.int64)
 
-    def alternatives(self, products: Ints, is_eligible: Bools, shelves: Ints) -> pd.DataFrame:
+    def alternatives(
+        self, holders: Holders, products: Ints, is_eligible: Bools, shelves: Ints
+    ) -> pd.DataFrame:
         """Rows of `product`, `alternative`, `shared`, `expected` and `together`, best first.
 
         Products on different shelves are no alternatives, unless one's shelf is -1.
@@ -65,7 +67,7 @@ class Purchases:
             self._marks.data,
             self._buyers_of.data,
             np.bincount(self.customers + 1)[1:].astype(np.int32),
-            holders_of(self.baskets),
+            holders,
             self.customers >= 0,
             by_band,
             rates,

@@ -121,8 +121,8 @@ def holders_of(baskets: Baskets) -> Holders:
 
 def both_ways(rows: Any, columns: Any) -> Holders:
     """One sparse matrix, from its compressed rows and its compressed columns."""
-    starts = columns.indptr.astype(np.int64)
-    return Holders(*map(_unsigned, (rows.indptr, rows.indices)), starts, _unsigned(columns.indices))
+    offsets, codes, baskets = map(_unsigned, (rows.indptr, rows.indices, columns.indices))
+    return Holders(offsets, codes, columns.indptr.astype(np.int64), baskets)
 
 
 def _unsigned(indices: Ints) -> Unsigned:
@@ -197,9 +197,9 @@ def _for_items(
     edges = sorted({0, *cuts.tolist(), item_total})
 
     def run(span: tuple[int, int]) -> Result:
-        by_item = np.zeros((item_total, 2)), np.empty(item_total + 1, np.uint32)
-        by_band, by_label = np.zeros((2, len(bands.totals))), np.empty(2 * len(bands.totals) + 2)
-        return work(*span, _Space(*by_item, *by_band, by_label))
+        sums, met = np.zeros((item_total, 2)), np.empty(item_total + 1, np.uint32)
+        held, rates = np.zeros((2, len(bands.totals)))
+        return work(*span, _Space(sums, met, held, rates, np.empty(2 * len(rates) + 2)))
 
     return in_threads("Counting pairs", run, list(pairwise(edges)))
 

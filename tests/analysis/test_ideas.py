@@ -63,7 +63,7 @@ def test_the_ideas_of_the_synthetic_shop_are_its_planted_links_whatever_the_slid
     assert Counter(sets_of(ideas)) == Counter(link.pair for link in planted)
     assert ideas["extra_baskets"].is_monotonic_decreasing
     assert ideas.attrs["notes"] == (
-        "The file has no product codes, so some variants may not be recognised.",
+        "The data has no product code column, so some variants may not be recognised.",
     )
 
 

@@ -12,7 +12,7 @@ import pytest
 from arm_dash import InputError, read_baskets, synthetic, to_csv, to_json
 from arm_dash.analysis.backtesting import backtest
 from arm_dash.analysis.recommendations import recommend, suggest
-from arm_dash.charts.hit_rates import backtest_bars
+from arm_dash.charts.bars import backtest_bars
 from tests import oracle
 from tests.analysis.gift_shop import MUGS, gift_lines
 from tests.public_data import public_file

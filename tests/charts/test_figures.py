@@ -8,28 +8,19 @@ import pandas as pd
 import plotly.graph_objects as go
 import pytest
 
-from arm_dash import find_rules, read_baskets
+from arm_dash import find_rules
 from arm_dash.analysis.compare import compare
 from arm_dash.analysis.detail import rule_detail, rule_trend
 from arm_dash.analysis.matrix import lift_matrix
 from arm_dash.analysis.overview import basket_sizes, top_products
-from arm_dash.charts.bars import partner_bars, product_bars, size_bars
-from arm_dash.charts.comparison import comparison_dots
+from arm_dash.charts.bars import comparison_dots, partner_bars, product_bars, size_bars
 from arm_dash.charts.graph import rule_graph
 from arm_dash.charts.heat_map import lift_heat_map
 from arm_dash.charts.labels import label, text_width
 from arm_dash.charts.rates import size_lines, trend_lines
 from arm_dash.charts.scatter import POINTS, Box, rule_scatter
 from arm_dash.settings import Rule
-from arm_dash.synthetic import shop_lines
-
-MARKUP = "<i>$#000001&"
-
-
-@pytest.fixture(scope="module")
-def baskets():
-    lines = shop_lines(1500)
-    return read_baskets(lines.assign(Product=MARKUP + lines["Product"].astype(str)))
+from tests.charts.conftest import MARKUP
 
 
 @pytest.fixture(scope="module")

@@ -6,23 +6,17 @@ import pandas as pd
 import plotly.graph_objects as go
 import pytest
 
-from arm_dash import Rule, read_baskets
+from arm_dash import Rule
 from arm_dash.analysis.before_after import before_after
 from arm_dash.analysis.scorecard import product_scorecard
 from arm_dash.analysis.timing import best_by_time, rule_timing
 from arm_dash.charts.basket_value import basket_value_scatter
+from arm_dash.charts.heat_map import time_grid
+from arm_dash.charts.rates import time_bars, week_lines
 from arm_dash.charts.scatter import POINTS
-from arm_dash.charts.times import time_bars, time_grid, week_lines
-from arm_dash.synthetic import shop_lines
+from tests.charts.conftest import MARKUP
 
-MARKUP = "<i>$#000001&"
 RULE = Rule(f"{MARKUP}Bacon", f"{MARKUP}Eggs")
-
-
-@pytest.fixture(scope="module")
-def baskets():
-    lines = shop_lines(1500)
-    return read_baskets(lines.assign(Product=MARKUP + lines["Product"].astype(str)))
 
 
 @pytest.fixture(scope="module")

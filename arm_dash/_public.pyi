@@ -10,7 +10,7 @@ from arm_dash.settings import Rule as Rule
 from arm_dash.export.settings_file import SavedWork as SavedWork
 from arm_dash.settings import Settings as Settings
 from arm_dash.errors import TooManyRulesError as TooManyRulesError
-from arm_dash.analysis.backtesting import backtest as backtest
+from arm_dash.analysis.holdout import backtest as backtest
 from arm_dash.analysis.overview import basket_sizes as basket_sizes
 from arm_dash.analysis.before_after import before_after as before_after
 from arm_dash.analysis.timing import best_by_time as best_by_time

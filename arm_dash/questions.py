@@ -116,7 +116,7 @@ QUESTIONS = {
     ),
     "backtest": Question(
         "Test the feed's rankings on later baskets",
-        "analysis.backtesting.backtest",
+        "analysis.holdout.backtest",
         _ON_FEEDS,
         {
             **_LISTS,

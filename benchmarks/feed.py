@@ -14,7 +14,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from arm_dash import read_baskets
-from arm_dash.analysis.backtesting import backtest
+from arm_dash.analysis.holdout import backtest
 from arm_dash.analysis.ideas import find_ideas
 from arm_dash.analysis.recommendations import recommend
 from arm_dash.synthetic import LINES_PER_BASKET, write_shop

@@ -85,7 +85,7 @@ def _nearest_alternatives(
     nearest = pairs.drop_duplicates("product").set_index("product")
     return pd.DataFrame(
         {
-            "alternative": nearest["alternative"].map(pd.Series(baskets.items)).astype("str"),
+            "alternative": _named(nearest["alternative"], baskets.items),
             "alternative_share": nearest["shared"] / purchases.buyers[nearest.index],
         }
     )
@@ -163,11 +163,15 @@ def _best_partners(
     best = found.drop_duplicates("product").set_index("product")
     return pd.DataFrame(
         {
-            "partner": best["partner"].map(pd.Series(baskets.items)).astype("str"),
+            "partner": _named(best["partner"], baskets.items),
             "partner_share": best["count"] / baskets.item_counts[best.index],
-            "partner_evidence": best["evidence"].map(pd.Series(EVIDENCE_LEVELS)).astype("str"),
+            "partner_evidence": _named(best["evidence"], EVIDENCE_LEVELS),
         }
     )
+
+
+def _named(codes: "pd.Series[Any]", names: tuple[str, ...]) -> "pd.Series[str]":
+    return codes.map(pd.Series(names)).astype("str")
 
 
 def _shelves(baskets: Baskets) -> Ints:
@@ -234,7 +238,7 @@ def find_alternatives(
     product, buyers = baskets.items[code], int(purchases.buyers[code])
     frame = pd.DataFrame(
         {
-            "alternative": pairs["alternative"].map(pd.Series(baskets.items)).astype("str"),
+            "alternative": _named(pairs["alternative"], baskets.items),
             "shared_buyers": pairs["shared"],
             "alternative_share": pairs["shared"] / buyers,
             "expected_buyers": pairs["expected"],

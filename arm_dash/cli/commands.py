@@ -212,13 +212,10 @@ def _explain(job: Job, reading: Reading, settings: Settings) -> _Answer:
     )
     labels = [measure.label for measure in measures_of(parts["measures"])]
     figures = list(zip(labels, readable_rows(parts["measures"])[0], strict=True))
-    sections: dict[str, str | pd.DataFrame] = {
-        str(detail.rule): _lines(detail.sentence, detail.lift_working, buyers, detail.simpler_note),
-        "Measures": aligned(figures[2:]),
-        "Counts": parts["counts"],
-        "By the number of other products in the basket": detail.by_size,
-        "Baskets that hold it": detail.examples.head(_SAMPLES),
-    }
+    told = _lines(detail.sentence, detail.lift_working, buyers, detail.simpler_note)
+    shown = parts | {"measures": aligned(figures[2:]), "baskets": detail.examples.head(_SAMPLES)}
+    titles = QUESTIONS[job.command].arguments["part"].choices
+    sections = {str(detail.rule): told} | {titles[name]: part for name, part in shown.items()}
     return _Answer(parts[job.arguments["part"]], sections=sections)
 
 

@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 import pytest
 
 from arm_dash import InputError, read_baskets, synthetic, to_csv, to_json
-from arm_dash.analysis.backtesting import backtest
+from arm_dash.analysis.holdout import backtest
 from arm_dash.analysis.recommendations import recommend, suggest
 from arm_dash.charts.bars import backtest_bars
 from tests import oracle

@@ -10,7 +10,7 @@ import pandas as pd
 
 from arm_dash.arrays import Bools, Floats, Ints
 from arm_dash.baskets import Baskets
-from arm_dash.compiled import in_place_kernel, subkernel
+from arm_dash.compiled import in_place_kernel
 from arm_dash.measures.bands import segment_strata
 from arm_dash.measures.significance import ALPHA, MARGIN
 from arm_dash.mining.index import Unsigned
@@ -141,7 +141,7 @@ def _expected_within(strata: Ints, trips: Any, products: Ints, others: Ints) -> 
     return np.asarray(counts[products].astype(np.float64).multiply(counts[others]) @ (1 / totals))
 
 
-@subkernel
+@in_place_kernel
 def _dot(table: Floats, row: int, other_table: Floats, other_row: int) -> float:
     """`np.dot` of two rows would call BLAS, which costs more than these few bands do."""
     total = 0.0
@@ -216,7 +216,7 @@ def _rank_alternatives(
                 sums[met[place], column] = 0
 
 
-@subkernel
+@in_place_kernel
 def _count_together(holders: Holders, is_known: Bools, product: int, sums: Floats) -> None:
     """Count the known customers' baskets that a product shares with each one that it has met."""
     offsets, codes, starts, baskets = holders

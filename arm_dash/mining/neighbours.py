@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from arm_dash.arrays import Bools, Floats, Ints
 from arm_dash.baskets import Baskets
-from arm_dash.compiled import in_place_kernel, kernel, subkernel
+from arm_dash.compiled import in_place_kernel, kernel
 from arm_dash.mining.bits import prefetch
 from arm_dash.mining.index import Unsigned
 from arm_dash.threads import in_threads, thread_count
@@ -204,7 +204,7 @@ def _for_items(
     return in_threads("Counting pairs", run, list(pairwise(edges)))
 
 
-@subkernel
+@in_place_kernel
 def fetch_ahead(holders: Holders, slot: int, values: Any) -> None:
     """An item's baskets lie scattered in memory, so fetch one a few turns away, and its `values`.
 
@@ -250,7 +250,7 @@ def _merge_rows(
         ends[group + 1] = written
 
 
-@subkernel
+@in_place_kernel
 def _gather(
     holders: Holders, root: int, below: int, labels: Unsigned, weights: Floats, space: _Space
 ) -> int:
@@ -277,7 +277,7 @@ def _gather(
     return int(total)
 
 
-@subkernel
+@in_place_kernel
 def _weigh_bands(holders: Holders, bands: Bands, root: int, space: _Space) -> None:
     """Set `held` and `rates` to the root's count and share of each band.
 
@@ -293,10 +293,10 @@ def _weigh_bands(holders: Holders, bands: Bands, root: int, space: _Space) -> No
         staying, leaving, arriving = moves[2 * band], moves[2 * band + 1], moves[2 * band + 3]
         held[band] = staying + arriving
         rates[band] = held[band] / max(bands.totals[band] - leaving + arriving, 1)
-        moves[2 * band], moves[2 * band + 1] = 0, rates[band - 1] - rates[band]
+        moves[2 * band], moves[2 * band + 1] = 0, rates[max(band - 1, 0)] - rates[band]
 
 
-@subkernel
+@in_place_kernel
 def _expected(bands: Bands, item: int, rates: Floats, expected: float, enough: float) -> float:
     """Add the item's baskets at these rates, largest bands first, until that passes `enough`."""
     for place in range(bands.starts[item + 1] - 1, bands.starts[item] - 1, -1):
@@ -341,7 +341,7 @@ def _unexpected_pairs(
     return pairs
 
 
-@subkernel
+@in_place_kernel
 def keep_best(best: Neighbours, row: Any, item: Any, score: float, count: Any) -> None:
     """Insert an item into a row of the best, if it belongs there. Ties go to the lower item."""
     items, scores, counts = best

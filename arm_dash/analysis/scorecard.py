@@ -14,15 +14,17 @@ from arm_dash.analysis.scope import charges_left_out, eligible, has_customers, l
 from arm_dash.analysis.strong_pairs import items_of, like_baskets, likely_pairs, pair_table
 from arm_dash.arrays import Bools, Floats, Ints
 from arm_dash.baskets import Baskets
+from arm_dash.compiled import in_place_kernel
 from arm_dash.measures.alternatives import FEWEST_BUYERS, Purchases
 from arm_dash.measures.money import money_of
 from arm_dash.measures.significance import ALPHA, MARGIN, WEAK_COUNT
 from arm_dash.mining.neighbours import (
     Holders,
     best_neighbours,
-    by_product,
     entry_matrix,
+    fetch_ahead,
     holders_of,
+    members_of,
 )
 from arm_dash.settings import EVIDENCE_LEVELS, Settings
 from arm_dash.threads import in_threads
@@ -33,6 +35,8 @@ _PEERS = 51  # products of like popularity, since slow sellers turn up mostly in
 _STANDARD_ERRORS = 3  # there are many products, and basket values have a long tail
 _TRIED = 3  # of a product's partners with most extra baskets, besides all that may be strong
 _PARTNER_FIGURES = ("evidence", "extra_baskets", "count", "p_value")
+_SUM, _ALONE, _SQUARES, _OWN, _OWNERS_SQUARES = range(5)
+_STAGE = "Scoring products"
 _NO_PROOF = "Shared buyers do not prove that anyone would switch if a product were dropped."
 
 
@@ -45,7 +49,10 @@ def product_scorecard(
     """
     baskets, settings = prepare(baskets, settings, changes)
     is_eligible, counts = eligible(baskets, settings), baskets.item_counts
-    names, purchases = pd.Series(baskets.items, dtype="str"), _purchases(baskets)
+    names = pd.Series(baskets.items, dtype="str")
+    # Each of these, and of the parts below, spends much of its time on one core.
+    indexes: list[Any] = in_threads(_STAGE, lambda index: index(baskets), [_purchases, holders_of])
+    purchases, holders = indexes
     columns: dict[str, Any] = {"product": names}
     if baskets.product_codes is not None:
         columns["product_code"] = pd.Series(baskets.product_codes, dtype="str")
@@ -58,15 +65,13 @@ def product_scorecard(
             "repeat_rate": pd.Series(returning) / purchases.buyers,
         }
     for kind, values in money_of(baskets).items():
-        columns[kind] = by_product(baskets, values).round(6)
-    holders = holders_of(baskets)
-    # Each of these spends much of its time on one core.
+        columns[kind] = entry_matrix(baskets, values).sum(axis=0).round(6)
     parts = [
         partial(_company, baskets, settings, is_eligible, purchases),
         partial(_best_partners, baskets, holders, settings, is_eligible),
         *([partial(_nearest_alternatives, purchases, holders, is_eligible)] if purchases else []),
     ]
-    card = pd.DataFrame(columns).join([*in_threads("Scoring products", call, parts)])
+    card = pd.DataFrame(columns).join([*in_threads(_STAGE, call, parts)])
     card = card[is_eligible].sort_values("baskets", ascending=False, kind="stable")
     card = card.iloc[: settings.top].reset_index(drop=True)
     card.attrs = {"notes": tuple(_notes(baskets, purchases, card))}
@@ -97,19 +102,25 @@ def _company(
     """What else each product's baskets hold, apart from charges, and whether that is a lot."""
     charges = charges_left_out(baskets, settings) - {NO_CATEGORY}
     is_goods, counts = ~baskets.flag(charges), baskets.item_counts.clip(min=1)
-    entries = entry_matrix(baskets, np.ones(len(baskets.codes)))
-    totals = entries @ is_goods  # by basket
-    alone = np.where(is_goods, (totals == 1) @ entries, (totals == 0) @ entries)
-    others = totals @ entries - is_goods * baskets.item_counts
-    columns: dict[str, Any] = {"alone_share": alone / counts, "other_products": others / counts}
-    measure = "other_products"
+    entries, each = entry_matrix(baskets), np.arange(len(baskets), dtype=np.int32)
+    singly = members_of(entries, each)
+
+    def rests(members: Holders, values: Floats, less: Floats) -> Floats:
+        sums = np.zeros((len(counts), 5))
+        _add_up_rests(members, values, is_goods, less, sums)
+        return sums.T
+
+    measure, values, zeros = "other_products", np.empty(0), np.zeros(len(counts))
+    sums = rests(singly, values, zeros)
+    columns: dict[str, Any] = {"alone_share": sums[_ALONE] / counts, measure: sums[_SUM] / counts}
     if baskets.amounts is not None:
-        measure, entries = "other_revenue", entry_matrix(baskets, baskets.amounts)
-    rest = np.repeat(entries @ is_goods, baskets.sizes)
-    np.subtract(rest, entries.data, out=rest, where=is_goods[baskets.codes])
-    if baskets.amounts is not None:
-        columns[measure] = (by_product(baskets, rest) / counts).round(6)
-    rest -= columns[measure][baskets.codes]
+        measure, values = "other_revenue", baskets.amounts
+        columns[measure] = (rests(singly, values, zeros)[_SUM] / counts).round(6)
+    owners = each
+    if purchases:  # a basket with no known customer stands alone
+        known = purchases.customers
+        owners = np.where(known < 0, known.max() + 1 + each, known)
+    residuals = rests(members_of(entries, owners), values, columns[measure])
     means, order = pd.Series(columns[measure]), np.argsort(-baskets.item_counts, kind="stable")
     judged = order[(is_eligible & (baskets.item_counts >= _FEWEST_BASKETS))[order]]
 
@@ -118,7 +129,7 @@ def _company(
         return peers.median().reindex(means.index)
 
     typical, roots = among_peers(columns[measure]), np.sqrt(counts)
-    errors = _standard_errors(baskets, purchases, rest)
+    errors = _standard_errors(residuals, counts, purchases)
     # A few baskets that miss the long tail look both small and certain.
     errors = np.maximum(errors, among_peers(errors * roots) / roots)
     gaps = means - typical
@@ -129,17 +140,42 @@ def _company(
     return pd.DataFrame(columns)
 
 
-def _standard_errors(baskets: Baskets, purchases: Purchases | None, residuals: Floats) -> Floats:
-    """Of each product's mean, by customer where that is larger. It overwrites `residuals`."""
-    counts = baskets.item_counts.clip(min=1)
-    by_customer = purchases.squared_by_customer(residuals) if purchases else 0
-    variances = by_product(baskets, np.square(residuals, out=residuals))
+def _standard_errors(residuals: Floats, counts: Ints, purchases: Purchases | None) -> Floats:
+    """Of each product's mean, by customer where that is larger than by basket."""
     if not purchases:
-        return np.asarray(np.sqrt(variances) / counts)
+        return np.asarray(np.sqrt(residuals[_SQUARES]) / counts)
     # A customer who sets the mean leaves no residual from it, so only the others' baskets count.
-    others = counts - purchases.most_trips().clip(min=1)
-    variances = np.maximum(variances, by_customer)
+    others = counts - purchases.most_trips()
+    variances = np.maximum(residuals[_SQUARES], residuals[_OWNERS_SQUARES])
     return np.where(others > 0, np.sqrt(variances) / others.clip(min=1), np.inf)
+
+
+@in_place_kernel
+def _add_up_rests(
+    owners: Holders, values: Floats, is_goods: Bools, less: Floats, sums: Floats
+) -> None:
+    """For each item, add up what the other goods in its baskets are worth, `less` its own figure.
+
+    With no `values`, each is worth 1. `_OWN` holds one owner's sum until it is squared.
+    """
+    offsets, codes, starts, baskets = owners
+    for owner in range(len(starts) - 1):
+        for slot in range(starts[owner], starts[owner + 1]):
+            fetch_ahead(owners, slot, values)
+            entries, total = range(offsets[baskets[slot]], offsets[baskets[slot] + 1]), 0.0
+            for entry in entries:
+                total += is_goods[codes[entry]] * (values[entry] if len(values) else 1.0)
+            for entry in entries:
+                item = codes[entry]
+                rest = total - is_goods[item] * (values[entry] if len(values) else 1.0) - less[item]
+                sums[item, _SUM] += rest
+                sums[item, _ALONE] += rest == 0
+                sums[item, _SQUARES] += rest * rest
+                sums[item, _OWN] += rest
+        for slot in range(starts[owner], starts[owner + 1]):
+            for entry in range(offsets[baskets[slot]], offsets[baskets[slot] + 1]):
+                sums[codes[entry], _OWNERS_SQUARES] += sums[codes[entry], _OWN] ** 2
+                sums[codes[entry], _OWN] = 0
 
 
 def _best_partners(

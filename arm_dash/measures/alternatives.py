@@ -40,12 +40,9 @@ class Purchases:
     def __init__(self, baskets: Baskets) -> None:
         assert baskets.customers is not None
         self.baskets, self.customers = baskets, baskets.customers
-        trips, firsts, _ = by_group(entry_matrix(baskets), self.customers)
-        self.trips = trips  # customers by items
-        # The same, but with a single trip given as -1 less the number of its basket.
-        marks = np.where(trips.data == 1, ~firsts, trips.data)
-        self._marks = type(trips)((marks, trips.indices, trips.indptr), trips.shape)
-        self._buyers_of = self._marks.tocsc()
+        # Customers by items: how many trips, or a negative mark that names the only one.
+        self.trips = by_group(entry_matrix(baskets), self.customers, marked=True)
+        self._buyers_of = self.trips.tocsc()
         self.buyers = np.diff(self._buyers_of.indptr).astype(np.int64)
 
     def alternatives(
@@ -60,11 +57,11 @@ class Purchases:
         is_eligible = is_eligible & (self.buyers >= FEWEST_BUYERS)
         products = products[is_eligible[products]]
         bands = self._range_bands()
-        by_band = by_group(self.trips, bands).counts.T.toarray().astype(np.float64, order="C")
+        by_band = by_group(self.trips, bands).T.toarray().astype(np.float64, order="C")
         rates = by_band / np.bincount(bands[bands >= 0], minlength=1).clip(min=1)
         sources = (
-            both_ways(self._marks, self._buyers_of),
-            self._marks.data,
+            both_ways(self.trips, self._buyers_of),
+            self.trips.data,
             self._buyers_of.data,
             np.bincount(self.customers + 1)[1:].astype(np.int32),
             holders,
@@ -103,17 +100,9 @@ class Purchases:
 
     def most_trips(self) -> Ints:
         """For each product, the baskets of the customer who has it most often."""
-        most = np.zeros(len(self.buyers), self.trips.dtype)
+        most = np.ones(len(self.buyers), self.trips.dtype)
         np.maximum.at(most, self.trips.indices, self.trips.data)
         return most
-
-    def squared_by_customer(self, values: Floats) -> Floats:
-        """For each product, Σ over customers of (Σ of its entries' values)². Others stand alone."""
-        strangers = self.trips.shape[0] + np.arange(len(self.customers), dtype=np.int32)
-        owners = np.where(self.customers < 0, strangers, self.customers)
-        counts, _, sums = by_group(entry_matrix(self.baskets), owners, values)
-        counts.data = np.square(sums, out=sums)
-        return np.asarray(counts.sum(axis=0))
 
     def shared_with_any(self, product: int, others: list[int]) -> int:
         """How many buyers of a product also bought one of the others, beyond one shared basket."""
@@ -136,7 +125,7 @@ class Purchases:
 
 def _expected_within(strata: Ints, trips: Any, products: Ints, others: Ints) -> Floats:
     """Σ xₛtₛ/nₛ over strata of customers, for each pair of products."""
-    counts = by_group(trips, strata).counts.T.tocsr()
+    counts = by_group(trips, strata).T.tocsr()
     totals = np.bincount(strata[strata >= 0]).clip(min=1)
     return np.asarray(counts[products].astype(np.float64).multiply(counts[others]) @ (1 / totals))
 

@@ -59,14 +59,6 @@ class Neighbours(NamedTuple):
         return cls(np.full(shape, -1, np.int32), np.zeros(shape), np.zeros(shape, np.int64))
 
 
-class Grouped(NamedTuple):
-    """Sparse groups by items. The other two go with its `data`."""
-
-    counts: Any  # of the group's rows that hold the item
-    firsts: Ints  # the first of those rows
-    sums: Floats
-
-
 class _Space(NamedTuple):
     """Where one task works."""
 
@@ -87,31 +79,28 @@ def entry_matrix(baskets: Baskets, values: NDArray[Any] | None = None) -> Any:
     return csr_array((values, baskets.codes, offsets), (len(baskets), len(baskets.items)))
 
 
-def by_product(baskets: Baskets, values: NDArray[Any]) -> Any:
-    """Each item's sum of per-entry values. `np.bincount` would first copy both in 64 bits."""
-    return entry_matrix(baskets, values).sum(axis=0)
-
-
-def by_group(rows: Any, groups: Ints, values: Floats | None = None) -> Grouped:
-    """Merge a sparse matrix's rows by group, adding up any per-entry values. -1 is no group.
-
-    A sparse product would do the same, but slowly where a group's rows lie far apart.
-    """
+def members_of(rows: Any, groups: Ints) -> Holders:
+    """A sparse matrix's rows, listed for each group as baskets are for an item. -1 is no group."""
     from scipy.sparse import csr_array
 
-    shape = (groups.max(initial=0) + 1, rows.shape[1])
-    each = np.arange(len(groups) + 1, dtype=np.int32)
     # Transposing is a counting sort. Column 0 takes the rows that are in no group.
-    members = csr_array((groups >= 0, groups + 1, each), (len(groups), shape[0] + 1)).tocsc()
-    starts, baskets = members.indptr[1:].astype(np.int64), _unsigned(members.indices)
-    source = Holders(_unsigned(rows.indptr), _unsigned(rows.indices), starts, baskets)
-    values = np.empty(0) if values is None else values
-    ends, place_of = np.zeros(shape[0] + 1, rows.indptr.dtype), np.full(shape[1], -1)
-    items, counts, firsts = (np.empty(rows.nnz, np.int32) for _ in range(3))
-    sums = np.zeros(len(values))
-    _merge_rows(source, values, place_of, ends, items, counts, firsts, sums)
-    used = slice(ends[-1])
-    return Grouped(csr_array((counts[used], items[used], ends), shape), firsts[used], sums[used])
+    each = np.arange(len(groups) + 1, dtype=np.int32)
+    shape = (len(groups), groups.max(initial=0) + 2)
+    members = both_ways(rows, csr_array((groups >= 0, groups + 1, each), shape).tocsc())
+    return members._replace(starts=members.starts[1:])
+
+
+def by_group(rows: Any, groups: Ints, marked: bool = False) -> Any:
+    """Sparse groups by items: how many of the group's rows hold the item.
+
+    If `marked`, a count of 1 is given as `~row`, which is negative. A sparse product would count
+    them too, but slowly where a group's rows lie far apart.
+    """
+    members = members_of(rows, groups)
+    ends, place_of = np.zeros(len(members.starts), rows.indptr.dtype), np.full(rows.shape[1], -1)
+    items, counts = np.empty(rows.nnz, np.int32), np.empty(rows.nnz, np.int32)
+    _merge_rows(members, marked, place_of, ends, items, counts)
+    return type(rows)((counts[: ends[-1]], items[: ends[-1]], ends), (len(ends) - 1, len(place_of)))
 
 
 def holders_of(baskets: Baskets) -> Holders:
@@ -131,7 +120,7 @@ def _unsigned(indices: Ints) -> Unsigned:
 
 def bands_of(baskets: Baskets, of_basket: Ints, would_drop: Bools) -> Bands:
     """Count each item in these bands. With an item less, some baskets would drop by a band."""
-    counts = by_group(entry_matrix(baskets), of_basket).counts.tocsc()
+    counts = by_group(entry_matrix(baskets), of_basket).tocsc()
     totals = np.bincount(of_basket).astype(np.float64)
     starts, bands = counts.indptr.astype(np.int64), counts.indices.astype(np.int64)
     labels = _unsigned(2 * of_basket + would_drop)
@@ -222,31 +211,24 @@ def fetch_ahead(holders: Holders, slot: int, values: Any) -> None:
 
 @in_place_kernel
 def _merge_rows(
-    members: Holders,
-    values: Floats,
-    place_of: Ints,
-    ends: Ints,
-    items: Ints,
-    counts: Ints,
-    firsts: Ints,
-    sums: Floats,
+    members: Holders, marked: bool, place_of: Ints, ends: Ints, items: Ints, counts: Ints
 ) -> None:
-    """`members` lists each group's rows. `place_of[item]` is where that was last written."""
+    """`place_of[item]` is where that item was last written."""
     offsets, codes, starts, rows = members
     written = 0
     for group in range(len(starts) - 1):
         for slot in range(starts[group], starts[group + 1]):
-            fetch_ahead(members, slot, values)
+            fetch_ahead(members, slot, codes)
             row = rows[slot]
             for entry in range(offsets[row], offsets[row + np.uint32(1)]):
                 item = codes[entry]
-                if place_of[item] < ends[group]:
-                    items[written], counts[written], firsts[written] = item, 0, row
+                place = place_of[item]
+                if place >= ends[group]:
+                    counts[place] = max(counts[place], 1) + 1
+                else:
+                    items[written], counts[written] = item, ~np.int64(row) if marked else 1
                     place_of[item] = written
                     written += 1
-                counts[np.uint64(place_of[item])] += 1
-                if len(values):
-                    sums[np.uint64(place_of[item])] += values[entry]
         ends[group + 1] = written
 
 

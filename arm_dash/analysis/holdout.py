@@ -18,7 +18,7 @@ from arm_dash.compiled import in_place_kernel
 from arm_dash.errors import InputError
 from arm_dash.measures.significance import holm
 from arm_dash.measures.verdicts import weigh_evidence
-from arm_dash.mining.neighbours import holders_of
+from arm_dash.mining.holders import holders_of
 from arm_dash.questions import QUESTIONS, VERDICTS
 from arm_dash.settings import Settings
 from arm_dash.wording import counted, percent

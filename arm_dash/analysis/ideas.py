@@ -26,7 +26,7 @@ from arm_dash.analysis.strong_pairs import (
 from arm_dash.arrays import Bools, Floats, Ints
 from arm_dash.baskets import Baskets
 from arm_dash.measures.money import money_of
-from arm_dash.mining.neighbours import Holders, holders_of, shared_medians
+from arm_dash.mining.holders import Holders, holders_of, shared_medians
 from arm_dash.mining.rules import given_rules
 from arm_dash.questions import QUESTIONS
 from arm_dash.settings import EVIDENCE_LEVELS, Settings

@@ -20,7 +20,7 @@ from arm_dash.analysis.strong_pairs import (
     passing_rows,
 )
 from arm_dash.baskets import Baskets
-from arm_dash.mining.neighbours import holders_of
+from arm_dash.mining.holders import holders_of
 from arm_dash.settings import Settings
 from arm_dash.wording import counted, percent
 

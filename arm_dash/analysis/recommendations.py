@@ -17,7 +17,8 @@ from arm_dash.arrays import Bools, Ints
 from arm_dash.baskets import Baskets
 from arm_dash.compiled import kernel
 from arm_dash.errors import InputError
-from arm_dash.mining.neighbours import Holders, Neighbours, best_neighbours, holders_of, keep_best
+from arm_dash.mining.holders import Holders, holders_of
+from arm_dash.mining.neighbours import Neighbours, best_neighbours, keep_best
 from arm_dash.questions import QUESTIONS
 from arm_dash.settings import Settings
 from arm_dash.threads import in_threads, spans

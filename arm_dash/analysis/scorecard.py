@@ -1,6 +1,6 @@
 """What each product is worth, what it goes with, and what its buyers take in its place."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from operator import call
 from typing import Any
@@ -18,14 +18,8 @@ from arm_dash.compiled import in_place_kernel
 from arm_dash.measures.alternatives import FEWEST_BUYERS, Purchases
 from arm_dash.measures.money import money_of
 from arm_dash.measures.significance import ALPHA, MARGIN, WEAK_COUNT
-from arm_dash.mining.neighbours import (
-    Holders,
-    best_neighbours,
-    entry_matrix,
-    fetch_ahead,
-    holders_of,
-    members_of,
-)
+from arm_dash.mining.holders import Holders, entry_matrix, fetch_ahead, holders_of, members_of
+from arm_dash.mining.neighbours import best_neighbours
 from arm_dash.settings import EVIDENCE_LEVELS, Settings
 from arm_dash.threads import in_threads
 from arm_dash.wording import counted, listed, percent
@@ -190,7 +184,8 @@ def _best_partners(
     # The best of thousands is often weak by luck, so it must stand among all that were possible.
     bar = ALPHA / max(int(is_eligible.sum()) - 1, 1)
     pairs = np.unique(np.vstack([likely_pairs(holders, bands, is_eligible, bar), nearest]), axis=0)
-    table = pair_table(baskets, pairs, settings.changed(evidence=True))
+    unpriced = replace(baskets, amounts=None, profits=None)  # so that no money is added up
+    table = pair_table(unpriced, pairs, settings.changed(evidence=True))
     found = pd.DataFrame({name: table.column(name) for name in _PARTNER_FIGURES})
     found[["product", "partner"]] = items_of(table.rules, 2)
     found = found[found["evidence"] >= max(1, EVIDENCE_LEVELS.index(settings.min_evidence))]

@@ -12,8 +12,9 @@ from arm_dash.baskets import Baskets
 from arm_dash.measures.bands import size_bands
 from arm_dash.measures.significance import ALPHA, MARGIN, excess_p
 from arm_dash.mining.eclat import COUNT, LENGTH, RANK
+from arm_dash.mining.holders import Holders
 from arm_dash.mining.itemsets import link_itemsets
-from arm_dash.mining.neighbours import Bands, Holders, bands_of, unexpected_pairs
+from arm_dash.mining.neighbours import Bands, bands_of, unexpected_pairs
 from arm_dash.mining.rules import Rules, generate_rules
 from arm_dash.settings import DECLARED, THRESHOLDS, Settings
 

@@ -13,16 +13,9 @@ from arm_dash.baskets import Baskets
 from arm_dash.compiled import in_place_kernel
 from arm_dash.measures.bands import segment_strata
 from arm_dash.measures.significance import ALPHA, MARGIN
+from arm_dash.mining.holders import Holders, both_ways, by_group, entry_matrix, fetch_ahead
 from arm_dash.mining.index import Unsigned
-from arm_dash.mining.neighbours import (
-    Holders,
-    Neighbours,
-    both_ways,
-    by_group,
-    entry_matrix,
-    fetch_ahead,
-    keep_best,
-)
+from arm_dash.mining.neighbours import Neighbours, keep_best
 from arm_dash.threads import in_threads, spans
 
 FEWEST_BUYERS = 50

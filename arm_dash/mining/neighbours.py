@@ -9,13 +9,19 @@ from itertools import pairwise
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
-import pandas as pd
-from numpy.typing import NDArray
 
 from arm_dash.arrays import Bools, Floats, Ints
 from arm_dash.baskets import Baskets
 from arm_dash.compiled import in_place_kernel, kernel
 from arm_dash.mining.bits import prefetch
+from arm_dash.mining.holders import (
+    ENTRIES_PER_TASK,
+    TURNS_AHEAD,
+    Holders,
+    by_group,
+    entry_matrix,
+    fetch_ahead,
+)
 from arm_dash.mining.index import Unsigned
 from arm_dash.threads import in_threads, thread_count
 
@@ -23,17 +29,6 @@ Result = TypeVar("Result")
 
 _COUNT, _WEIGHT = range(2)
 _TASKS_PER_THREAD = 8
-_ENTRIES_PER_TASK = 200_000
-_TURNS_AHEAD = 12
-
-
-class Holders(NamedTuple):
-    """The baskets both ways round. Item i is in `baskets[starts[i]:starts[i + 1]]`."""
-
-    offsets: Unsigned
-    codes: Unsigned
-    starts: Ints
-    baskets: Unsigned
 
 
 class Bands(NamedTuple):
@@ -69,61 +64,12 @@ class _Space(NamedTuple):
     moves: Floats  # by label
 
 
-def entry_matrix(baskets: Baskets, values: NDArray[Any] | None = None) -> Any:
-    """Sparse baskets by items, sharing their memory. Each entry has a value, or else is true."""
-    from scipy.sparse import csr_array, get_index_dtype
-
-    values = np.ones(len(baskets.codes), np.bool_) if values is None else values
-    # With 64-bit offsets, scipy would widen the codes to match.
-    offsets = baskets.offsets.astype(get_index_dtype(maxval=len(values)))
-    return csr_array((values, baskets.codes, offsets), (len(baskets), len(baskets.items)))
-
-
-def members_of(rows: Any, groups: Ints) -> Holders:
-    """A sparse matrix's rows, listed for each group as baskets are for an item. -1 is no group."""
-    from scipy.sparse import csr_array
-
-    # Transposing is a counting sort. Column 0 takes the rows that are in no group.
-    each = np.arange(len(groups) + 1, dtype=np.int32)
-    shape = (len(groups), groups.max(initial=0) + 2)
-    members = both_ways(rows, csr_array((groups >= 0, groups + 1, each), shape).tocsc())
-    return members._replace(starts=members.starts[1:])
-
-
-def by_group(rows: Any, groups: Ints, marked: bool = False) -> Any:
-    """Sparse groups by items: how many of the group's rows hold the item.
-
-    If `marked`, a count of 1 is given as `~row`, which is negative. A sparse product would count
-    them too, but slowly where a group's rows lie far apart.
-    """
-    members = members_of(rows, groups)
-    ends, place_of = np.zeros(len(members.starts), rows.indptr.dtype), np.full(rows.shape[1], -1)
-    items, counts = np.empty(rows.nnz, np.int32), np.empty(rows.nnz, np.int32)
-    _merge_rows(members, marked, place_of, ends, items, counts)
-    return type(rows)((counts[: ends[-1]], items[: ends[-1]], ends), (len(ends) - 1, len(place_of)))
-
-
-def holders_of(baskets: Baskets) -> Holders:
-    rows = entry_matrix(baskets)
-    return both_ways(rows, rows.tocsc())
-
-
-def both_ways(rows: Any, columns: Any) -> Holders:
-    """One sparse matrix, from its compressed rows and its compressed columns."""
-    offsets, codes, baskets = map(_unsigned, (rows.indptr, rows.indices, columns.indices))
-    return Holders(offsets, codes, columns.indptr.astype(np.int64), baskets)
-
-
-def _unsigned(indices: Ints) -> Unsigned:
-    return indices.astype(np.int32, copy=False).view(np.uint32)
-
-
 def bands_of(baskets: Baskets, of_basket: Ints, would_drop: Bools) -> Bands:
     """Count each item in these bands. With an item less, some baskets would drop by a band."""
     counts = by_group(entry_matrix(baskets), of_basket).tocsc()
     totals = np.bincount(of_basket).astype(np.float64)
     starts, bands = counts.indptr.astype(np.int64), counts.indices.astype(np.int64)
-    labels = _unsigned(2 * of_basket + would_drop)
+    labels = (2 * of_basket + would_drop).astype(np.uint32)
     return Bands(labels, totals, starts, bands, counts.data.astype(np.float64))
 
 
@@ -148,8 +94,8 @@ def best_neighbours(
 ) -> Neighbours:
     """For each root, the best offered items of another kind that share `min_count` baskets with it.
 
-    With no bands, a pair's score is the weight of its baskets. With them, it is the number of its
-    baskets beyond those expected.
+    With no bands, a pair's score is the weight of its baskets, which are labelled by size. With
+    them, it is the number of its baskets beyond those expected.
     """
     best, weights = Neighbours.empty(len(roots), length), np.empty(0)
     if bands is None:
@@ -162,26 +108,12 @@ def best_neighbours(
     return best
 
 
-def shared_medians(holders: Holders, itemsets: Ints, counts: Ints, values: Floats) -> Floats:
-    """For each row of item codes, the median of its last item's values in its `counts` baskets."""
-
-    def medians(rows: Ints) -> Floats:
-        entries = np.empty(counts[rows].sum(), np.int64)
-        _shared_entries(holders, itemsets[rows].astype(np.int64, order="C"), entries)
-        runs = pd.Series(values[entries]).groupby(np.repeat(rows, counts[rows]))
-        return np.asarray(runs.median(), np.float64)
-
-    cuts = np.flatnonzero(np.diff(np.cumsum(counts) // _ENTRIES_PER_TASK)) + 1
-    tasks = np.split(np.arange(len(counts)), cuts)
-    return np.concatenate(in_threads("Adding up amounts", medians, tasks))
-
-
 def _for_items(
     holders: Holders, bands: Bands, work: Callable[[int, int, _Space], Result]
 ) -> list[Result]:
     """`work(first, last, space)` over all the items, in spans with about as many entries each."""
     entry_total, item_total = len(holders.baskets), len(holders.starts) - 1
-    task_total = max(_TASKS_PER_THREAD * thread_count(), entry_total // _ENTRIES_PER_TASK)
+    task_total = max(_TASKS_PER_THREAD * thread_count(), entry_total // ENTRIES_PER_TASK)
     cuts = np.searchsorted(holders.starts, np.linspace(0, entry_total, task_total))
     edges = sorted({0, *cuts.tolist(), item_total})
 
@@ -191,45 +123,6 @@ def _for_items(
         return work(*span, _Space(sums, met, held, rates, np.empty(2 * len(rates) + 2)))
 
     return in_threads("Counting pairs", run, list(pairwise(edges)))
-
-
-@in_place_kernel
-def fetch_ahead(holders: Holders, slot: int, values: Any) -> None:
-    """An item's baskets lie scattered in memory, so fetch one a few turns away, and its `values`.
-
-    Where it starts has to be fetched earlier still.
-    """
-    offsets, codes, _, baskets = holders
-    if slot + 2 * _TURNS_AHEAD < len(baskets):
-        prefetch(offsets, baskets[np.uint64(slot + 2 * _TURNS_AHEAD)])
-        basket = baskets[np.uint64(slot + _TURNS_AHEAD)]
-        for entry in (offsets[basket], offsets[basket + np.uint32(1)]):
-            prefetch(codes, entry)
-            if len(values):
-                prefetch(values, entry)
-
-
-@in_place_kernel
-def _merge_rows(
-    members: Holders, marked: bool, place_of: Ints, ends: Ints, items: Ints, counts: Ints
-) -> None:
-    """`place_of[item]` is where that item was last written."""
-    offsets, codes, starts, rows = members
-    written = 0
-    for group in range(len(starts) - 1):
-        for slot in range(starts[group], starts[group + 1]):
-            fetch_ahead(members, slot, codes)
-            row = rows[slot]
-            for entry in range(offsets[row], offsets[row + np.uint32(1)]):
-                item = codes[entry]
-                place = place_of[item]
-                if place >= ends[group]:
-                    counts[place] = max(counts[place], 1) + 1
-                else:
-                    items[written], counts[written] = item, ~np.int64(row) if marked else 1
-                    place_of[item] = written
-                    written += 1
-        ends[group + 1] = written
 
 
 @in_place_kernel
@@ -245,7 +138,7 @@ def _gather(
     sums, met, total = space.sums, space.met, np.uint64(0)
     for slot in range(starts[root], starts[root + 1]):
         fetch_ahead(holders, slot, codes)
-        prefetch(labels, baskets[np.uint64(min(slot + _TURNS_AHEAD, len(baskets) - 1))])
+        prefetch(labels, baskets[np.uint64(min(slot + TURNS_AHEAD, len(baskets) - 1))])
         basket = baskets[np.uint64(slot)]
         weight = weights[labels[basket]]
         for entry in range(offsets[basket], offsets[basket + np.uint32(1)]):
@@ -371,26 +264,3 @@ def _best_neighbours(
             if score >= bar:
                 keep_best(best, root, np.int64(item), score, int(count))
                 bar = max(bar, best.scores[root, -1])
-
-
-@kernel
-def _shared_entries(holders: Holders, itemsets: Ints, entries: Ints) -> None:
-    offsets, codes, starts, baskets = holders
-    written = 0
-    for itemset in itemsets:
-        rarest = itemset[0]
-        for item in itemset:
-            if starts[item + 1] - starts[item] < starts[rarest + 1] - starts[rarest]:
-                rarest = item
-        for slot in range(starts[rarest], starts[rarest + 1]):
-            fetch_ahead(holders, slot, codes)
-            basket = baskets[slot]
-            first = np.int64(offsets[basket])
-            row, place = codes[first : offsets[basket + 1]], 0
-            for item in itemset:
-                place = np.searchsorted(row, item)
-                if place == len(row) or row[place] != item:
-                    break
-            else:
-                entries[written] = first + place
-                written += 1

@@ -9,7 +9,7 @@ import pytest
 
 from arm_dash import InputError, Rule, find_rules, read_baskets, synthetic, to_csv, to_json, what_if
 from arm_dash.analysis.find import prepare
-from arm_dash.analysis.ideas import find_bundles, find_ideas
+from arm_dash.analysis.ideas import find_bundles, find_ideas, search_offers
 from arm_dash.analysis.scope import eligible
 from arm_dash.analysis.strong_pairs import (
     for_strong_rules,
@@ -18,7 +18,7 @@ from arm_dash.analysis.strong_pairs import (
     pair_table,
     passing_rows,
 )
-from arm_dash.mining.neighbours import holders_of
+from arm_dash.mining.holders import holders_of
 from tests import oracle
 from tests.analysis.gift_shop import MUGS, gift_lines
 from tests.public_data import public_file
@@ -154,7 +154,7 @@ def test_a_bare_tiny_file_gets_an_empty_table_and_is_told_what_is_missing(find, 
     ideas = find(read_baskets(lists))
     assert json.loads(to_json(ideas)) == []
     assert b"sentence" in to_csv(ideas)
-    for missing in ("enough evidence", "prices", "dates", "customers", "categories", "codes"):
+    for missing in ("enough evidence", "price", "date", "customer", "category", "product code"):
         assert missing in " ".join(ideas.attrs["notes"])
 
 
@@ -177,3 +177,11 @@ def test_the_first_ideas_of_a_gift_wholesaler_are_not_colours_of_one_product():
     kinds = ("BAG", "TEACUP", "CLOCK", "SIGN", "BUNTING", "CAKE CASES", "APRON", "BOTTLE", "BOWL")
     assert sum(all(kind in name for name in pair) for pair in first for kind in kinds) <= 2
     assert max(Counter(name for pair in first for name in pair).values()) <= 2
+
+
+def test_one_search_can_be_ranked_again_and_again(shop):
+    offers = search_offers(shop, 2)
+    first, second = offers.ranked(0.1, "profit"), offers.ranked(0.5, "baskets")
+    assert first["link_profit"].is_monotonic_decreasing
+    assert second["gain_baskets"].tolist() == (second["missed_baskets"] / 2).tolist()
+    assert offers.ranked(0.1, "profit").equals(first)

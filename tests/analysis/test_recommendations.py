@@ -175,7 +175,7 @@ def test_the_backtest_scores_the_earlier_feed_on_later_baskets(seed):
 
 def test_a_backtest_without_dates_says_so_and_draws_its_figures():
     result = backtest(read_baskets(gift_lines()))
-    assert "no dates" in result.notes[0]
+    assert "no date column" in result.notes[0]
     assert "later" not in result.sentence
     figure = go.Figure(json.loads(backtest_bars(result.rankings).to_json()))  # this validates it
     assert [list(bars.x) for bars in figure.data] == [
@@ -208,3 +208,10 @@ def test_a_wrong_request_names_its_cause(corner_shop, ask, cause):
 
 def test_one_product_has_nothing_to_recommend():
     assert recommend(read_baskets([["tea"], ["tea"]])).empty
+
+
+def test_an_argument_of_none_takes_its_default(shop):
+    assert recommend(shop, None, ranking=None, variants=None).equals(recommend(shop))
+    assert suggest(shop, [["Gin"]], None, ranking=None).equals(suggest(shop, [["Gin"]]))
+    with pytest.raises(InputError, match="variants must be true or false"):
+        backtest(shop, variants="no")

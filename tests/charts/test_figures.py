@@ -96,3 +96,11 @@ def test_a_long_name_is_cut_to_its_room_with_a_sign(name):
     lines = html.unescape(label(name, 120, 3)).split("<br>")
     assert len(lines) == 3 and lines[-1].endswith("…")
     assert max(map(text_width, lines)) <= 120
+
+
+def test_a_rules_lines_say_their_baskets_without_customdata_which_the_page_replaces(baskets):
+    rule = Rule(f"{MARKUP}Bacon", f"{MARKUP}Eggs")
+    by_size = rule_detail(baskets, rule).by_size
+    with_it = size_lines(by_size, rule).data[0]
+    assert with_it.customdata is None
+    assert with_it.hovertext[0].endswith(f"of {by_size['baskets_with'][0]} baskets")

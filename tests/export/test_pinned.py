@@ -1,10 +1,13 @@
+import gc
 import json
+import weakref
 
 import pandas as pd
 
 from arm_dash import Rule, Settings, read_baskets, to_csv, to_json
-from arm_dash.export.pins import pinned_rules
-from arm_dash.export.settings_file import Groups, Pin, SavedWork, dump_work, load_work
+from arm_dash.export.pins import judge_pin, pinned_rules
+from arm_dash.export.settings_file import Change, Groups, Pin, SavedWork, dump_work, load_work
+from arm_dash.synthetic import shop_lines
 
 BASKETS = read_baskets(
     pd.DataFrame(
@@ -54,3 +57,15 @@ def test_a_pin_from_a_comparison_is_saved_and_counted_with_both_groups():
     assert (
         one["count"] == 1 and one["remark"].startswith("Not compared") and "Closed" in one["remark"]
     )
+
+
+def test_a_dated_pin_is_judged_once_for_each_scope_and_keeps_no_baskets_alive():
+    baskets = read_baskets(shop_lines(1500))
+    pin = Pin(Rule("Bacon", "Eggs"), change=Change("2025-07-01"))
+    effect = judge_pin(baskets, pin, Settings())
+    assert judge_pin(baskets, pin, Settings(min_lift=2)) is effect
+    assert judge_pin(baskets, pin, Settings(date_from="2025-03-01")).change != effect.change
+    alive = weakref.ref(baskets)
+    del baskets
+    gc.collect()
+    assert alive() is None

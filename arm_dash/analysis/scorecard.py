@@ -29,7 +29,7 @@ _PEERS = 51  # products of like popularity, since slow sellers turn up mostly in
 _STANDARD_ERRORS = 3  # there are many products, and basket values have a long tail
 _TRIED = 3  # of a product's partners with most extra baskets, besides all that may be strong
 _PARTNER_FIGURES = ("evidence", "extra_baskets", "count", "p_value")
-_SUM, _ALONE, _SQUARES, _OWN, _OWNERS_SQUARES = range(5)
+_SUM, _ALONE, _SQUARES, _OWN, _OWNERS_SQUARES = _SUMS = range(5)
 _STAGE = "Scoring products"
 _NO_PROOF = "Shared buyers do not prove that anyone would switch if a product were dropped."
 
@@ -96,25 +96,25 @@ def _company(
     """What else each product's baskets hold, apart from charges, and whether that is a lot."""
     charges = charges_left_out(baskets, settings) - {NO_CATEGORY}
     is_goods, counts = ~baskets.flag(charges), baskets.item_counts.clip(min=1)
-    entries, each = entry_matrix(baskets), np.arange(len(baskets), dtype=np.int32)
-    singly = members_of(entries, each)
+    entries = entry_matrix(baskets)
+    owners = members_of(entries, np.zeros(len(baskets), np.int8))  # until customers matter
 
-    def rests(members: Holders, values: Floats, less: Floats) -> Floats:
-        sums = np.zeros((len(counts), 5))
-        _add_up_rests(members, values, is_goods, less, sums)
+    def rests(values: Floats, less: Floats) -> Floats:
+        sums = np.zeros((len(counts), len(_SUMS)))
+        _add_up_rests(owners, values, is_goods, less, sums)
         return sums.T
 
     measure, values, zeros = "other_products", np.empty(0), np.zeros(len(counts))
-    sums = rests(singly, values, zeros)
+    sums = rests(values, zeros)
     columns: dict[str, Any] = {"alone_share": sums[_ALONE] / counts, measure: sums[_SUM] / counts}
     if baskets.amounts is not None:
         measure, values = "other_revenue", baskets.amounts
-        columns[measure] = (rests(singly, values, zeros)[_SUM] / counts).round(6)
-    owners = each
+        columns[measure] = (rests(values, zeros)[_SUM] / counts).round(6)
     if purchases:  # a basket with no known customer stands alone
         known = purchases.customers
-        owners = np.where(known < 0, known.max() + 1 + each, known)
-    residuals = rests(members_of(entries, owners), values, columns[measure])
+        strangers = known.max() + np.cumsum(known < 0, dtype=np.int32)
+        owners = members_of(entries, np.where(known < 0, strangers, known))
+    residuals = rests(values, columns[measure])
     means, order = pd.Series(columns[measure]), np.argsort(-baskets.item_counts, kind="stable")
     judged = order[(is_eligible & (baskets.item_counts >= _FEWEST_BASKETS))[order]]
 

@@ -116,7 +116,7 @@ QUESTIONS = {
     ),
     "backtest": Question(
         "Test the feed's rankings on later baskets",
-        "analysis.backtesting.backtest",
+        "analysis.holdout.backtest",
         _ON_FEEDS,
         {
             **_LISTS,
@@ -266,7 +266,7 @@ QUESTIONS = {
     ),
     "drill": Question(
         "List the product pairs behind a category rule",
-        "analysis.drill.product_pairs",
+        "analysis.partners.product_pairs",
         _RANKING,
         _RULE,
         if_empty="No products of those categories share a basket and pass the filters.",

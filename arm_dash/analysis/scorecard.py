@@ -1,6 +1,6 @@
 """What each product is worth, what it goes with, and what its buyers take in its place."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from operator import call
 from typing import Any
@@ -10,18 +10,16 @@ import pandas as pd
 
 from arm_dash.analysis.categories import NO_CATEGORY, groups_of
 from arm_dash.analysis.find import prepare
-from arm_dash.analysis.scope import charges_left_out, eligible
+from arm_dash.analysis.scope import charges_left_out, eligible, has_customers, lacking, needs
 from arm_dash.analysis.strong_pairs import items_of, like_baskets, likely_pairs, pair_table
 from arm_dash.arrays import Bools, Floats, Ints
 from arm_dash.baskets import Baskets
-from arm_dash.errors import InputError
-from arm_dash.measures.alternatives import (
-    FEWEST_BUYERS,
-    Purchases,
-)
+from arm_dash.compiled import in_place_kernel
+from arm_dash.measures.alternatives import FEWEST_BUYERS, Purchases
 from arm_dash.measures.money import money_of
 from arm_dash.measures.significance import ALPHA, MARGIN, WEAK_COUNT
-from arm_dash.mining.neighbours import best_neighbours, holders_of
+from arm_dash.mining.holders import Holders, entry_matrix, fetch_ahead, holders_of, members_of
+from arm_dash.mining.neighbours import best_neighbours
 from arm_dash.settings import EVIDENCE_LEVELS, Settings
 from arm_dash.threads import in_threads
 from arm_dash.wording import counted, listed, percent
@@ -31,7 +29,8 @@ _PEERS = 51  # products of like popularity, since slow sellers turn up mostly in
 _STANDARD_ERRORS = 3  # there are many products, and basket values have a long tail
 _TRIED = 3  # of a product's partners with most extra baskets, besides all that may be strong
 _PARTNER_FIGURES = ("evidence", "extra_baskets", "count", "p_value")
-_NO_CUSTOMERS = "a customer column, and the data has none. Export it with one."
+_SUM, _ALONE, _SQUARES, _OWN, _OWNERS_SQUARES = _SUMS = range(5)
+_STAGE = "Scoring products"
 _NO_PROOF = "Shared buyers do not prove that anyone would switch if a product were dropped."
 
 
@@ -44,7 +43,10 @@ def product_scorecard(
     """
     baskets, settings = prepare(baskets, settings, changes)
     is_eligible, counts = eligible(baskets, settings), baskets.item_counts
-    names, purchases = pd.Series(baskets.items, dtype="str"), _purchases(baskets)
+    names = pd.Series(baskets.items, dtype="str")
+    # Each of these, and of the parts below, spends much of its time on one core.
+    indexes: list[Any] = in_threads(_STAGE, lambda index: index(baskets), [_purchases, holders_of])
+    purchases, holders = indexes
     columns: dict[str, Any] = {"product": names}
     if baskets.product_codes is not None:
         columns["product_code"] = pd.Series(baskets.product_codes, dtype="str")
@@ -57,14 +59,13 @@ def product_scorecard(
             "repeat_rate": pd.Series(returning) / purchases.buyers,
         }
     for kind, values in money_of(baskets).items():
-        columns[kind] = np.bincount(baskets.codes, values, len(names)).round(6)
-    # Each of these spends much of its time on one core.
+        columns[kind] = entry_matrix(baskets, values).sum(axis=0).round(6)
     parts = [
         partial(_company, baskets, settings, is_eligible, purchases),
-        partial(_best_partners, baskets, settings, is_eligible),
-        *([partial(_nearest_alternatives, purchases, is_eligible)] if purchases else []),
+        partial(_best_partners, baskets, holders, settings, is_eligible),
+        *([partial(_nearest_alternatives, purchases, holders, is_eligible)] if purchases else []),
     ]
-    card = pd.DataFrame(columns).join([*in_threads("Scoring products", call, parts)])
+    card = pd.DataFrame(columns).join([*in_threads(_STAGE, call, parts)])
     card = card[is_eligible].sort_values("baskets", ascending=False, kind="stable")
     card = card.iloc[: settings.top].reset_index(drop=True)
     card.attrs = {"notes": tuple(_notes(baskets, purchases, card))}
@@ -72,18 +73,18 @@ def product_scorecard(
 
 
 def _purchases(baskets: Baskets) -> Purchases | None:
-    if baskets.customers is None or baskets.customers.max() < 0:
-        return None
-    return Purchases(baskets, baskets.customers)
+    return Purchases(baskets) if has_customers(baskets) else None
 
 
-def _nearest_alternatives(purchases: Purchases, is_eligible: Bools) -> pd.DataFrame:
-    baskets = purchases.baskets
-    pairs = purchases.alternatives(np.flatnonzero(is_eligible), is_eligible, _shelves(baskets))
+def _nearest_alternatives(
+    purchases: Purchases, holders: Holders, is_eligible: Bools
+) -> pd.DataFrame:
+    baskets, products = purchases.baskets, np.flatnonzero(is_eligible)
+    pairs = purchases.alternatives(holders, products, is_eligible, _shelves(baskets))
     nearest = pairs.drop_duplicates("product").set_index("product")
     return pd.DataFrame(
         {
-            "alternative": nearest["alternative"].map(pd.Series(baskets.items)).astype("str"),
+            "alternative": _named(nearest["alternative"], baskets.items),
             "alternative_share": nearest["shared"] / purchases.buyers[nearest.index],
         }
     )
@@ -94,21 +95,26 @@ def _company(
 ) -> pd.DataFrame:
     """What else each product's baskets hold, apart from charges, and whether that is a lot."""
     charges = charges_left_out(baskets, settings) - {NO_CATEGORY}
-    is_goods = ~baskets.flag(charges)[baskets.codes]
-    basket_of = np.repeat(np.arange(len(baskets), dtype=np.int32), baskets.sizes)
+    is_goods, counts = ~baskets.flag(charges), baskets.item_counts.clip(min=1)
+    entries = entry_matrix(baskets)
+    owners = members_of(entries, np.zeros(len(baskets), np.int8))  # until customers matter
 
-    def rest_of_basket(values: Floats | Bools) -> Floats:
-        return np.asarray(np.bincount(basket_of, values, len(baskets))[basket_of] - values, float)
+    def rests(values: Floats, less: Floats) -> Floats:
+        sums = np.zeros((len(counts), len(_SUMS)))
+        _add_up_rests(owners, values, is_goods, less, sums)
+        return sums.T
 
-    def mean(values: Floats | Bools) -> Floats:
-        sums = np.bincount(baskets.codes, values, len(baskets.items))
-        return np.asarray(sums / baskets.item_counts.clip(min=1))
-
-    measure, rest = "other_products", rest_of_basket(is_goods)
-    columns: dict[str, Any] = {"alone_share": mean(rest == 0), measure: mean(rest)}
+    measure, values, zeros = "other_products", np.empty(0), np.zeros(len(counts))
+    sums = rests(values, zeros)
+    columns: dict[str, Any] = {"alone_share": sums[_ALONE] / counts, measure: sums[_SUM] / counts}
     if baskets.amounts is not None:
-        measure, rest = "other_revenue", rest_of_basket(baskets.amounts * is_goods)
-        columns[measure] = mean(rest).round(6)
+        measure, values = "other_revenue", baskets.amounts
+        columns[measure] = (rests(values, zeros)[_SUM] / counts).round(6)
+    if purchases:  # a basket with no known customer stands alone
+        known = purchases.customers
+        strangers = known.max() + np.cumsum(known < 0, dtype=np.int32)
+        owners = members_of(entries, np.where(known < 0, strangers, known))
+    residuals = rests(values, columns[measure])
     means, order = pd.Series(columns[measure]), np.argsort(-baskets.item_counts, kind="stable")
     judged = order[(is_eligible & (baskets.item_counts >= _FEWEST_BASKETS))[order]]
 
@@ -116,8 +122,8 @@ def _company(
         peers = pd.Series(values).take(judged).rolling(_PEERS, min_periods=1, center=True)
         return peers.median().reindex(means.index)
 
-    typical, roots = among_peers(columns[measure]), np.sqrt(baskets.item_counts.clip(min=1))
-    errors = _standard_errors(baskets, purchases, rest - columns[measure][baskets.codes])
+    typical, roots = among_peers(columns[measure]), np.sqrt(counts)
+    errors = _standard_errors(residuals, counts, purchases)
     # A few baskets that miss the long tail look both small and certain.
     errors = np.maximum(errors, among_peers(errors * roots) / roots)
     gaps = means - typical
@@ -128,42 +134,75 @@ def _company(
     return pd.DataFrame(columns)
 
 
-def _standard_errors(baskets: Baskets, purchases: Purchases | None, residuals: Floats) -> Floats:
+def _standard_errors(residuals: Floats, counts: Ints, purchases: Purchases | None) -> Floats:
     """Of each product's mean, by customer where that is larger than by basket."""
-    counts = baskets.item_counts.clip(min=1)
-    variances = np.bincount(baskets.codes, residuals**2, len(counts))
     if not purchases:
-        return np.asarray(np.sqrt(variances) / counts)
+        return np.asarray(np.sqrt(residuals[_SQUARES]) / counts)
     # A customer who sets the mean leaves no residual from it, so only the others' baskets count.
-    others = counts - purchases.most_trips().clip(min=1)
-    variances = np.maximum(variances, purchases.squared_by_customer(residuals))
+    others = counts - purchases.most_trips()
+    variances = np.maximum(residuals[_SQUARES], residuals[_OWNERS_SQUARES])
     return np.where(others > 0, np.sqrt(variances) / others.clip(min=1), np.inf)
 
 
-def _best_partners(baskets: Baskets, settings: Settings, is_eligible: Bools) -> pd.DataFrame:
+@in_place_kernel
+def _add_up_rests(
+    owners: Holders, values: Floats, is_goods: Bools, less: Floats, sums: Floats
+) -> None:
+    """For each item, add up what the other goods in its baskets are worth, `less` its own figure.
+
+    With no `values`, each is worth 1. `_OWN` holds one owner's sum until it is squared.
+    """
+    offsets, codes, starts, baskets = owners
+    for owner in range(len(starts) - 1):
+        for slot in range(starts[owner], starts[owner + 1]):
+            fetch_ahead(owners, slot, values)
+            entries, total = range(offsets[baskets[slot]], offsets[baskets[slot] + 1]), 0.0
+            for entry in entries:
+                total += is_goods[codes[entry]] * (values[entry] if len(values) else 1.0)
+            for entry in entries:
+                item = codes[entry]
+                rest = total - is_goods[item] * (values[entry] if len(values) else 1.0) - less[item]
+                sums[item, _SUM] += rest
+                sums[item, _ALONE] += rest == 0
+                sums[item, _SQUARES] += rest * rest
+                sums[item, _OWN] += rest
+        for slot in range(starts[owner], starts[owner + 1]):
+            for entry in range(offsets[baskets[slot]], offsets[baskets[slot] + 1]):
+                sums[codes[entry], _OWNERS_SQUARES] += sums[codes[entry], _OWN] ** 2
+                sums[codes[entry], _OWN] = 0
+
+
+def _best_partners(
+    baskets: Baskets, holders: Holders, settings: Settings, is_eligible: Bools
+) -> pd.DataFrame:
     """By product code: the partner with the best evidence and then most extra baskets, if any."""
-    holders, items = holders_of(baskets), np.arange(len(baskets.items))
-    bands = like_baskets(baskets, holders, settings)
+    bands, items = like_baskets(baskets, settings), np.arange(len(baskets.items))
     near = best_neighbours(holders, bands, is_eligible, is_eligible, items, _TRIED, WEAK_COUNT)
     products, places = np.nonzero(near.items >= 0)
     ends = np.sort([products, near.items[products, places]], axis=0)[::-1]
     nearest = np.column_stack([*ends, near.counts[products, places]])
-    pairs = np.unique(np.vstack([likely_pairs(holders, bands, is_eligible), nearest]), axis=0)
-    table = pair_table(baskets, pairs, settings.changed(evidence=True))
+    # The best of thousands is often weak by luck, so it must stand among all that were possible.
+    bar = ALPHA / max(int(is_eligible.sum()) - 1, 1)
+    pairs = np.unique(np.vstack([likely_pairs(holders, bands, is_eligible, bar), nearest]), axis=0)
+    unpriced = replace(baskets, amounts=None, profits=None)  # so that no money is added up
+    table = pair_table(unpriced, pairs, settings.changed(evidence=True))
     found = pd.DataFrame({name: table.column(name) for name in _PARTNER_FIGURES})
     found[["product", "partner"]] = items_of(table.rules, 2)
     found = found[found["evidence"] >= max(1, EVIDENCE_LEVELS.index(settings.min_evidence))]
-    # The best of thousands is often weak by luck, so it must stand among all that were possible.
-    found = found[found["p_value"] * (is_eligible.sum() - 1) <= ALPHA]
+    found = found[found["p_value"] <= bar]
     found = found.sort_values(["evidence", "extra_baskets"], ascending=False)
     best = found.drop_duplicates("product").set_index("product")
     return pd.DataFrame(
         {
-            "partner": best["partner"].map(pd.Series(baskets.items)).astype("str"),
+            "partner": _named(best["partner"], baskets.items),
             "partner_share": best["count"] / baskets.item_counts[best.index],
-            "partner_evidence": best["evidence"].map(pd.Series(EVIDENCE_LEVELS)).astype("str"),
+            "partner_evidence": _named(best["evidence"], EVIDENCE_LEVELS),
         }
     )
+
+
+def _named(codes: "pd.Series[Any]", names: tuple[str, ...]) -> "pd.Series[str]":
+    return codes.map(pd.Series(names)).astype("str")
 
 
 def _shelves(baskets: Baskets) -> Ints:
@@ -180,14 +219,12 @@ def _notes(baskets: Baskets, purchases: Purchases | None, card: pd.DataFrame) ->
     notes = []
     if (card["partner_evidence"] == "weak").any():
         notes.append("A partner is the best of many, so one with weak evidence may be luck.")
-    if baskets.amounts is None:
-        notes.append(
-            "Revenue needs a price or amount column, and the data has none. "
-            "Baskets are measured by their number of products instead."
-        )
-    if not purchases:
-        return [*notes, f"Buyers, repeat rates and alternatives need {_NO_CUSTOMERS}"]
-    return [*notes, *_customer_notes(purchases)]
+    notes += lacking(
+        baskets,
+        prices="there is no revenue, and baskets are measured by their number of products",
+        customers="there are no buyers, repeat rates or alternatives",
+    )
+    return notes + (_customer_notes(purchases) if purchases else [])
 
 
 def _customer_notes(purchases: Purchases) -> list[str]:
@@ -222,15 +259,17 @@ def find_alternatives(
     baskets, settings = prepare(baskets, settings, changes)
     (code,) = baskets.codes_of([str(product)])
     if not (purchases := _purchases(baskets)):
-        raise InputError(f"Alternatives need {_NO_CUSTOMERS}")
+        raise needs("customers", "Alternatives need")
     is_eligible = eligible(baskets, settings)
     is_eligible[code] = True  # the user asked for it
-    pairs = purchases.alternatives(np.array([code]), is_eligible, _shelves(baskets))
+    pairs = purchases.alternatives(
+        holders_of(baskets), np.array([code]), is_eligible, _shelves(baskets)
+    )
     pairs = pairs.iloc[: settings.top].reset_index(drop=True)
     product, buyers = baskets.items[code], int(purchases.buyers[code])
     frame = pd.DataFrame(
         {
-            "alternative": pairs["alternative"].map(pd.Series(baskets.items)).astype("str"),
+            "alternative": _named(pairs["alternative"], baskets.items),
             "shared_buyers": pairs["shared"],
             "alternative_share": pairs["shared"] / buyers,
             "expected_buyers": pairs["expected"],

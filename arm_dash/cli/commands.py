@@ -24,9 +24,14 @@ from arm_dash.cli.terminal import printable, say
 from arm_dash.cli.text_table import aligned, to_table
 from arm_dash.errors import InputError
 from arm_dash.export.command_line import flag_name, flags_for, offered
-from arm_dash.export.described import reading_lines, setting_lines
 from arm_dash.export.glossary import measures_of, readable_rows
-from arm_dash.export.results import ARRANGING, remarks_on, table_of_result
+from arm_dash.export.results import (
+    ARRANGING,
+    reading_lines,
+    remarks_on,
+    setting_lines,
+    table_of_result,
+)
 from arm_dash.export.text_formats import csv_pieces, in_a_list, json_pieces
 from arm_dash.questions import QUESTIONS
 from arm_dash.reading.account import Reading
@@ -207,13 +212,10 @@ def _explain(job: Job, reading: Reading, settings: Settings) -> _Answer:
     )
     labels = [measure.label for measure in measures_of(parts["measures"])]
     figures = list(zip(labels, readable_rows(parts["measures"])[0], strict=True))
-    sections: dict[str, str | pd.DataFrame] = {
-        str(detail.rule): _lines(detail.sentence, detail.lift_working, buyers, detail.simpler_note),
-        "Measures": aligned(figures[2:]),
-        "Counts": parts["counts"],
-        "By the number of other products in the basket": detail.by_size,
-        "Baskets that hold it": detail.examples.head(_SAMPLES),
-    }
+    told = _lines(detail.sentence, detail.lift_working, buyers, detail.simpler_note)
+    shown = parts | {"measures": aligned(figures[2:]), "baskets": detail.examples.head(_SAMPLES)}
+    titles = QUESTIONS[job.command].arguments["part"].choices
+    sections = {str(detail.rule): told} | {titles[name]: part for name, part in shown.items()}
     return _Answer(parts[job.arguments["part"]], sections=sections)
 
 

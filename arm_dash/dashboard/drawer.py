@@ -5,13 +5,11 @@ from typing import Any
 
 import streamlit as st
 
-from arm_dash.analysis.compare import describe_difference
-from arm_dash.analysis.contrast import GROUPS
+from arm_dash.analysis.compare import GROUPS, describe_difference
 from arm_dash.analysis.detail import RuleDetail, rule_baskets, rule_detail, rule_trend, what_if
-from arm_dash.analysis.drill import product_pairs
+from arm_dash.analysis.partners import product_pairs
 from arm_dash.analysis.timing import rule_timing
-from arm_dash.charts.rates import size_lines, trend_lines
-from arm_dash.charts.times import time_bars
+from arm_dash.charts.rates import size_lines, time_bars, trend_lines
 from arm_dash.dashboard.downloads import csv_button
 from arm_dash.dashboard.grids import rule_grid, rules_of
 from arm_dash.dashboard.internals import is_fragment_run

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import streamlit as st
 
-from arm_dash.analysis.item_lists import ItemLists, ItemListsDtype
+from arm_dash.analysis.item_lists import ItemLists
 from arm_dash.charts.labels import text_width
 from arm_dash.dashboard.internals import sent
 from arm_dash.dashboard.session import session
@@ -148,8 +148,6 @@ def _column(values: "pd.Series[Any]", measure: Measure) -> tuple[pa.Array, Any]:
         return badges.take(values.cat.codes.to_numpy()), config.MultiselectColumn(
             label, width=width, help=meaning, options=options, color=["gray", "orange", "blue"]
         )
-    if values.dtype == object and measure.name in SIDES:
-        values = values.astype(ItemListsDtype())
     if isinstance(values.array, ItemLists) or isinstance(values.dtype, pd.StringDtype):
         is_list = isinstance(values.array, ItemLists)
         names = (

@@ -85,9 +85,9 @@ def test_a_feature_whose_column_is_missing_says_what_it_needs(page):
     needs = {
         "When": "needs a date",
         "Did it work?": "needs a date",
-        "Ideas": "no prices",
-        "Feed": "no product codes",
-        "Scorecard": "need a customer column",
+        "Ideas": "no price or amount column",
+        "Feed": "no product code column",
+        "Scorecard": "no customer column",
         "One product": "need a customer column",
     }
     for tab, need in needs.items():

@@ -6,7 +6,7 @@ from datetime import date
 import streamlit as st
 
 from arm_dash.analysis.scope import days_of
-from arm_dash.charts.times import week_lines
+from arm_dash.charts.rates import week_lines
 from arm_dash.dashboard.downloads import csv_button, show_command
 from arm_dash.dashboard.notices import show_heading
 from arm_dash.dashboard.session import session, side_names

@@ -7,11 +7,10 @@ from typing import Any
 
 import streamlit as st
 
-from arm_dash.analysis.compare import Comparison, compare, pooled_baskets
-from arm_dash.analysis.contrast import GROUPS
+from arm_dash.analysis.compare import GROUPS, Comparison, compare, pooled_baskets
 from arm_dash.analysis.exploring import explore, starting_settings
 from arm_dash.analysis.scope import segment_name
-from arm_dash.charts.comparison import comparison_dots
+from arm_dash.charts.bars import comparison_dots
 from arm_dash.dashboard.downloads import downloadable
 from arm_dash.dashboard.grids import grid, order_of, rule_grid, rules_of
 from arm_dash.dashboard.notices import show_heading

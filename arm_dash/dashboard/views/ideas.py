@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from arm_dash.analysis.ideas import find_bundles, find_ideas
+from arm_dash.analysis.ideas import search_offers
 from arm_dash.analysis.range_sets import product_ranges
 from arm_dash.dashboard.downloads import downloadable
 from arm_dash.dashboard.grids import grid, rule_grid, rules_of
@@ -18,8 +18,8 @@ from arm_dash.wording import counted
 
 _TOLD, _SETS_TOLD = 10, 5
 _OFFERS = {
-    "ideas": (find_ideas, "idea", "Which links are worth acting on?"),
-    "bundles": (find_bundles, "bundle", "Which three products make a bundle?"),
+    "ideas": (partial(search_offers, width=2), "idea", "Which links are worth acting on?"),
+    "bundles": (partial(search_offers, width=3), "bundle", "Which three products make a bundle?"),
 }
 _COLUMNS = (
     "confidence", "customers", "missed_baskets", "gain_revenue", "gain_profit", "gain_baskets",
@@ -28,11 +28,11 @@ _COLUMNS = (
 
 
 def _offers(question: str, view: View) -> None:
-    find, noun, heading = _OFFERS[question]
+    search, noun, heading = _OFFERS[question]
     show_heading(heading, view)
     with side_by_side("bottom"):
         by, conversion = pick("ideas", "by"), conversion_box()
-    offers = view.ask(find, by=by, conversion=conversion)
+    offers = view.kept(question, (conversion, by), lambda: view.ask(search).ranked(conversion, by))
     if offers.empty:
         say(" ".join(offers.attrs["notes"]), "notice")
         return

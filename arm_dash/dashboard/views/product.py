@@ -2,9 +2,9 @@
 
 import streamlit as st
 
+from arm_dash.analysis.findings import describe_rule
 from arm_dash.analysis.partners import MAX_CART, find_partners
 from arm_dash.analysis.scorecard import find_alternatives
-from arm_dash.analysis.sentences import describe_rule
 from arm_dash.charts.bars import partner_bars
 from arm_dash.dashboard.downloads import csv_button, show_command
 from arm_dash.dashboard.grids import grid, main_columns, rule_grid, rules_of, sort_box, sort_rules

@@ -5,9 +5,9 @@ from typing import Any
 
 import streamlit as st
 
-from arm_dash.analysis.backtesting import backtest
+from arm_dash.analysis.holdout import backtest
 from arm_dash.analysis.recommendations import recommend, suggest
-from arm_dash.charts.hit_rates import backtest_bars
+from arm_dash.charts.bars import backtest_bars
 from arm_dash.dashboard.downloads import csv_button, download_button, downloadable, show_command
 from arm_dash.dashboard.grids import grid
 from arm_dash.dashboard.notices import show_heading

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from arm_dash.analysis.timing import best_by_time
-from arm_dash.charts.times import time_grid
+from arm_dash.charts.heat_map import time_grid
 from arm_dash.dashboard.downloads import downloadable
 from arm_dash.dashboard.grids import grid, rules_of
 from arm_dash.dashboard.notices import show_heading

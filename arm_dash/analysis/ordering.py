@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arm_dash.arrays import Floats, Ints
-from arm_dash.mining.itemsets import Itemsets, distinct_itemsets
+from arm_dash.mining.itemsets import Itemsets, distinct
 
 
 def ascending(key: NDArray[Any], then: Ints | None = None) -> Ints:
@@ -43,7 +43,7 @@ def halves(values: Floats) -> tuple[Ints, Ints]:
 def alphabetical_ranks(names: Sequence[str], itemsets: Itemsets, chosen: Ints) -> Ints:
     """Each chosen itemset's place from A to Z, name by name and whatever the letter case."""
     rank_of = np.argsort(sorted(range(len(names)), key=lambda code: names[code].casefold()))
-    wanted, positions = distinct_itemsets(itemsets, chosen)
+    wanted, positions = distinct(chosen, len(itemsets.counts))
     starts, lengths = itemsets.starts[wanted], itemsets.lengths[wanted]
     keys = [
         np.where(place < lengths, rank_of[itemsets.items.take(starts + place, mode="clip")], -1)

@@ -25,7 +25,7 @@ from arm_dash.measures.catalogue import (
 )
 from arm_dash.measures.counted import measure_rules
 from arm_dash.measures.customers import count_buyers
-from arm_dash.measures.money import money_of, spend_on_rules
+from arm_dash.measures.money import money_of
 from arm_dash.measures.verdicts import checks_of, weigh_evidence
 from arm_dash.mining.rules import Rules
 from arm_dash.settings import EVIDENCE_LEVELS, Rule, Settings
@@ -172,18 +172,13 @@ class RuleTable:
         )
 
     def _compute(self, name: str) -> dict[str, NDArray[Any]]:
-        if name == _CHECKED_CUSTOMERS or self._checked(name) in (*EVIDENCE, "explained_by"):
-            strata = strata_of(self.baskets, self.settings.within)
-            return weigh_evidence(self.baskets, self.rules, strata)
-        if CATALOGUE[name].compute:
+        if name != _CHECKED_CUSTOMERS and CATALOGUE[self._checked(name)].compute:
             return measure_rules(self.rules, [name])
         if name == "customers":
             buyers = count_buyers(self.baskets, self.rules.itemsets, self.rules.whole)
             return {name: buyers.customers.take(self.rules.whole)}
-        columns: dict[str, NDArray[Any]] = {}
-        for kind, (together, mean) in spend_on_rules(self.baskets, self.rules).items():
-            columns |= {kind: together, f"extra_{kind}": self.column("extra_baskets") * mean}
-        return columns
+        strata = strata_of(self.baskets, self.settings.within)
+        return weigh_evidence(self.baskets, self.rules, strata)
 
     def _order(self, sort_by: str | None) -> Ints:
         if sort_by in SIDES:

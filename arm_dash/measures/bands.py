@@ -1,12 +1,13 @@
 """Size bands and strata: the groups of like baskets within which rules are tested."""
 
-from collections.abc import Iterator
 from typing import Literal
 
 import numpy as np
 
 from arm_dash.arrays import Dates, Ints
 from arm_dash.baskets import Baskets
+from arm_dash.mining.itemsets import distinct
+from arm_dash.mining.tally import Bands
 
 _SMALLEST_BAND = 20
 _LAST_DAY = 2**31
@@ -65,30 +66,15 @@ def crossed(one: Ints | None, other: Ints | None) -> Ints | None:
     return np.asarray(one * np.int64(other.max() + 1) + other)
 
 
-def band_cuts(
-    sizes: Ints, strata: Ints | None, most_removed: int, most_bands: int, together: int = 1
-) -> Iterator[tuple[Ints, Ints]]:
-    """Order baskets by stratum and size, so that every band is one stretch of them.
-
-    Yields `(order, ends)` for a few strata at a time, about `most_bands` bands each. With r
-    items taken off each size, the k-th band of those strata ends at `ends[r, k]` in `order`.
-    Strata come in whole runs of `together`, even where one of a run has no basket.
-    """
-    edges = size_bands(sizes)
-    span = int(edges[-1]) + 1
-    runs = np.flatnonzero([1] if strata is None else np.bincount(strata // together))
-    present = (runs[:, None] * together + np.arange(together)).ravel()
-    key_type = np.min_scalar_type((present[-1] + 1) * span)  # small keys get a radix sort
-    keys = sizes.astype(key_type)
+def bands_of(sizes: Ints, strata: Ints | None, most_removed: int) -> Bands:
+    """Size bands crossed with any strata, leaving out those that no basket is ever in."""
+    edges, removed = size_bands(sizes), np.arange(most_removed + 1)[:, None]
+    # The sizes between two of these lie in one band, however many items are taken off.
+    cuts = np.unique(np.minimum(edges + removed, edges[-1]))
+    keys = cuts.searchsorted(np.arange(edges[-1] + 1)).take(sizes)
     if strata is not None:
-        keys += strata.astype(key_type) * span
-    order = np.argsort(keys, kind="stable")
-    keys = keys[order]
-    limits = np.minimum(edges + np.arange(most_removed + 1)[:, None], span - 1)
-    at_a_time = together * max(1, most_bands // (together * len(edges)))
-    for first in range(0, len(present), at_a_time):
-        bases = present[first : first + at_a_time] * span
-        start = np.searchsorted(keys, bases[0].astype(key_type))
-        last_keys = np.hstack([base + limits for base in bases]).astype(key_type)
-        ends = np.searchsorted(keys, last_keys, "right") - start
-        yield order[start : start + ends[0, -1]], ends
+        keys += strata * np.int64(len(cuts))
+    present, labels = distinct(keys, keys.max(initial=0) + 1)
+    stratum, cut = np.divmod(present, len(cuts))
+    bands = stratum * len(edges) + edges.searchsorted(cuts[cut] - removed)
+    return Bands(labels, np.unique(bands, return_inverse=True)[1].astype(np.uint32))

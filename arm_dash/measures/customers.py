@@ -6,8 +6,8 @@ import numpy as np
 
 from arm_dash.arrays import Bools, Floats, Ints
 from arm_dash.baskets import Baskets
-from arm_dash.mining.itemsets import Itemsets, distinct_itemsets
-from arm_dash.mining.tally import count_repeats
+from arm_dash.mining.itemsets import Itemsets
+from arm_dash.mining.tally import Tally
 
 _MOST_BASKETS_A_DAY = 5
 _LONGEST_SPREE = 10  # days
@@ -20,12 +20,15 @@ class Buyers(NamedTuple):
     design_effect: Floats  # Σcₕ²/c (Rao and Scott, 1992): 1 where nobody buys it twice
 
 
-def count_buyers(baskets: Baskets, itemsets: Itemsets, chosen: Ints) -> Buyers:
+def count_buyers(
+    baskets: Baskets, itemsets: Itemsets, chosen: Ints, tally: Tally | None = None
+) -> Buyers:
     """The buyers of the chosen itemsets. All others are left as if nobody bought them twice."""
     buyers = Buyers(itemsets.counts.copy(), np.ones(len(itemsets.counts)))
     if baskets.customers is not None and chosen.size:
-        wanted, _ = distinct_itemsets(itemsets, chosen)
-        repeats, pairs = count_repeats(baskets, itemsets, wanted, baskets.customers).T
+        wanted = itemsets.among(chosen)
+        tally = tally or Tally(baskets, itemsets, wanted)
+        repeats, pairs = tally.count_repeats(wanted, baskets.customers)
         buyers.customers[wanted] -= repeats
         buyers.design_effect[wanted] += 2 * pairs / itemsets.counts[wanted].clip(min=1)
     return buyers

@@ -5,7 +5,6 @@ baskets at random, which leaves the ratio of the baskets *without* it as it was.
 rule can do either, so a link has changed only if all four ratios move the same way.
 """
 
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,19 +12,22 @@ import numpy as np
 from arm_dash.arrays import Floats, Ints
 from arm_dash.baskets import Baskets
 from arm_dash.compiled import kernel
+from arm_dash.measures.bands import bands_of
 from arm_dash.measures.customers import count_buyers
 from arm_dash.measures.evidence import (
     WHOLE,
     WITH_ITEM,
     WITH_TARGET,
     Histograms,
-    counts_so_far,
+    cells_of,
     for_histograms,
     largest_by_rule,
     list_comparisons,
+    two_by_two,
 )
+from arm_dash.measures.lanes import LANES, one_lane
 from arm_dash.mining.rules import Rules
-from arm_dash.mining.tally import recounted
+from arm_dash.mining.tally import Tally, recounted
 
 _CONTINUITY = 0.5  # baskets added to each arm, so that a rate of 0 still has a logarithm
 
@@ -77,8 +79,14 @@ def _strengths(
     They are the log of the Mantel-Haenszel risk ratio, and one less the same ratio for lacking
     the target. Both are NaN where the group does not sell one side.
     """
-    sums = np.zeros((6, 2, len(comparisons)))
-    for_histograms(baskets, rules.itemsets, comparisons, strata, partial(_greenland_robins, sums))
+    itemsets, sums = rules.itemsets, np.zeros((6, 2, len(comparisons)))
+    bands = bands_of(baskets.sizes, strata, itemsets.lengths[rules.whole].max(initial=1) - 1)
+    tally = Tally(baskets, itemsets, itemsets.among(comparisons), bands)
+
+    def add_up(block: slice, histograms: Histograms) -> None:
+        _greenland_robins(histograms, comparisons, block.start, block.stop, sums)
+
+    for_histograms(tally, bands, len(comparisons), lambda r: itemsets.among(comparisons[r]), add_up)
     inside, outside, spread, spread_lacking, weight, exposed = sums
     with np.errstate(divide="ignore", invalid="ignore"):
         rest = np.where(inside + outside > 0, weight / exposed, np.nan)
@@ -89,8 +97,8 @@ def _strengths(
     variances = np.stack([ratio_variance, lacking_variance])
     if baskets.customers is not None:
         sides = comparisons[:, [WITH_ITEM, WITH_TARGET, WHOLE]].T
-        itemsets = recounted(baskets, rules.itemsets, sides)
-        effects = count_buyers(baskets, itemsets, sides).design_effect[sides]
+        itemsets = recounted(baskets, itemsets, sides, tally)
+        effects = count_buyers(baskets, itemsets, sides, tally).design_effect[sides]
         variances *= np.maximum(effects[:2], effects[2])
     return strengths, variances
 
@@ -107,16 +115,18 @@ _compiled_band_terms = kernel(_band_terms)
 
 
 @kernel
-def _greenland_robins(sums: Floats, histograms: Histograms, span: tuple[int, int]) -> None:
+def _greenland_robins(
+    histograms: Histograms, comparisons: Ints, first: int, last: int, sums: Floats
+) -> None:
     """Add up the terms that `_strengths` unpacks, band by band."""
-    before, lengths, ends, comparisons = histograms
-    for row in range(span[0], span[1]):
+    for row in range(first, last):
         for turn in range(2):
-            last = (0, 0, 0, 0)
-            for band in range(ends.shape[1]):
-                now = counts_so_far(before, lengths, ends, comparisons, row, turn, band)
-                n, x, t, c = now[0] - last[0], now[1] - last[1], now[2] - last[2], now[3] - last[3]
-                last = now
-                if 0 < x < n:
-                    for place, term in enumerate(_compiled_band_terms(n, x, t, c)):
-                        sums[place, turn, row] += term
+            cells = cells_of(histograms, comparisons, row, turn)
+            for band in range(0, histograms.counts.shape[2], LANES):
+                ns, xs, ts, cs = two_by_two(histograms.counts, cells, band)
+                for lane in range(LANES):
+                    n, x = one_lane(ns, lane), one_lane(xs, lane)
+                    if 0 < x < n:
+                        terms = _compiled_band_terms(n, x, one_lane(ts, lane), one_lane(cs, lane))
+                        for place, term in enumerate(terms):
+                            sums[place, turn, row] += term

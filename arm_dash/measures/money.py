@@ -6,7 +6,7 @@ from arm_dash.arrays import Floats, Ints
 from arm_dash.baskets import Baskets
 from arm_dash.compiled import in_place_kernel
 from arm_dash.mining.rules import Rules
-from arm_dash.mining.tally import sum_values
+from arm_dash.mining.tally import Tally
 
 
 def money_of(baskets: Baskets) -> dict[str, Floats]:
@@ -15,25 +15,19 @@ def money_of(baskets: Baskets) -> dict[str, Floats]:
     return {name: values for name, values in both.items() if values is not None}
 
 
-def spend_on_rules(baskets: Baskets, rules: Rules) -> dict[str, tuple[Floats, Floats]]:
+def spend_on_rules(
+    baskets: Baskets, rules: Rules, tally: Tally | None = None
+) -> dict[str, tuple[Floats, Floats]]:
     """For each of `money_of`: the total on both sides, and the mean on the consequent."""
-    itemsets, money = rules.itemsets, money_of(baskets)
-    wanted = np.flatnonzero(np.bincount(rules.whole))
-    counts = itemsets.counts.take(rules.whole).clip(min=1)
+    if not (money := money_of(baskets)):
+        return {}
+    starts, items, _, counts = rules.itemsets
+    wanted, counts = rules.itemsets.among(rules.whole), counts.take(rules.whole).clip(min=1)
+    tally = tally or Tally(baskets, rules.itemsets, wanted)
     spends = {}
-    for kind, sums in zip(
-        money, sum_values(baskets, itemsets, wanted, [*money.values()]), strict=True
-    ):
-        together, on_consequent = np.zeros(len(rules)), np.zeros(len(rules))
-        _add_up(
-            itemsets.starts,
-            itemsets.items,
-            rules.whole,
-            rules.consequent,
-            sums,
-            together,
-            on_consequent,
-        )
+    for kind, values in money.items():
+        sums, (together, on_consequent) = tally.sum_values(wanted, values), np.zeros((2, len(rules)))
+        _add_up(starts, items, rules.whole, rules.consequent, sums, together, on_consequent)
         # Rounded, because a long sum of floats strays from the whole cents.
         spends[kind] = together.round(6), on_consequent / counts
     return spends

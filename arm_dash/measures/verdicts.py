@@ -3,20 +3,32 @@
 docs/evidence.md gives the method.
 """
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from arm_dash.arrays import Bools, Floats, Ints
 from arm_dash.baskets import Baskets
-from arm_dash.measures.bands import crossed, periods_of, stores_and_months
+from arm_dash.measures.bands import bands_of, crossed, periods_of, stores_and_months
 from arm_dash.measures.catalogue import EXPLANATIONS
 from arm_dash.measures.customers import Buyers, count_buyers
-from arm_dash.measures.evidence import Comparisons, compare_baskets
+from arm_dash.measures.evidence import (
+    Comparisons,
+    Histograms,
+    compare,
+    for_histograms,
+    itemsets_compared,
+)
+from arm_dash.measures.money import spend_on_rules
 from arm_dash.measures.significance import ALPHA, WEAK_COUNT, clears_margin, grade
+from arm_dash.mining.eclat import LONGEST
 from arm_dash.mining.rules import Rules
+from arm_dash.mining.tally import Bands, Tally
 from arm_dash.threads import in_threads
+
+Result = TypeVar("Result")
 
 _REAL_SHARE = 0.25  # of a rule's extra baskets, for strata to count as its explanation
 _NOISE_DEVIATIONS = 2
@@ -36,7 +48,7 @@ def checks_of(baskets: Baskets) -> list[str]:
 def weigh_evidence(
     baskets: Baskets, rules: Rules, within: Ints | None = None, *, retest: bool = False
 ) -> dict[str, NDArray[Any]]:
-    """The evidence columns. Given each basket's stratum, bands are crossed with strata.
+    """The evidence and money columns. Given each basket's stratum, bands are crossed with strata.
 
     `checked_customers` is -1 for a rule that needed no check, and `explained_by` is a position in
     `EXPLANATIONS` or -1. A `retest` is judged by p alone, so the checks reach every p that counts.
@@ -54,49 +66,71 @@ class _Trial:
         self.baskets, self.rules, self.within, self.retest = baskets, rules, within, retest
         self.item_total, self.has_checks = baskets.distinct_items, bool(checks_of(baskets))
         self.lengths = rules.itemsets.lengths
-        self.count = np.empty(len(rules), np.int64)
-        self.expected, self.p = np.empty(len(rules)), np.empty(len(rules))
-        self.evidence = np.empty(len(rules), np.int8)
+        self.count, self.expected = np.empty(len(rules), np.int64), np.empty(len(rules))
+        self.p, self.evidence = np.ones(len(rules)), np.zeros(len(rules), np.int8)
         self.customers = np.full(len(rules), -1, np.int32)
         self.explained_by = np.full(len(rules), -1, np.int8)
         self.usual = np.empty((2, len(rules)))  # `_chance_share` of those that pass the first test
         self.buyers: Buyers | None = None
+        self.bands = self._bands(rules, within)
+        self.tally = Tally(baskets, rules.itemsets, itemsets_compared(rules), self.bands)
 
     def columns(self) -> dict[str, NDArray[Any]]:
-        passed = compare_baskets(self.baskets, self.rules, self.within, self._test_by_size)
+        passed = self._compare(self.rules, self.bands, self._test_by_size)
         self._check_customers([block for block in passed if block])
         self._check_stores_and_months()
         with np.errstate(invalid="ignore"):
-            adjusted_lift = self.count / self.expected
-        return {
+            adjusted_lift, extra = self.count / self.expected, self.count - self.expected
+        columns = {
             "expected_count": self.expected,
             "adjusted_lift": adjusted_lift,
-            "extra_baskets": self.count - self.expected,
+            "extra_baskets": extra,
             "p_value": self.p,
             "evidence": self.evidence,
             "checked_customers": self.customers,
             "explained_by": self.explained_by,
         }
+        spends = {} if self.retest else spend_on_rules(self.baskets, self.rules, self.tally)
+        for kind, (together, mean) in spends.items():
+            columns |= {kind: together, f"extra_{kind}": extra * mean}
+        return columns
+
+    def _bands(self, rules: Rules, strata: Ints | None) -> Bands:
+        longest = self.lengths[rules.whole.max(initial=0)]
+        return bands_of(self.baskets.sizes, strata, max(longest - 1, 0))
+
+    def _compare(
+        self, rules: Rules, bands: Bands, judge: Callable[[slice, Histograms], Result]
+    ) -> list[Result]:
+        def used_by(rows: slice) -> Ints:
+            return itemsets_compared(rules[rows])
+
+        # A whole is two items longer than a context, unless it has several consequents.
+        reach = 2 if self.lengths[rules.consequent.max(initial=0)] <= 1 else LONGEST
+        return for_histograms(self.tally, bands, len(rules), used_by, judge, reach)
 
     def _standing(self, rows: Ints | slice = slice(None)) -> Bools:
         return self.p[rows] <= ALPHA if self.retest else self.evidence[rows] > 0
 
-    def _grade(self, p: Floats, rows: Ints | slice) -> Ints:
+    def _grade(self, p: Floats, rows: Ints) -> Ints:
         lengths = self.lengths.take(self.rules.whole[rows])
         evidence = grade(p, self.count[rows], lengths, self.item_total)
         return evidence * (self.customers[rows] >= WEAK_COUNT) if self.buyers else evidence
 
-    def _test_by_size(self, block: slice, by_size: Comparisons) -> tuple[Ints, Comparisons] | None:
+    def _test_by_size(self, block: slice, counts: Histograms) -> tuple[Ints, Comparisons] | None:
         """The first test. Returns the rows that go on to the checks, and their comparisons."""
         self.count[block] = self.rules.itemsets.counts.take(self.rules.whole[block])
+        by_size = compare(counts, self.rules[block], figures=1)
         self.expected[block] = by_size.largest(by_size.expected)
         # One comparison inside the margin makes a rule's p 1, so most need no tail worked out.
-        clears = clears_margin(self.count[block], self.expected[block])
-        self.p[block] = by_size.largest(by_size.basket_p(clears)) if clears.any() else 1
-        self.evidence[block] = self._grade(self.p[block], block)
-        if not (self.has_checks and (standing := self._standing(block)).any()):
+        rows = block.start + np.flatnonzero(clears_margin(self.count[block], self.expected[block]))
+        if not len(rows):
             return None
-        rows, by_size = block.start + np.flatnonzero(standing), by_size.only(standing)
+        self.p[rows] = p = compare(counts, self.rules[rows], figures=2).basket_p()
+        self.evidence[rows] = self._grade(p, rows)
+        if not (self.has_checks and len(rows := self._left(rows))):
+            return None
+        by_size = compare(counts, self.rules[rows])
         self.usual[:, rows] = _chance_share(by_size, self.count[rows])
         return rows, by_size
 
@@ -104,13 +138,12 @@ class _Trial:
         if self.baskets.customers is None or not passed:
             return
         rows = np.concatenate([rows for rows, _ in passed])
-        buyers = count_buyers(self.baskets, self.rules.itemsets, self.rules.whole[rows])
+        buyers = count_buyers(self.baskets, self.rules.itemsets, self.rules.whole[rows], self.tally)
         self.customers[rows] = buyers.customers[self.rules.whole[rows]]
 
         def check(block: tuple[Ints, Comparisons]) -> None:
             rows, by_size = block
-            least = by_size.largest(by_size.customer_p(buyers, self._standing(rows)))
-            self.p[rows] = np.maximum(self.p[rows], least)
+            self.p[rows] = np.maximum(self.p[rows], by_size.customer_p(buyers))
             self.evidence[rows] = self._grade(self.p[rows], rows)
 
         if self.baskets.customers.max() >= 0:
@@ -148,26 +181,28 @@ class _Trial:
         if (strata := self._finer(split)) is None:
             return np.zeros(len(rows), np.bool_)
 
-        def judge(block: slice, inside: Comparisons) -> Bools:
-            return self._explain(name, rows[block], inside)
+        def judge(block: slice, counts: Histograms) -> Bools:
+            return self._explain(name, rows[block], counts)
 
-        return np.concatenate(compare_baskets(self.baskets, self.rules[rows], strata, judge))
+        rules = self.rules[rows]
+        return np.concatenate(self._compare(rules, self._bands(rules, strata), judge))
 
-    def _explain(self, name: str, rows: Ints, inside: Comparisons) -> Bools:
-        share, compared = _chance_share(inside, self.count[rows])
+    def _explain(self, name: str, rows: Ints, counts: Histograms) -> Bools:
+        share, compared = _chance_share(compare(counts, self.rules[rows]), self.count[rows])
         share_before, compared_before = self.usual[:, rows]
         # Splitting baskets at random would move the share too, the more so the thinner the strata.
         variance = (1 / compared - 1 / compared_before).clip(min=0)
         needed = np.maximum(_REAL_SHARE * (1 - share_before), _NOISE_DEVIATIONS * variance**0.5)
-        matters = share - share_before > needed
-        p = inside.largest(inside.basket_p(matters))
+        rows = rows[share - share_before > needed]
+        inside = compare(counts, self.rules[rows], figures=2)
+        p = inside.basket_p()
         if self.buyers:
-            p = np.maximum(p, inside.largest(inside.customer_p(self.buyers, matters & (p < 1))))
+            p = np.maximum(p, inside.customer_p(self.buyers))
         evidence, expected = self._grade(p, rows), inside.largest(inside.expected)
         is_lower = p > self.p[rows] if self.retest else evidence < self.evidence[rows]
         # Where two checks lower a verdict alike, the fuller explanation is given.
         is_fuller = (self.explained_by[rows] >= 0) & (evidence == self.evidence[rows])
-        taken = matters & (is_lower | is_fuller & (expected > self.expected[rows]))
+        taken = is_lower | is_fuller & (expected > self.expected[rows])
         for column, values in ((self.p, p), (self.evidence, evidence), (self.expected, expected)):
             column[rows[taken]] = values[taken]
         self.explained_by[rows[taken]] = EXPLANATIONS.index(name)

@@ -12,14 +12,7 @@ from arm_dash.arrays import Bools, Ints, Words
 from arm_dash.baskets import Baskets
 from arm_dash.compiled import in_place_kernel, subkernel
 from arm_dash.mining.bits import as_table, count_common
-from arm_dash.mining.index import (
-    Index,
-    Unsigned,
-    balanced_spans,
-    build_index,
-    largest_table,
-    look_ahead,
-)
+from arm_dash.mining.index import Index, Unsigned, balanced_spans, build_index, look_ahead
 from arm_dash.threads import in_threads, one_per_thread
 
 LENGTH, RANK, COUNT = range(3)
@@ -70,7 +63,7 @@ def eclat(
     Given `required` by item code, an itemset of `max_length` is kept only if it holds such an item.
     """
     is_wanted = (np.ones(len(baskets.items), np.bool_) if required is None else required)[ranked]
-    index = build_index(baskets, ranked[first:], range(len(baskets)))
+    index, _ = build_index(baskets, ranked[first:])
     stop = np.zeros(1, np.bool_)
     goal = _Goal(min_count, max_length, is_wanted[first:], stop)
     own_space = one_per_thread(lambda: _make_space(index, max_length, limit))
@@ -85,7 +78,7 @@ def eclat(
             stop.fill(True)
         return found
 
-    tasks = balanced_spans(index, last - first)
+    tasks = balanced_spans(index.starts[: last - first + 1])
     parts = in_threads("Counting itemsets", search, tasks, cancel=lambda: stop.fill(True))
     return np.concatenate([np.empty((0, 3), np.int32), *parts])
 
@@ -93,6 +86,9 @@ def eclat(
 def _make_space(index: Index, max_length: int, limit: int) -> _Space:
     """Sized for the worst case; the system only provides the pages that get written."""
     counts, partner_of, partners = np.zeros((3, index.end + 1), np.uint32)
+    # A root has a bitset for each commoner item and a spare. As those items are in at least as
+    # many baskets, they take about a bit for each place in the index at most.
+    words = (np.diff(index.starts) // 64 + 1) * np.arange(index.end + 1, 1, -1)
     return _Space(
         found=np.empty((limit + 1, 3), np.int32),
         tails=np.empty(len(index.rows), np.uint32),
@@ -101,7 +97,7 @@ def _make_space(index: Index, max_length: int, limit: int) -> _Space:
         partners=partners,
         stack=np.empty((max_length * index.end, 3), np.uint32),
         levels=np.zeros((max_length + 2, 3), np.int64),
-        words=np.empty(max_length * largest_table(index, 64), np.uint64),
+        words=np.empty(max_length * words.max(initial=0), np.uint64),
         cells=np.empty((min(index.end, _MOST_PAIR_ROWS) + 1) ** 2, np.uint32),
     )
 
@@ -145,7 +141,7 @@ def _gather(
 
     Returns the tails' length and the number of those partners.
     """
-    rows, _, places, starts, end = index
+    rows, places, starts, end = index
     one = np.uint64(1)
     size = np.uint64(0)
     partner_total = 0

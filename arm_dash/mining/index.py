@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arm_dash.arrays import Bools, Floats, Ints
+from arm_dash.arrays import Bools, Ints
 from arm_dash.baskets import Baskets
 from arm_dash.compiled import in_place_kernel, subkernel
 from arm_dash.mining.bits import prefetch
@@ -30,10 +30,16 @@ class Index(NamedTuple):
     """
 
     rows: Unsigned
-    row_starts: Unsigned
     places: Unsigned
     starts: Ints
     end: int  # the number of ranks
+
+
+class Sources(NamedTuple):
+    """Where each of `Index.places` came from."""
+
+    holders: Unsigned  # the basket's position in the order that was indexed
+    entries: Unsigned  # into `Baskets.codes`
 
 
 def rarest_first(baskets: Baskets, chosen: Bools) -> Ints:
@@ -42,20 +48,16 @@ def rarest_first(baskets: Baskets, chosen: Bools) -> Ints:
     return codes[np.argsort(baskets.item_counts[codes], kind="stable")]
 
 
-def build_index(baskets: Baskets, ranked: Ints, order: Ints | range) -> Index:
-    """Index the items `ranked` in the baskets `order`, taken in that order."""
-    end = len(ranked)
-    rank_of = ranks_by_code(baskets, ranked)
-    entry_total = len(baskets.codes) * len(order) // max(len(baskets), 1)  # roughly
-    block_total = max(thread_count(), entry_total // _ENTRIES_PER_BLOCK)
-    blocks = spans(len(order), len(order) // block_total + 1)
+def build_index(baskets: Baskets, ranked: Ints, order: Ints | None = None) -> tuple[Index, Sources]:
+    """Index the items `ranked`. The sources are recorded only if an `order` of baskets is given."""
+    end, rank_of = len(ranked), ranks_by_code(baskets, ranked)
+    block_total = max(thread_count(), len(baskets.codes) // _ENTRIES_PER_BLOCK)
+    blocks = spans(len(baskets), len(baskets) // block_total + 1)
     slots = np.zeros((len(blocks), end + 1), np.int64)
-    row_starts = np.zeros(len(order) + 1, np.uint32)
+    row_starts = np.zeros(len(baskets) + 1, np.uint32)
 
     def source(block: int) -> tuple[Ints, Ints, Unsigned, Ints, Ints]:
-        first, last = blocks[block]
-        part = order[first:last]
-        chosen = np.arange(part.start, part.stop) if isinstance(part, range) else part
+        chosen = np.arange(*blocks[block]) if order is None else order[slice(*blocks[block])]
         return baskets.offsets, baskets.codes, rank_of, chosen, slots[block]
 
     def measure(block: int) -> None:
@@ -67,50 +69,26 @@ def build_index(baskets: Baskets, ranked: Ints, order: Ints | range) -> Index:
     slots = starts + np.cumsum(slots, axis=0) - slots
     # Each block drops its unindexed items into a spare place, a cache line apart from the next.
     slots[:, end] = starts[end] + 16 * np.arange(len(blocks))
+    rows = np.empty(row_starts[-1], np.uint32)
     places = np.empty(starts[end] + 16 * len(blocks), np.uint32)
-    index = Index(np.empty(row_starts[-1], np.uint32), row_starts, places, starts, end)
+    sources = [places if order is None else np.empty_like(places) for _ in Sources._fields]
 
     def fill(block: int) -> None:
-        first, last = blocks[block]
-        next_slots, next_places = slots[block].astype(np.uint64), row_starts[first:last].copy()
-        _fill_rows(*source(block), next_slots, next_places, index.rows, places)
+        cursors = (slots[block].astype(np.uint64), row_starts)
+        _fill_rows(*source(block), blocks[block][0], *cursors, rows, places, *sources)
 
     in_threads(_STAGE, fill, range(len(blocks)))
-    return index._replace(places=places[: starts[end]])
+    return Index(rows, places[: starts[end]], starts, end), Sources(*sources)
 
 
-def values_by_row(
-    baskets: Baskets, ranked: Ints, index: Index, first_basket: int, values: Floats
-) -> Floats:
-    """Per-entry values rearranged to match `index.rows`, for an index of consecutive baskets."""
-    arranged = np.empty(len(index.rows))
-    source = (baskets.offsets[first_basket:], baskets.codes, ranks_by_code(baskets, ranked), values)
-    row_total = len(index.row_starts) - 1
-
-    def arrange(block: tuple[int, int]) -> None:
-        _arrange(*source, index.rows, index.row_starts, *block, np.zeros(index.end + 1), arranged)
-
-    in_threads(_STAGE, arrange, spans(row_total, row_total // thread_count() + 1))
-    return arranged
-
-
-def balanced_spans(index: Index, rank_total: int) -> list[tuple[int, int]]:
-    """The first ranks, cut into tasks with about as many occurrences each."""
-    occurrences = index.starts[rank_total]
+def balanced_spans(starts: Ints) -> list[tuple[int, int]]:
+    """The ranks with these `Index.starts`, cut into tasks with about as many occurrences each."""
+    rank_total, occurrences = len(starts) - 1, starts[-1]
     fewest, most = (occurrences // size + 2 for size in reversed(_OCCURRENCES_PER_TASK))
     task_total = min(max(12 * thread_count(), fewest), most)
-    cuts = np.searchsorted(index.starts[:rank_total], np.linspace(0, occurrences, task_total))
+    cuts = np.searchsorted(starts[:-1], np.linspace(0, occurrences, task_total))
     edges = sorted({0, *cuts.tolist(), rank_total})
     return list(pairwise(edges))
-
-
-def largest_table(index: Index, baskets_per_cell: int = 1) -> int:
-    """The most cells in a table of one item's baskets by it, the commoner items and a spare.
-
-    Commoner items are in at least as many baskets, so this is about the size of the index at most.
-    """
-    lengths = np.diff(index.starts) // baskets_per_cell + 1
-    return int((lengths * np.arange(index.end + 1, 1, -1)).max(initial=0))
 
 
 def ranks_by_code(baskets: Baskets, ranked: Ints) -> Unsigned:
@@ -156,45 +134,31 @@ def _fill_rows(
     rank_of: Unsigned,
     chosen: Ints,
     first_slots: Ints,
+    first_row: int,
     next_slots: Unsigned,
     next_places: Unsigned,
     rows: Unsigned,
     places: Unsigned,
+    holders: Unsigned,
+    entries: Unsigned,
 ) -> None:
-    """Transpose a block to item order and back, which sorts every row without comparing."""
+    """Transpose a block to item order and back, which sorts every row without comparing.
+
+    Where the sources are not wanted, the last three arrays can be one.
+    """
     end = len(first_slots) - 1
     for row in range(len(chosen)):
         if row + _TURNS_AHEAD < len(chosen):
             prefetch(codes, offsets[chosen[row + _TURNS_AHEAD]])
         for entry in range(offsets[chosen[row]], offsets[chosen[row] + 1]):
             rank = rank_of[np.uint32(codes[np.uint64(entry)])]
-            places[next_slots[rank]] = row
-            next_slots[rank] += np.uint64(rank != end)
+            slot = next_slots[rank]
+            entries[slot], holders[slot] = entry, first_row + row
+            next_slots[rank] = slot + np.uint64(rank != end)
     for rank in range(end):
         for slot in range(np.uint64(first_slots[rank]), next_slots[rank]):
-            place = next_places[places[slot]]
-            next_places[places[slot]] = place + 1
-            rows[place] = rank
-            places[slot] = place
-    for row in range(len(chosen)):
+            place = next_places[holders[slot]]
+            next_places[holders[slot]] = place + 1
+            rows[place], places[slot] = rank, place
+    for row in range(first_row, first_row + len(chosen)):
         rows[next_places[row]] = end
-
-
-@in_place_kernel
-def _arrange(
-    offsets: Ints,
-    codes: Ints,
-    rank_of: Unsigned,
-    values: Floats,
-    rows: Unsigned,
-    row_starts: Unsigned,
-    first: int,
-    last: int,
-    by_rank: Floats,
-    arranged: Floats,
-) -> None:
-    for row in range(first, last):
-        for entry in range(offsets[row], offsets[row + 1]):
-            by_rank[rank_of[codes[entry]]] = values[entry]
-        for place in range(row_starts[row], row_starts[row + 1]):
-            arranged[place] = by_rank[rows[place]]

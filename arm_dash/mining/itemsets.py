@@ -35,6 +35,10 @@ class Itemsets(NamedTuple):
     def codes(self, itemset: int) -> Ints:
         return self.items[self.starts[itemset] : self.starts[itemset + 1]]
 
+    def among(self, chosen: Ints) -> Ints:
+        """The chosen itemsets, once each and in order."""
+        return distinct(chosen, len(self.counts))[0]
+
     def holding_any(self, flagged: Bools) -> Bools:
         """Which itemsets hold an item whose code is flagged."""
         flags_before = np.concatenate([[0], np.cumsum(flagged.take(self.items), dtype=np.int32)])
@@ -55,11 +59,13 @@ class Itemsets(NamedTuple):
         return kept
 
 
-def distinct_itemsets(itemsets: Itemsets, chosen: Ints) -> tuple[Ints, Ints]:
-    """What `np.unique(chosen, return_inverse=True)` gives, without sorting."""
-    used = np.zeros(len(itemsets.counts), np.bool_)
-    used.put(chosen, True)
-    return np.flatnonzero(used), (np.cumsum(used, dtype=np.int32) - 1).take(chosen)
+def distinct(chosen: Ints, total: int) -> tuple[Ints, Ints]:
+    """What `np.unique(chosen, return_inverse=True)` gives for numbers under `total`, but faster."""
+    used = np.zeros(total, np.bool_)
+    used[chosen.astype(np.intp, copy=False)] = True  # the fast way to index
+    numbers, positions = np.flatnonzero(used), np.empty(total, np.int32)
+    positions[numbers] = np.arange(len(numbers))
+    return numbers, positions.take(chosen)
 
 
 def preorder_of(counts: Mapping[tuple[int, ...], int]) -> Ints:

@@ -1,320 +1,440 @@
-"""Counting passes for itemsets that are already known: by band, by value and by customer."""
+"""Counting itemsets that are already known: by band, by value and by customer."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from arm_dash.arrays import Bools, Floats, Ints, Words
+from arm_dash.arrays import Floats, Ints, Words
 from arm_dash.baskets import Baskets
 from arm_dash.compiled import in_place_kernel, subkernel
-from arm_dash.mining.bits import as_table, list_bits, popcount
+from arm_dash.mining.bits import popcount
 from arm_dash.mining.eclat import LONGEST
 from arm_dash.mining.index import (
     Index,
     Unsigned,
     balanced_spans,
     build_index,
-    largest_table,
     look_ahead,
     ranks_by_code,
     rarest_first,
-    values_by_row,
 )
-from arm_dash.mining.itemsets import Itemsets, distinct_itemsets
-from arm_dash.threads import in_threads, one_per_thread, spans
+from arm_dash.mining.itemsets import Itemsets
+from arm_dash.threads import in_threads, one_per_thread, spans, thread_count
 
-# Counts and sums add up over runs of baskets, so a huge file never needs a huge index.
-_BASKETS_AT_A_TIME = 500_000
-
-
-class _Groups(NamedTuple):
-    """The wanted itemsets by rarest item: rank r has `positions[starts[r]:starts[r + 1]]`."""
-
-    starts: Ints
-    positions: Ints  # into `wanted`
-    bounds: Ints  # [position] = where that itemset starts and ends in `items`
-    items: Ints
-    rank_of: Unsigned
+_MOST_WORDS = 32_000_000  # bounds the bitsets at 256 MB
+_ITEMSETS_PER_TASK = (16, 20_000)
 
 
-class _Job(NamedTuple):
-    """One kind of count: its input, beside `Index.rows`, and the totals that it adds to.
+class Bands(NamedTuple):
+    """With r items taken off its size, basket b is in the band `band_of[r, labels[b]]`."""
 
-    The other fields stay empty. A single kernel takes every kind, as most of their work, and of
-    their time to compile, is the same.
+    labels: Ints  # int32
+    band_of: Unsigned  # ascending in every row
+
+    @property
+    def total(self) -> int:
+        return int(self.band_of.max(initial=0)) + 1
+
+
+class _Chains(NamedTuple):
+    """Itemsets listed by item: `latest[code]`, then `earlier` beside that item, and so on to 0."""
+
+    latest: Ints
+    earlier: Ints
+    roots: Ints  # by itemset: the code of its first item by `rarest_first`
+
+
+class _Bitsets(NamedTuple):
+    """Beside each item of an itemset, `rows` has where its bitset starts in `words`.
+
+    Bit i stands for the root's i-th basket, `holders[spans[root, 0] + i]`.
     """
 
-    labels: Ints = np.empty(0, np.int32)  # a basket's stretch or its owner
-    reach: int = 0
-    band_of: Unsigned = np.empty((0, 0), np.uint32)  # [items taken off, stretch]
-    histograms: Ints = np.empty((0, 0, 0), np.int32)
-    repeats: Ints = np.empty((0, 2), np.int64)
-    values: Floats = np.empty(0)
-    sums: Floats = np.empty(0)
-
-
-class _Space(NamedTuple):
-    """Where one thread works. A root's itemsets use the items `ranks[1:row_total]`."""
-
-    ranks: Unsigned
-    row_of: Unsigned  # by rank: its place in `ranks`, or 0
-    word_of: Words  # by rank
+    starts: Ints  # the itemsets'
+    rows: Unsigned
     words: Words
-    cells: Floats
-    marks: Unsigned  # the label of each of the root's baskets or, for histograms, of each run
-    run_ends: Unsigned
-    run_counts: Unsigned
+    roots: Ints
+    spans: Ints  # [code] = its first slot in the index, and the one after its last
     holders: Unsigned
 
 
-def recounted(baskets: Baskets, itemsets: Itemsets, chosen: Ints) -> Itemsets:
+class Tally:
+    """The baskets that hold each `wanted` itemset, found once for any number of counts.
+
+    Any part of `wanted` can be counted, in ascending order. Counting by these `bands` is quickest.
+    """
+
+    def __init__(
+        self, baskets: Baskets, itemsets: Itemsets, wanted: Ints, bands: Bands | None = None
+    ) -> None:
+        self.baskets, self.itemsets, self.wanted, self.bands = baskets, itemsets, wanted, bands
+        chains, loads = self._chains(wanted)
+        self._ranked = rarest_first(baskets, loads >= 0)
+        if bands is None:
+            self._order = np.arange(len(baskets))
+        else:  # small keys get a radix sort
+            keys = bands.labels.astype(np.min_scalar_type(bands.band_of.shape[1]))
+            self._order = np.argsort(keys, kind="stable")
+        index, self._sources = build_index(baskets, self._ranked, self._order)
+        self._spans = np.zeros((len(baskets.items), 2), np.int64)
+        self._spans[self._ranked] = np.column_stack([index.starts[:-1], index.starts[1:]])
+        fits = self._room(loads)[-1] <= _MOST_WORDS
+        self._kept = self._project(index, chains, loads) if fits else index
+
+    def count_by_band(self, wanted: Ints, bands: Bands, reach: int = LONGEST) -> Ints:
+        """Element [r, i, k] counts the baskets with `wanted[i]` in band k, with r items taken off.
+
+        It is filled only where r is the itemset's length or up to `reach` less, and r wraps round
+        the axis. With r first, the parts that are never filled lie together, and take no memory.
+        """
+        band_of, labels = bands.band_of, bands.labels.take(self._order)
+        counts = np.zeros((min(reach + 1, len(band_of)), len(wanted), bands.total), np.int32)
+        if 0 in wanted[:1]:  # the empty itemset is in every basket
+            by_label = np.bincount(labels, minlength=band_of.shape[1])
+            counts[0, 0] = np.bincount(band_of[0], by_label, bands.total)
+        fewest = bands.total // 2 if bands is self.bands else len(labels) + 1
+        widest = max(bands.total, band_of.shape[1])
+        ends = one_per_thread(lambda: np.zeros((len(band_of) + 1, widest), np.uint32))
+
+        def count(*task: Any) -> None:
+            _count_bands(*task, labels, band_of, reach, fewest, ends(), counts)
+
+        self._each_itemset("Counting by basket size", wanted, count)
+        return counts
+
+    def count_repeats(self, wanted: Ints, owners: Ints) -> Ints:
+        """Σ(cₕ − 1) and Σcₕ(cₕ − 1)/2, where owner h has cₕ > 0 baskets with each itemset.
+
+        Baskets whose owner is -1 have nothing in common.
+        """
+        repeats, owners = np.zeros((2, len(wanted)), np.int64), owners.take(self._order) + 1
+        seen = one_per_thread(lambda: np.zeros(owners.max() + 1, np.int32))
+        self._each_itemset(
+            "Counting customers", wanted, lambda *task: _count_returns(*task, owners, seen(), repeats)
+        )
+        return repeats
+
+    def sum_values(self, wanted: Ints, values: Floats) -> Floats:
+        """Beside each item of the itemsets: its values summed over the baskets that hold them."""
+        sums, items = np.empty(len(self.itemsets.items)), self.itemsets.items
+        space, by_basket = self._space(), one_per_thread(lambda: np.empty(len(self.baskets)))
+        slots = np.append(0, self._spans[self._ranked, 1])
+
+        def add_up(part: Ints, bitsets: _Bitsets) -> None:
+            source = (items, *self._chains(part, every_item=True)[0][:2], self._sources.entries)
+
+            def work(ranks: tuple[int, int]) -> None:
+                codes = self._ranked[slice(*ranks)]
+                _sum_items(bitsets, codes, *source, values, by_basket(), *space(), sums)
+
+            in_threads("Adding up amounts", work, balanced_spans(slots))
+
+        for first, last, bitsets in self._parts(wanted):
+            add_up(wanted[first:last], bitsets)
+        return sums
+
+    def _each_itemset(self, stage: str, wanted: Ints, work: Callable[..., None]) -> None:
+        """Call `work(bitsets, wanted, first, last, words, members)` for spans of `wanted`."""
+        space = self._space()
+        size = np.clip(len(wanted) // (8 * thread_count()), *_ITEMSETS_PER_TASK)
+        for first, last, bitsets in self._parts(wanted):
+            tasks = [(bitsets, wanted, first + a, first + b) for a, b in spans(last - first, size)]
+            in_threads(stage, lambda task: work(*task, *space()), tasks)
+
+    def _space(self) -> Callable[[], tuple[Words, Unsigned]]:
+        most = self.baskets.item_counts.max(initial=0) + 1
+        return one_per_thread(lambda: (np.empty(most, np.uint64), np.empty(most, np.uint32)))
+
+    def _parts(self, wanted: Ints) -> Iterator[tuple[int, int, _Bitsets]]:
+        """Spans of `wanted` with their bitsets, which are made anew if all were too many to keep."""
+        first = int(0 in wanted[:1])
+        if isinstance(self._kept, _Bitsets):
+            yield first, len(wanted), self._kept
+            return
+        roots = self._chains(wanted)[0].roots[wanted[first:]]
+        words = self.itemsets.lengths[wanted[first:]] * (self.baskets.item_counts[roots] // 64 + 1)
+        cuts = first + np.flatnonzero(np.diff(np.cumsum(words) // _MOST_WORDS, prepend=-1))
+        for start, stop in pairwise([*cuts, len(wanted)]):
+            yield start, stop, self._project(self._kept, *self._chains(wanted[start:stop]))
+
+    def _chains(self, wanted: Ints, every_item: bool = False) -> tuple[_Chains, Ints]:
+        """The itemsets by their roots or by every item, and each item's load.
+
+        That is the total length of the itemsets whose root it is, or -1 if it is in none at all.
+        """
+        starts, items, _, counts = self.itemsets
+        item_counts = self.baskets.item_counts
+        latest, loads = np.zeros(len(item_counts), np.int32), np.full(len(item_counts), -1)
+        chains = _Chains(latest, np.empty_like(items), np.empty(len(counts), np.int32))
+        _chain(starts, items, wanted[int(0 in wanted[:1]) :], item_counts, every_item, chains, loads)
+        return chains, loads
+
+    def _room(self, loads: Ints) -> Ints:
+        """Where each rank's bitsets can start, if it has as many as it might need."""
+        rows = loads[self._ranked].clip(0, np.arange(len(self._ranked), 0, -1))
+        return np.append(0, np.cumsum(rows * (self.baskets.item_counts[self._ranked] // 64 + 1)))
+
+    def _project(self, index: Index, chains: _Chains, loads: Ints) -> _Bitsets:
+        starts, items, _, _ = self.itemsets
+        room, rank_of = self._room(loads), ranks_by_code(self.baskets, self._ranked)
+        rows, words = np.empty(len(items), np.uint32), np.empty(room[-1], np.uint64)
+        source = (starts, items, chains.latest[self._ranked], chains.earlier, rank_of)
+
+        def project(roots: tuple[int, int]) -> None:
+            space = np.zeros((3, index.end + 1), np.uint64)
+            _project_roots(index, *roots, *source, room[roots[0]], *space, rows, words)
+
+        in_threads("Finding baskets", project, balanced_spans(index.starts))
+        return _Bitsets(starts, rows, words, chains.roots, self._spans, self._sources.holders)
+
+
+def recounted(
+    baskets: Baskets, itemsets: Itemsets, chosen: Ints, tally: Tally | None = None
+) -> Itemsets:
     """The itemsets, with the chosen ones counted in other baskets that use the same item codes."""
-    wanted, _ = distinct_itemsets(itemsets, np.append(chosen, 0))
-    everything, one_band = np.arange(len(baskets)), np.array([[len(baskets)]])
-    counts = np.zeros_like(itemsets.counts)
-    counts[wanted] = count_by_band(baskets, itemsets, wanted, everything, one_band)[0, :, 0]
+    wanted, counts = itemsets.among(np.append(chosen, 0)), np.zeros_like(itemsets.counts)
+    one_band = Bands(np.zeros(len(baskets), np.int32), np.zeros((1, 1), np.uint32))
+    tally = tally or Tally(baskets, itemsets, wanted, one_band)
+    counts[wanted] = tally.count_by_band(wanted, one_band)[0, :, 0]
     return itemsets._replace(counts=counts)
 
 
-def count_by_band(
-    baskets: Baskets,
-    itemsets: Itemsets,
-    wanted: Ints,
-    order: Ints,
-    ends: Ints,
-    reach: int = LONGEST,
-) -> Ints:
-    """Histograms of the wanted itemsets, where band k with r items taken off ends at `ends[r, k]`.
-
-    Element [r, i, k] counts the baskets in that part of `order` that hold `wanted[i]`. It is
-    filled only where r is the itemset's length or up to `reach` less, and r wraps round the axis.
-    """
-    ranked, groups = _group(baskets, itemsets, wanted)
-    # With r first, the parts that are never filled lie together, and take no memory.
-    histograms = np.zeros((min(reach + 1, len(ends)), len(wanted), ends.shape[1]), np.int32)
-    is_empty = itemsets.starts[wanted + 1] == 0  # and so in every basket
-    histograms[0, is_empty] = np.diff(ends[0], prepend=0)
-    cuts = np.unique(ends)  # a stretch between two of these lies in one band for every r
-    band_of = np.array([row.searchsorted(cuts) for row in ends], np.uint32)
-    for start, stop in spans(len(order), _BASKETS_AT_A_TIME):
-        index = build_index(baskets, ranked, order[start:stop])
-        lengths = np.diff(index.row_starts[cuts.clip(start, stop) - start], prepend=0)
-        stretches = np.arange(len(cuts), dtype=np.int32).repeat(lengths)
-        job = _Job(stretches, reach, band_of, histograms)
-        _tally("Counting by basket size", index, groups, job)
-    return histograms
-
-
-def sum_values(
-    baskets: Baskets, itemsets: Itemsets, wanted: Ints, columns: Sequence[Floats]
-) -> Floats:
-    """Per column, beside each of `itemsets.items`: its values summed where the itemset is held."""
-    ranked, groups = _group(baskets, itemsets, wanted)
-    sums = np.zeros((len(columns), len(itemsets.items)))
-    for start, stop in spans(len(baskets), _BASKETS_AT_A_TIME):
-        index = build_index(baskets, ranked, range(start, stop))
-        for values, totals in zip(columns, sums, strict=True):
-            arranged = values_by_row(baskets, ranked, index, start, values)
-            _tally("Adding up amounts", index, groups, _Job(values=arranged, sums=totals))
-    return sums
-
-
-def count_repeats(baskets: Baskets, itemsets: Itemsets, wanted: Ints, owners: Ints) -> Ints:
-    """Row i is Σ(cₕ − 1) and Σcₕ(cₕ − 1)/2, where owner h has cₕ > 0 baskets with `wanted[i]`.
-
-    Baskets whose owner is -1 have nothing in common.
-    """
-    ranked, groups = _group(baskets, itemsets, wanted)
-    repeats = np.zeros((len(wanted), 2), np.int64)
-    order = np.flatnonzero((owners >= 0) & (np.bincount(owners + 1)[owners + 1] > 1))
-    order = np.sort(owners[order].astype(np.int64) << 32 | order) & 0xFFFFFFFF
-    owners = owners[order].astype(np.int32)
-    firsts = np.unique(np.searchsorted(owners, owners[::_BASKETS_AT_A_TIME]))  # no owner is split
-    for start, stop in pairwise([*firsts, len(order)]):
-        index = build_index(baskets, ranked, order[start:stop])
-        owner_at = np.repeat(owners[start:stop], np.diff(index.row_starts))
-        _tally("Counting customers", index, groups, _Job(owner_at, repeats=repeats))
-    return repeats
-
-
-def _group(baskets: Baskets, itemsets: Itemsets, wanted: Ints) -> tuple[Ints, _Groups]:
-    """The items that the wanted itemsets use, rarest first, and the itemsets by their rarest."""
-    is_used = np.zeros(len(baskets.items), np.bool_)
-    bounds, roots = np.empty((len(wanted), 2), np.int32), np.empty(len(wanted), np.int64)
-    source = (itemsets.starts, itemsets.items, wanted, baskets.item_counts)
-    _find_roots(*source, is_used, bounds, roots)
-    ranked = rarest_first(baskets, is_used)
-    rank_of = ranks_by_code(baskets, ranked)
-    keys = np.append(rank_of, len(ranked)).take(roots) << 32 | np.arange(len(wanted))
-    keys.sort()
-    starts = keys.searchsorted(np.arange(len(ranked) + 1) << 32)
-    return ranked, _Groups(starts, keys & 0xFFFFFFFF, bounds, itemsets.items, rank_of)
-
-
-def _tally(stage: str, index: Index, groups: _Groups, job: _Job) -> None:
-    def make_space() -> _Space:
-        ranks, row_of = np.zeros((2, index.end + 1), np.uint32)
-        by_basket = np.empty((4, np.diff(index.starts).max() + 1), np.uint32)
-        words = np.empty(largest_table(index, 64), np.uint64)
-        cells = np.empty(largest_table(index) if len(job.values) else 0)
-        return _Space(ranks, row_of, np.zeros(index.end, np.uint64), words, cells, *by_basket)
-
-    space, tasks = one_per_thread(make_space), balanced_spans(index, index.end)
-    in_threads(stage, lambda roots: _tally_roots(index, *roots, groups, job, space()), tasks)
-
-
 @in_place_kernel
-def _find_roots(
+def _chain(
     starts: Ints,
     items: Ints,
     wanted: Ints,
     item_counts: Ints,
-    is_used: Bools,
-    bounds: Ints,
-    roots: Ints,
+    every_item: bool,
+    chains: _Chains,
+    loads: Ints,
 ) -> None:
-    """Each itemset's first item by `rarest_first`. The empty one gets the code after the last."""
+    latest, earlier, roots = chains
     for position in range(len(wanted)):
-        start, end = starts[wanted[position]], starts[wanted[position] + 1]
-        root, fewest = len(is_used), 0
+        itemset = wanted[position]
+        start, end = starts[itemset], starts[itemset + 1]
+        rarest = 2**63 - 1
         for entry in range(start, end):
-            code = items[entry]
-            is_used[code], count = True, item_counts[code]
-            if entry == start or count < fewest:
-                root, fewest = code, count
-        bounds[position, 0], bounds[position, 1], roots[position] = start, end, root
+            code = np.uint32(items[np.uint64(entry)])
+            key = item_counts[code] << 32 | code
+            rarest = key if key < rarest else rarest
+            loads[code] += loads[code] < 0
+            if every_item:
+                earlier[entry], latest[code] = latest[code], itemset
+        roots[itemset] = root = np.uint32(rarest)
+        loads[root] += end - start
+        if not every_item:
+            earlier[start], latest[root] = latest[root], itemset
 
 
 @in_place_kernel
-def _tally_roots(
-    index: Index, first: int, last: int, groups: _Groups, job: _Job, space: _Space
+def _project_roots(
+    index: Index,
+    first: int,
+    last: int,
+    starts: Ints,
+    items: Ints,
+    latest: Ints,
+    earlier: Ints,
+    rank_of: Unsigned,
+    free: int,
+    ranks: Words,
+    row_of: Words,
+    word_of: Words,
+    rows: Unsigned,
+    words: Words,
 ) -> None:
-    """For each root, project its baskets to bitsets, and intersect those of each of its itemsets.
+    """For each root, write from `words[free]` on a bitset for each item that its itemsets use.
 
-    An item has a row of `bitsets` and, if there are values, a column of `projected`. Row 0 takes
-    each intersection, and column 0 the values of items that are not wanted.
+    Those items are listed in `ranks`, and `row_of` has one more than where each one's starts.
+    `word_of` collects 64 baskets at a time for every rank, which is quicker than choosing.
     """
-    group_starts, positions, bounds, items, rank_of = groups
-    ranks, row_of, _, words, cells, marks, run_ends, _, holders = space
-    for root in range(first, last):
-        row_total = _number_rows(root, groups, ranks, row_of)
-        if row_total == 1:
-            continue
-        first_slot, basket_total = index.starts[root], index.starts[root + 1] - index.starts[root]
-        bitsets = as_table(words, row_total, (basket_total >> 6) + 1)
-        projected = as_table(cells, basket_total, row_total)
-        _project(index, first_slot, job.values, space, bitsets, projected)
-        runs = 0
-        for basket in range(basket_total if len(job.labels) else 0):
-            label = job.labels[index.places[first_slot + basket]]
-            runs += basket == 0 or len(job.repeats) > 0 or label != marks[runs - 1]
-            marks[runs - 1], run_ends[runs - 1] = label, basket + 1
-        for member in range(group_starts[root], group_starts[root + 1]):
-            position = positions[member]
-            start, end = bounds[position, 0], bounds[position, 1]
-            for word in range(bitsets.shape[1]):
-                bitsets[0, word] = ~np.uint64(0)
-            for entry in range(start, end):
-                row = row_of[rank_of[items[entry]]]
-                for word in range(bitsets.shape[1]):
-                    bitsets[0, word] &= bitsets[row, word]
-            if len(job.histograms):
-                _count_runs(bitsets, runs, end - start, position, job, space)
-                continue
-            count = list_bits(bitsets, holders)
-            if len(job.repeats):
-                _count_returns(holders, count, marks, job.repeats, position)
-                continue
-            for entry in range(start, end):
-                column = row_of[rank_of[items[entry]]]
-                job.sums[entry] += _sum_column(projected, column, holders, count)
-        for used in range(row_total):
-            row_of[ranks[used]] = 0
-
-
-@subkernel
-def _number_rows(root: int, groups: _Groups, ranks: Unsigned, row_of: Unsigned) -> int:
-    """List the ranks that the root's itemsets use, with the highest of them in place 0 as well."""
-    starts, positions, bounds, items, rank_of = groups
-    row_total, ranks[0] = 1, root
-    for member in range(starts[root], starts[root + 1]):
-        for entry in range(bounds[positions[member], 0], bounds[positions[member], 1]):
-            rank = rank_of[items[entry]]
-            if not row_of[rank]:
-                ranks[row_total], row_of[rank] = rank, row_total
-                ranks[0] = rank if rank > ranks[0] else ranks[0]
-                row_total += 1
-    return row_total
-
-
-@subkernel
-def _project(
-    index: Index, first_slot: int, values: Floats, space: _Space, bitsets: Words, projected: Floats
-) -> None:
-    """`word_of` collects 64 baskets at a time for every rank, which is quicker than choosing."""
-    rows, places, ranks, word_of = index.rows, index.places, space.ranks, space.word_of
-    highest = ranks[0]
-    for word in range(bitsets.shape[1]):
-        for row in range(1, len(bitsets)):
-            word_of[ranks[row]] = 0
-        basket, bit = 64 * word, np.uint64(1)
-        while bit and basket < len(projected):
-            look_ahead(rows, places, first_slot + basket)
-            place = np.uint64(places[first_slot + basket])
-            while rows[place] <= highest:
-                rank = rows[place]
-                word_of[rank] |= bit
-                if len(values):
-                    projected[np.uint64(basket), space.row_of[rank]] = values[place]
-                place += np.uint64(1)
-            basket, bit = basket + 1, bit << np.uint64(1)
-        for row in range(1, len(bitsets)):
-            bitsets[row, word] = word_of[ranks[row]]
-
-
-@subkernel
-def _count_runs(
-    bitsets: Words, runs: int, length: int, position: int, job: _Job, space: _Space
-) -> None:
-    """Count the first row's baskets in each run of one stretch, and add that to its bands."""
-    _, _, _, _, _, marks, run_ends, run_counts, earlier = space
-    count = so_far = 0
-    for word in range(bitsets.shape[1]):
-        earlier[word] = count
-        count += popcount(bitsets[0, word])
+    baskets, places, slots, _ = index
     one = np.uint64(1)
-    for run in range(runs):
-        last, bit = np.uint64(run_ends[run] >> 6), np.uint64(run_ends[run] & 63)
-        count = earlier[last] + popcount(bitsets[0, last] & (one << bit) - one)
-        run_counts[run], so_far = count - so_far, count
-    for removed in range(len(job.band_of)):
-        if 0 <= length - removed <= job.reach:
-            slot, row = np.uint32(removed) % np.uint32(len(job.histograms)), np.uint64(position)
-            for run in range(runs):
-                job.histograms[slot, row, job.band_of[removed, marks[run]]] += run_counts[run]
+    for root in range(first, last):
+        width, itemset = ((slots[root + 1] - slots[root]) >> 6) + 1, latest[root]
+        total, highest = 0, rank_of[0] & 0
+        while itemset:
+            for entry in range(starts[itemset], starts[itemset + 1]):
+                rank = rank_of[np.uint32(items[np.uint64(entry)])]
+                if not row_of[rank]:
+                    ranks[total], row_of[rank] = rank, free + total * width + 1
+                    total, highest = total + 1, rank if rank > highest else highest
+                rows[np.uint64(entry)] = row_of[rank] - one
+            itemset = earlier[starts[itemset]]
+        for word in range(width if total else 0):
+            for row in range(total):
+                word_of[ranks[row]] = 0
+            slot, bit = slots[root] + 64 * word, one
+            while bit and slot < slots[root + 1]:
+                look_ahead(baskets, places, slot)
+                place = np.uint64(places[slot])
+                rank = baskets[place]
+                while rank <= highest:
+                    word_of[rank] |= bit
+                    place += one
+                    rank = baskets[place]
+                slot, bit = slot + 1, bit << one
+            for row in range(total):
+                words[np.uint64(free + row * width + word)] = word_of[ranks[row]]
+        for row in range(total):
+            row_of[ranks[row]] = 0
+        free += total * width
 
 
 @subkernel
-def _count_returns(
-    holders: Unsigned, count: int, owners: Unsigned, repeats: Ints, position: int
+def _intersect(bitsets: _Bitsets, itemset: int, found: Words) -> tuple[int, int]:
+    """Write the itemset's bitset to `found`. Returns its root's first slot, and the words used."""
+    starts, rows, words, roots, spans, _ = bitsets
+    first = spans[roots[itemset], 0]
+    width = ((spans[roots[itemset], 1] - first) >> 6) + 1
+    start, last = starts[itemset], starts[itemset + 1] - 1
+    for word in range(width):
+        found[word] = words[np.uint64(rows[start] + word)] & words[np.uint64(rows[last] + word)]
+    for entry in range(start + 1, last):
+        row = rows[entry]
+        for word in range(width):
+            found[word] &= words[np.uint64(row + word)]
+    return first, width
+
+
+@subkernel
+def _list_holders(holders: Unsigned, first: int, width: int, found: Words, members: Unsigned) -> int:
+    """Write the baskets in `found` to `members`, and return how many they are."""
+    count = 0
+    for word in range(width):
+        bits = found[word]
+        while bits:
+            lower = bits - np.uint64(1)
+            slot = first + 64 * word + popcount(lower & ~bits)
+            members[np.uint64(count)] = holders[np.uint64(slot)]
+            bits &= lower
+            count += 1
+    return count
+
+
+@subkernel
+def _find_band_ends(
+    holders: Unsigned, first: int, last: int, labels: Ints, band_of: Unsigned, ends: Unsigned
 ) -> None:
-    """Baskets are in order of owner, so an owner's baskets are one run of an itemset's."""
-    run = returns = pairs = 0
-    for holder in range(1, count):
-        is_same = owners[holders[holder]] == owners[holders[holder - 1]]
-        run = (run + 1) * is_same
-        returns += is_same
-        pairs += run
-    repeats[position, 0] += returns
-    repeats[position, 1] += pairs
+    """`ends[r, k]`: how many of a root's baskets, which are in order of label, lie in bands up to k.
+
+    The last row is for the end of each label. A band that no label has keeps the end 0.
+    """
+    for slot in range(first, last):
+        ends[-1, np.uint32(labels[holders[np.uint64(slot)]])] = slot - first + 1
+    end = 0
+    for label in range(band_of.shape[1]):
+        end = ends[-1, label] if ends[-1, label] else end
+        ends[-1, label] = 0
+        for removed in range(len(band_of)):
+            ends[removed, band_of[removed, label]] = end
 
 
-@subkernel
-def _sum_column(projected: Floats, column: Any, holders: Unsigned, count: int) -> float:
-    even, odd = 0.0, projected[holders[count - 1], column] if count & 1 else 0.0
-    for pair in range(count >> 1):  # two sums, so that neither waits for the other
-        even += projected[holders[2 * pair], column]
-        odd += projected[holders[2 * pair + 1], column]
-    return even + odd
+@in_place_kernel
+def _count_bands(
+    bitsets: _Bitsets,
+    wanted: Ints,
+    first: int,
+    last: int,
+    found: Words,
+    members: Unsigned,
+    labels: Ints,
+    band_of: Unsigned,
+    reach: int,
+    fewest: int,
+    ends: Unsigned,
+    counts: Ints,
+) -> None:
+    """Where baskets are in order of band, an itemset in `fewest` or more is counted band by band,
+    from the bits before each band's end. Any other is counted basket by basket.
+    """
+    starts, _, _, roots, spans, holders = bitsets
+    known_root, one = -1, np.uint64(1)
+    for position in range(first, last):
+        itemset, row = wanted[position], np.uint64(position)
+        length, root = starts[itemset + 1] - starts[itemset], roots[itemset]
+        slot, width = _intersect(bitsets, itemset, found)
+        count = 0
+        for word in range(width):
+            members[word] = count
+            count += popcount(found[word])
+        if count < fewest:
+            _list_holders(holders, slot, width, found, members)
+        elif root != known_root:
+            _find_band_ends(holders, slot, spans[root, 1], labels, band_of, ends)
+            known_root = root
+        for removed in range(length - reach if length > reach else 0, len(band_of)):
+            if removed > length:
+                break
+            plane, taken = np.uint32(removed) % np.uint32(len(counts)), np.uint64(removed)
+            if count < fewest:
+                for member in range(count):
+                    counts[plane, row, band_of[taken, np.uint32(labels[members[member]])]] += 1
+                continue
+            so_far = 0
+            for band in range(counts.shape[2]):
+                word, bit = ends[taken, band] >> np.uint64(6), ends[taken, band] & np.uint64(63)
+                up_to = members[word] + popcount(found[word] & (one << bit) - one)
+                up_to = up_to if up_to > so_far else so_far
+                counts[plane, row, band], so_far = up_to - so_far, up_to
+
+
+@in_place_kernel
+def _count_returns(
+    bitsets: _Bitsets,
+    wanted: Ints,
+    first: int,
+    last: int,
+    found: Words,
+    members: Unsigned,
+    owners: Ints,
+    seen: Ints,
+    repeats: Ints,
+) -> None:
+    """`seen` is each owner's baskets so far, and stays 0 for owner 0, who is unknown."""
+    for position in range(first, last):
+        slot, width = _intersect(bitsets, wanted[position], found)
+        count = _list_holders(bitsets.holders, slot, width, found, members)
+        returns = pairs = 0
+        for member in range(count):
+            members[member] = owner = np.uint32(owners[members[member]])
+            returns, pairs = returns + (seen[owner] > 0), pairs + seen[owner]
+            seen[owner] += owner > 0
+        for member in range(count):
+            seen[members[member]] = 0
+        repeats[0, position], repeats[1, position] = returns, pairs
+
+
+@in_place_kernel
+def _sum_items(
+    bitsets: _Bitsets,
+    codes: Ints,
+    items: Ints,
+    latest: Ints,
+    earlier: Ints,
+    entries: Unsigned,
+    values: Floats,
+    by_basket: Floats,
+    found: Words,
+    members: Unsigned,
+    sums: Floats,
+) -> None:
+    """Spread one item's values out by basket, and add them up for each itemset that has it."""
+    starts, _, _, _, spans, holders = bitsets
+    for place in range(len(codes)):
+        code = codes[place]
+        itemset = np.int64(latest[code])
+        for slot in range(spans[code, 0], spans[code, 1] if itemset else 0):
+            by_basket[holders[np.uint64(slot)]] = values[entries[np.uint64(slot)]]
+        while itemset:
+            entry = starts[itemset]
+            for other in range(starts[itemset], starts[itemset + 1]):
+                entry += items[other] < code
+            slot, width = _intersect(bitsets, itemset, found)
+            total = 0.0
+            for member in range(_list_holders(holders, slot, width, found, members)):
+                total += by_basket[members[member]]
+            sums[entry], itemset = total, earlier[entry]

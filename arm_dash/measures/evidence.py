@@ -6,13 +6,14 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from arm_dash.arrays import Floats, Ints
-from arm_dash.compiled import in_place_kernel, subkernel
+from arm_dash.arrays import Bools, Floats, Ints
+from arm_dash.lean import lean_kernel, subkernel
 from arm_dash.measures.customers import Buyers
-from arm_dash.measures.lanes import LANES, add_ratios, exchanged, load_lanes, sum_of_smaller
 from arm_dash.measures.significance import Counts, excess_p
 from arm_dash.mining.eclat import LONGEST
 from arm_dash.mining.index import Unsigned
+from arm_dash.mining.itemsets import distinct
+from arm_dash.mining.lanes import LANES, add_ratios, exchanged, first_lanes, load_lanes, sum_of_smaller
 from arm_dash.mining.rules import Rules
 from arm_dash.mining.tally import Bands, Tally
 from arm_dash.threads import in_threads, spans, thread_count
@@ -45,7 +46,7 @@ class Comparisons:
     counts: Ints  # by itemset
     whole: Ints
     expected: Floats
-    trials: Floats
+    trials: Ints
     own: Floats  # the part of E that comes from comparing each of the rule's baskets with itself
     uses: Ints
     first_use: Ints
@@ -59,7 +60,7 @@ class Comparisons:
 
     def basket_p(self) -> Floats:
         """Each rule's p with baskets taken as independent."""
-        return self.largest(_tail(self.count(), self.expected, self.trials.astype(np.int64)))
+        return self.largest(_tail(self.count(), self.expected, self.trials))
 
     def customer_p(self, buyers: Buyers) -> Floats:
         """For each rule, the least p that returning customers allow, or 0."""
@@ -68,18 +69,26 @@ class Comparisons:
         effect = buyers.design_effect.take(self.whole[rows])
         expected, trials = self.expected.take(rows, 1), self.trials.take(rows, 1)
         scaled = _tail(count[rows] / effect, expected / effect, trials / effect)
-        once_each = _tail(customers[rows], expected, trials.astype(np.int64))
+        once_each = _tail(customers[rows], expected, trials)
         p = np.zeros(len(self.whole))
         # The first keeps common rules, and the second a true rule that a wholesaler also buys.
         p[rows] = 2 * np.minimum(scaled, once_each).clip(max=0.5)
         return self.largest(p)
 
+    def only(self, rules: Bools) -> "Comparisons":
+        """The comparisons of these rules alone."""
+        totals = np.diff(self.first_use)
+        rows, uses = distinct(self.uses.compress(rules.repeat(totals)), len(self.whole))
+        figures = [one.take(rows, -1) for one in (self.whole, self.expected, self.trials, self.own)]
+        return Comparisons(self.counts, *figures, uses, np.append(0, totals[rules].cumsum()))
 
-def compare(histograms: Histograms, rules: Rules, figures: int = 3) -> Comparisons:
-    """Make these rules' comparisons, with only the first so many of E, N and `own` filled in."""
+
+def compare(histograms: Histograms, rules: Rules, with_own: bool) -> Comparisons:
+    """Make every comparison of these rules."""
     listed, *uses = list_comparisons(rules)
-    sums = np.empty((3, 2, len(listed)))
-    _mantel_haenszel(histograms, listed, figures, sums)
+    shape = (2, len(listed))
+    sums = (np.empty(shape), np.empty(shape, np.int32), np.empty(shape if with_own else (0, shape[1])))
+    _mantel_haenszel(histograms, listed, *sums)
     return Comparisons(rules.itemsets.counts, listed[:, WHOLE], *sums, *uses)
 
 
@@ -155,18 +164,18 @@ def _tail(count: Counts, expected: Floats, trials: Counts) -> Floats:
     return p
 
 
-@in_place_kernel
+@lean_kernel
 def _mark_subsets(starts: Ints, without: Ints, chosen: Ints, marks: Unsigned) -> None:
     """Mark the chosen itemsets with 2 or more, and what they are without one item with at least 1."""
     for place in range(len(chosen)):
-        itemset = np.uint32(chosen[place])
+        itemset = chosen[place]
         if marks[itemset] < 2:
             marks[itemset] = 2
             for entry in range(starts[itemset], starts[itemset + 1]):
-                marks[np.uint32(without[np.uint64(entry)])] |= 1
+                marks[without[entry]] |= 1
 
 
-@in_place_kernel
+@lean_kernel
 def _list_comparisons(
     starts: Ints,
     items: Ints,
@@ -189,7 +198,7 @@ def _list_comparisons(
     for rule in range(len(wholes)):
         whole, consequent = wholes[rule], consequents[rule]
         several = starts[consequent + 1] - starts[consequent] > 1
-        shared_from = shared_from if whole == wholes[rule - 1] else total
+        shared_from = shared_from if rule and whole == wholes[rule - 1] else total
         start, target = starts[whole], 0
         while items[start + target] != items[starts[consequent]]:
             target += 1
@@ -211,12 +220,12 @@ def _list_comparisons(
     return total
 
 
-@in_place_kernel
+@lean_kernel
 def _largest_by_rule(values: Floats, uses: Ints, first_use: Ints, largest: Floats) -> None:
     for rule in range(len(largest)):
         most = 0.0
         for use in range(first_use[rule], first_use[rule + 1]):
-            value = values[np.uint32(uses[np.uint64(use)])]
+            value = values[uses[use]]
             most = value if value > most else most
         largest[rule] = most
 
@@ -229,10 +238,10 @@ def cells_of(histograms: Histograms, comparisons: Ints, row: int, turn: int) -> 
     with it is banded by its size less the group as well, in the slot `inside`.
     """
     _, row_of, slot_of = histograms
-    context = row_of[np.uint32(comparisons[row, CONTEXT])]
-    group = row_of[np.uint32(comparisons[row, WITH_ITEM + turn])]
-    target = row_of[np.uint32(comparisons[row, WITH_TARGET - turn])]
-    whole = row_of[np.uint32(comparisons[row, WHOLE])]
+    context = row_of[comparisons[row, CONTEXT]]
+    group = row_of[comparisons[row, WITH_ITEM + turn]]
+    target = row_of[comparisons[row, WITH_TARGET - turn]]
+    whole = row_of[comparisons[row, WHOLE]]
     return context, group, target, whole, slot_of[context], slot_of[group]
 
 
@@ -244,23 +253,33 @@ def two_by_two(counts: Ints, cells: tuple[Any, ...], band: int) -> tuple[Any, An
     everyone = load_lanes(counts, outside, context, band)
     with_target = load_lanes(counts, outside, target, band)
     n = exchanged(everyone, load_lanes(counts, outside, group, band), x)
-    return n, x, exchanged(with_target, load_lanes(counts, outside, whole, band), c), c
+    t = exchanged(with_target, load_lanes(counts, outside, whole, band), c)
+    left = counts.shape[2] - band
+    return n, first_lanes(x, left), first_lanes(t, left), first_lanes(c, left)
 
 
-@in_place_kernel
-def _mantel_haenszel(histograms: Histograms, comparisons: Ints, figures: int, sums: Floats) -> None:
-    """Add up each band's xt/n, its min(x, t) and its c/n, as [figure, direction, comparison]."""
+@subkernel
+def _add_bands(sums: Any, counts: Ints, cells: Any, band: int, with_own: bool) -> Any:
+    """Add each band's xt/n to E, its min(x, t) to N and its c/n to `own`."""
+    (expected, trials, own), (n, x, t, c) = sums, two_by_two(counts, cells, band)
+    own = add_ratios(own, n, c) if with_own else own
+    return add_ratios(expected, n, x, t), trials + sum_of_smaller(x, t), own
+
+
+@lean_kernel
+def _mantel_haenszel(
+    histograms: Histograms, comparisons: Ints, expected: Floats, trials: Ints, own: Floats
+) -> None:
+    """The two directions go side by side, as each of their sums must wait for its last term."""
+    counts, with_own = histograms.counts, len(own) > 0
     for row in range(len(comparisons)):
-        for turn in range(2):
-            cells = cells_of(histograms, comparisons, row, turn)
-            expected, trials, own = 0.0, 0, 0.0
-            for band in range(0, histograms.counts.shape[2], LANES):
-                n, x, t, c = two_by_two(histograms.counts, cells, band)
-                expected = add_ratios(expected, n, x, t)
-                if figures > 1:
-                    trials += sum_of_smaller(x, t)
-                if figures > 2:
-                    own = add_ratios(own, n, c)
-            sums[0, turn, row] = expected
-            if figures > 1:
-                sums[1, turn, row], sums[2, turn, row] = trials, own
+        there = cells_of(histograms, comparisons, row, 0)
+        back = cells_of(histograms, comparisons, row, 1)
+        first = second = (0.0, 0, 0.0)
+        for band in range(0, counts.shape[2], LANES):
+            first = _add_bands(first, counts, there, band, with_own)
+            second = _add_bands(second, counts, back, band, with_own)
+        expected[0, row], trials[0, row], _ = first
+        expected[1, row], trials[1, row], _ = second
+        if with_own:
+            own[0, row], own[1, row] = first[2], second[2]

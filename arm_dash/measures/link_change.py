@@ -25,7 +25,7 @@ from arm_dash.measures.evidence import (
     list_comparisons,
     two_by_two,
 )
-from arm_dash.measures.lanes import LANES, one_lane
+from arm_dash.mining.lanes import LANES, one_lane
 from arm_dash.mining.rules import Rules
 from arm_dash.mining.tally import Tally, recounted
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from arm_dash.arrays import Floats, Ints
 from arm_dash.baskets import Baskets
-from arm_dash.compiled import in_place_kernel
+from arm_dash.lean import lean_kernel
 from arm_dash.mining.rules import Rules
 from arm_dash.mining.tally import Tally
 
@@ -39,7 +39,7 @@ def spend_by_basket(baskets: Baskets, codes: list[int], values: Floats) -> Float
     return np.asarray(np.bincount(owners, values[entries], len(baskets)), np.float64)
 
 
-@in_place_kernel
+@lean_kernel
 def _add_up(
     starts: Ints,
     items: Ints,

@@ -3,7 +3,7 @@
 import numpy as np
 
 from arm_dash.arrays import Bools, Ints
-from arm_dash.compiled import in_place_kernel
+from arm_dash.lean import lean_kernel
 from arm_dash.mining.itemsets import Itemsets
 from arm_dash.mining.rules import Rules
 from arm_dash.threads import in_threads, spans
@@ -46,7 +46,7 @@ def sides_share_category(rules: Rules, category_of: Ints) -> Bools:
     return shared
 
 
-@in_place_kernel
+@lean_kernel
 def _mark_redundant(itemsets: Itemsets, wholes: Ints, antecedents: Ints, found: Bools) -> None:
     """Try each set of antecedent items to drop, as a bit mask, until one costs no confidence."""
     starts, items, without, counts = itemsets
@@ -66,7 +66,7 @@ def _mark_redundant(itemsets: Itemsets, wholes: Ints, antecedents: Ints, found: 
                 break
 
 
-@in_place_kernel
+@lean_kernel
 def _mark_shared(
     itemsets: Itemsets, antecedents: Ints, consequents: Ints, category_of: Ints, shared: Bools
 ) -> None:

@@ -120,17 +120,17 @@ class _Trial:
     def _test_by_size(self, block: slice, counts: Histograms) -> tuple[Ints, Comparisons] | None:
         """The first test. Returns the rows that go on to the checks, and their comparisons."""
         self.count[block] = self.rules.itemsets.counts.take(self.rules.whole[block])
-        by_size = compare(counts, self.rules[block], figures=1)
+        by_size = compare(counts, self.rules[block], with_own=False)
         self.expected[block] = by_size.largest(by_size.expected)
         # One comparison inside the margin makes a rule's p 1, so most need no tail worked out.
-        rows = block.start + np.flatnonzero(clears_margin(self.count[block], self.expected[block]))
-        if not len(rows):
+        if not (clears := clears_margin(self.count[block], self.expected[block])).any():
             return None
-        self.p[rows] = p = compare(counts, self.rules[rows], figures=2).basket_p()
+        rows = block.start + np.flatnonzero(clears)
+        self.p[rows] = p = by_size.only(clears).basket_p()
         self.evidence[rows] = self._grade(p, rows)
         if not (self.has_checks and len(rows := self._left(rows))):
             return None
-        by_size = compare(counts, self.rules[rows])
+        by_size = compare(counts, self.rules[rows], with_own=True)
         self.usual[:, rows] = _chance_share(by_size, self.count[rows])
         return rows, by_size
 
@@ -188,13 +188,14 @@ class _Trial:
         return np.concatenate(self._compare(rules, self._bands(rules, strata), judge))
 
     def _explain(self, name: str, rows: Ints, counts: Histograms) -> Bools:
-        share, compared = _chance_share(compare(counts, self.rules[rows]), self.count[rows])
+        inside = compare(counts, self.rules[rows], with_own=True)
+        share, compared = _chance_share(inside, self.count[rows])
         share_before, compared_before = self.usual[:, rows]
         # Splitting baskets at random would move the share too, the more so the thinner the strata.
         variance = (1 / compared - 1 / compared_before).clip(min=0)
         needed = np.maximum(_REAL_SHARE * (1 - share_before), _NOISE_DEVIATIONS * variance**0.5)
-        rows = rows[share - share_before > needed]
-        inside = compare(counts, self.rules[rows], figures=2)
+        matters = share - share_before > needed
+        rows, inside = rows[matters], inside.only(matters)
         p = inside.basket_p()
         if self.buyers:
             p = np.maximum(p, inside.customer_p(self.buyers))

@@ -5,17 +5,23 @@ from typing import Any, cast
 
 from llvmlite import ir
 from numba import types
-from numba.core.cgutils import int32_t, voidptr_t
+from numba.core.cgutils import int32_t, true_bit, voidptr_t
 from numba.extending import intrinsic
 
 from arm_dash.arrays import Words
-from arm_dash.compiled import Code, instructions, llvm, subkernel
+from arm_dash.lean import Code, instructions, llvm, subkernel
 
 
 @instructions(types.int64)
 def popcount(code: Code, word: Any) -> Any:
     """The number of set bits in a word."""
     return code.ctpop(word)
+
+
+@instructions(types.int64)
+def lowest_bit(code: Code, word: Any) -> Any:
+    """The place of the first set bit in a word that has one."""
+    return code.cttz(word, true_bit)
 
 
 @instructions(types.void)

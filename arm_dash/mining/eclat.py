@@ -4,13 +4,13 @@ It lists itemsets in *preorder*, one row of (length, last rank, count) each. An 
 nearest shorter row above it plus its last rank, and the rows sort as tuples of ranks would.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from arm_dash.arrays import Bools, Ints, Words
 from arm_dash.baskets import Baskets
-from arm_dash.compiled import in_place_kernel, subkernel
+from arm_dash.lean import lean_kernel, subkernel
 from arm_dash.mining.bits import as_table, count_common
 from arm_dash.mining.index import Index, Unsigned, balanced_spans, build_index, look_ahead
 from arm_dash.threads import in_threads, one_per_thread
@@ -102,7 +102,7 @@ def _make_space(index: Index, max_length: int, limit: int) -> _Space:
     )
 
 
-@in_place_kernel
+@lean_kernel
 def _search_roots(index: Index, first: int, last: int, goal: _Goal, space: _Space) -> int:
     """For each root: find its frequent partners, project its baskets onto them, and search."""
     found, tails, counts, partner_of, partners, stack, levels, words, cells = space
@@ -136,30 +136,28 @@ def _search_roots(index: Index, first: int, last: int, goal: _Goal, space: _Spac
 @subkernel
 def _gather(
     index: Index, root: int, min_count: int, tails: Unsigned, counts: Unsigned, partners: Unsigned
-) -> tuple[Any, int]:
+) -> tuple[int, int]:
     """Copy what follows the root in each of its baskets, and find the ranks frequent there.
 
     Returns the tails' length and the number of those partners.
     """
     rows, places, starts, end = index
-    one = np.uint64(1)
-    size = np.uint64(0)
-    partner_total = 0
+    size = partner_total = 0
     for slot in range(starts[root], starts[root + 1]):
         look_ahead(rows, places, slot)
-        place = places[slot] + one
-        while rows[place] != end:
-            rank = rows[place]
+        place = places[slot] + 1
+        rank = rows[place]
+        while rank != end:
             tails[size] = rank
-            counts[rank] += 1
-            if counts[rank] == min_count:
+            counts[rank] = count = counts[rank] + 1
+            if count == min_count:
                 partners[partner_total] = rank
                 partner_total += 1
-            size += one
-            place += one
+            size, place = size + 1, place + 1
+            rank = rows[place]
         tails[size] = end
-        size += one
-    return np.int64(size), partner_total
+        size += 1
+    return size, partner_total
 
 
 @subkernel
@@ -186,7 +184,7 @@ def _sort_partners(
 def _clear_counts(counts: Unsigned, root: int, tails: Unsigned, size: int) -> None:
     if len(counts) - root < _CLEARED_AT_ONCE * size:
         for rank in range(root, len(counts)):
-            counts[np.uint64(rank)] = 0
+            counts[rank] = 0
     else:
         for place in range(size):
             counts[tails[place]] = 0
@@ -195,22 +193,22 @@ def _clear_counts(counts: Unsigned, root: int, tails: Unsigned, size: int) -> No
 @subkernel
 def _renumber(
     tails: Unsigned, size: int, partners: Unsigned, total: int, partner_of: Unsigned
-) -> Any:
+) -> int:
     """Keep only the partners in the tails, numbered from 0.
 
     A basket's end becomes the number after the last partner. Returns the tails' new length.
     """
     for partner in range(total):
         partner_of[partners[partner]] = partner + 1
-    partner_of[-1] = total + 1
-    kept = np.uint64(0)
+    partner_of[len(partner_of) - 1] = total + 1
+    kept = 0
     for place in range(size):
         number = partner_of[tails[place]]
         tails[kept] = number - 1
-        kept += np.uint64(number != 0)  # no `if`: this is too irregular for branch prediction
+        kept += number != 0  # no `if`: this is too irregular for branch prediction
     for partner in range(total):
         partner_of[partners[partner]] = 0
-    return np.int64(kept)
+    return kept
 
 
 @subkernel
@@ -223,7 +221,7 @@ def _drop_short_tails(tails: Unsigned, size: int, partner_total: int) -> tuple[i
     kept = start = basket_total = pair_total = 0
     for place in range(size):
         closes, held = tails[place] == partner_total, kept - start
-        tails[np.uint64(kept)] = tails[place]
+        tails[kept] = tails[place]
         pair_total += held
         basket_total += closes & (held > 1)
         kept = start if closes & (held < 2) else kept + 1
@@ -243,13 +241,13 @@ def _project(
             bitsets[row, word] = 0
     for row in range(len(pairs)):
         for column in range(row, partner_total):
-            pairs[row, np.uint64(column)] = 0
+            pairs[row, column] = 0
     basket = start = 0
     for place in range(size):
         partner = tails[place]
-        bitsets[partner, np.uint64(basket >> 6)] |= np.uint64(1) << np.uint64(basket & 63)
+        bitsets[partner, basket >> 6] |= np.uint64(1) << np.uint64(basket & 63)
         for earlier in range(start, place if len(pairs) else 0):
-            pairs[tails[np.uint64(earlier)], partner] += 1
+            pairs[tails[earlier], partner] += 1
         basket += partner == partner_total
         start = place + 1 if partner == partner_total else start
 

@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 
 from arm_dash.arrays import Bools, Ints
 from arm_dash.baskets import Baskets
-from arm_dash.compiled import in_place_kernel, subkernel
+from arm_dash.lean import lean_kernel, subkernel
 from arm_dash.mining.bits import prefetch
 from arm_dash.threads import in_threads, spans, thread_count
 
-Unsigned = NDArray[np.unsignedinteger[Any]]  # numba indexes faster when it knows there is no sign
+Unsigned = NDArray[np.unsignedinteger[Any]]
 
 _STAGE = "Indexing baskets"
 _ENTRIES_PER_BLOCK = 2_000_000  # both passes over a block then stay in the processor's cache
@@ -74,7 +74,7 @@ def build_index(baskets: Baskets, ranked: Ints, order: Ints | None = None) -> tu
     sources = [places if order is None else np.empty_like(places) for _ in Sources._fields]
 
     def fill(block: int) -> None:
-        cursors = (slots[block].astype(np.uint64), row_starts)
+        cursors = (slots[block].copy(), row_starts)
         _fill_rows(*source(block), blocks[block][0], *cursors, rows, places, *sources)
 
     in_threads(_STAGE, fill, range(len(blocks)))
@@ -105,7 +105,7 @@ def look_ahead(rows: Unsigned, places: Unsigned, slot: int) -> None:
         prefetch(rows, places[slot + _TURNS_AHEAD])
 
 
-@in_place_kernel
+@lean_kernel
 def _measure_rows(
     offsets: Ints,
     codes: Ints,
@@ -121,13 +121,13 @@ def _measure_rows(
             prefetch(codes, offsets[chosen[row + _TURNS_AHEAD]])
         length = 1
         for entry in range(offsets[chosen[row]], offsets[chosen[row] + 1]):
-            rank = rank_of[np.uint32(codes[np.uint64(entry)])]
+            rank = rank_of[codes[entry]]
             counts[rank] += 1
             length += rank != end
         lengths[row] = length
 
 
-@in_place_kernel
+@lean_kernel
 def _fill_rows(
     offsets: Ints,
     codes: Ints,
@@ -135,7 +135,7 @@ def _fill_rows(
     chosen: Ints,
     first_slots: Ints,
     first_row: int,
-    next_slots: Unsigned,
+    next_slots: Ints,
     next_places: Unsigned,
     rows: Unsigned,
     places: Unsigned,
@@ -151,12 +151,12 @@ def _fill_rows(
         if row + _TURNS_AHEAD < len(chosen):
             prefetch(codes, offsets[chosen[row + _TURNS_AHEAD]])
         for entry in range(offsets[chosen[row]], offsets[chosen[row] + 1]):
-            rank = rank_of[np.uint32(codes[np.uint64(entry)])]
+            rank = rank_of[codes[entry]]
             slot = next_slots[rank]
             entries[slot], holders[slot] = entry, first_row + row
-            next_slots[rank] = slot + np.uint64(rank != end)
+            next_slots[rank] = slot + (rank != end)
     for rank in range(end):
-        for slot in range(np.uint64(first_slots[rank]), next_slots[rank]):
+        for slot in range(first_slots[rank], next_slots[rank]):
             place = next_places[holders[slot]]
             next_places[holders[slot]] = place + 1
             rows[place], places[slot] = rank, place

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from arm_dash.arrays import Bools, Ints
-from arm_dash.compiled import in_place_kernel, subkernel
+from arm_dash.lean import lean_kernel, subkernel
 from arm_dash.mining.eclat import COUNT, LENGTH, LONGEST, RANK
 from arm_dash.threads import in_background, in_threads
 
@@ -105,7 +105,7 @@ def link_itemsets(preorder: Ints, ranked: Ints, basket_total: int) -> Itemsets:
     return Itemsets(starts, items, without, counts)
 
 
-@in_place_kernel
+@lean_kernel
 def _arrange_by_length(
     preorder: Ints, next_free: Ints, ranks: Ints, first_child: Ints, counts: Ints
 ) -> None:
@@ -121,7 +121,7 @@ def _arrange_by_length(
         counts[itemset] = preorder[row, COUNT]
 
 
-@in_place_kernel
+@lean_kernel
 def _link_subsets(
     first: int,
     last: int,

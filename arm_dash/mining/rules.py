@@ -9,7 +9,7 @@ import numpy as np
 
 from arm_dash.arrays import Bools, Ints
 from arm_dash.baskets import Baskets
-from arm_dash.compiled import in_place_kernel, subkernel
+from arm_dash.lean import lean_kernel, subkernel
 from arm_dash.mining.eclat import LONGEST
 from arm_dash.mining.itemsets import Itemsets, link_itemsets, preorder_of
 from arm_dash.mining.tally import recounted
@@ -102,7 +102,7 @@ def generate_rules(
     return None if sum(sizes) > limit else Rules(itemsets, *np.concatenate(parts, axis=1))
 
 
-@in_place_kernel
+@lean_kernel
 def _split_itemsets(
     itemsets: Itemsets,
     single_of: Ints,

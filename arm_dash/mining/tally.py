@@ -1,5 +1,6 @@
 """Counting itemsets that are already known: by band, by value and by customer."""
 
+import math
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -8,8 +9,8 @@ import numpy as np
 
 from arm_dash.arrays import Floats, Ints, Words
 from arm_dash.baskets import Baskets
-from arm_dash.compiled import in_place_kernel, subkernel
-from arm_dash.mining.bits import popcount
+from arm_dash.lean import lean_kernel, subkernel
+from arm_dash.mining.bits import lowest_bit, popcount, prefetch
 from arm_dash.mining.eclat import LONGEST
 from arm_dash.mining.index import (
     Index,
@@ -21,6 +22,7 @@ from arm_dash.mining.index import (
     rarest_first,
 )
 from arm_dash.mining.itemsets import Itemsets
+from arm_dash.mining.lanes import LANES
 from arm_dash.threads import in_threads, one_per_thread, spans, thread_count
 
 _MOST_WORDS = 32_000_000  # bounds the bitsets at 256 MB
@@ -88,9 +90,11 @@ class Tally:
 
         It is filled only where r is the itemset's length or up to `reach` less, and r wraps round
         the axis. With r first, the parts that are never filled lie together, and take no memory.
+        Lanes can be loaded from any element.
         """
         band_of, labels = bands.band_of, bands.labels.take(self._order)
-        counts = np.zeros((min(reach + 1, len(band_of)), len(wanted), bands.total), np.int32)
+        shape = (min(reach + 1, len(band_of)), len(wanted), bands.total)
+        counts = np.zeros(math.prod(shape) + LANES, np.int32)[:-LANES].reshape(shape)
         if 0 in wanted[:1]:  # the empty itemset is in every basket
             by_label = np.bincount(labels, minlength=band_of.shape[1])
             counts[0, 0] = np.bincount(band_of[0], by_label, bands.total)
@@ -183,7 +187,7 @@ class Tally:
         source = (starts, items, chains.latest[self._ranked], chains.earlier, rank_of)
 
         def project(roots: tuple[int, int]) -> None:
-            space = np.zeros((3, index.end + 1), np.uint64)
+            space = (*np.zeros((2, index.end + 1), np.uint32), np.zeros(index.end, np.uint64))
             _project_roots(index, *roots, *source, room[roots[0]], *space, rows, words)
 
         in_threads("Finding baskets", project, balanced_spans(index.starts))
@@ -201,7 +205,7 @@ def recounted(
     return itemsets._replace(counts=counts)
 
 
-@in_place_kernel
+@lean_kernel
 def _chain(
     starts: Ints,
     items: Ints,
@@ -217,7 +221,7 @@ def _chain(
         start, end = starts[itemset], starts[itemset + 1]
         rarest = 2**63 - 1
         for entry in range(start, end):
-            code = np.uint32(items[np.uint64(entry)])
+            code = items[entry]
             key = item_counts[code] << 32 | code
             rarest = key if key < rarest else rarest
             loads[code] += loads[code] < 0
@@ -229,7 +233,7 @@ def _chain(
             earlier[start], latest[root] = latest[root], itemset
 
 
-@in_place_kernel
+@lean_kernel
 def _project_roots(
     index: Index,
     first: int,
@@ -240,8 +244,8 @@ def _project_roots(
     earlier: Ints,
     rank_of: Unsigned,
     free: int,
-    ranks: Words,
-    row_of: Words,
+    ranks: Unsigned,
+    row_of: Unsigned,
     word_of: Words,
     rows: Unsigned,
     words: Words,
@@ -258,11 +262,11 @@ def _project_roots(
         total, highest = 0, rank_of[0] & 0
         while itemset:
             for entry in range(starts[itemset], starts[itemset + 1]):
-                rank = rank_of[np.uint32(items[np.uint64(entry)])]
+                rank = rank_of[items[entry]]
                 if not row_of[rank]:
                     ranks[total], row_of[rank] = rank, free + total * width + 1
                     total, highest = total + 1, rank if rank > highest else highest
-                rows[np.uint64(entry)] = row_of[rank] - one
+                rows[entry] = row_of[rank] - 1
             itemset = earlier[starts[itemset]]
         for word in range(width if total else 0):
             for row in range(total):
@@ -270,15 +274,15 @@ def _project_roots(
             slot, bit = slots[root] + 64 * word, one
             while bit and slot < slots[root + 1]:
                 look_ahead(baskets, places, slot)
-                place = np.uint64(places[slot])
+                place = np.int64(places[slot])
                 rank = baskets[place]
                 while rank <= highest:
                     word_of[rank] |= bit
-                    place += one
+                    place += 1
                     rank = baskets[place]
                 slot, bit = slot + 1, bit << one
             for row in range(total):
-                words[np.uint64(free + row * width + word)] = word_of[ranks[row]]
+                words[free + row * width + word] = word_of[ranks[row]]
         for row in range(total):
             row_of[ranks[row]] = 0
         free += total * width
@@ -292,11 +296,11 @@ def _intersect(bitsets: _Bitsets, itemset: int, found: Words) -> tuple[int, int]
     width = ((spans[roots[itemset], 1] - first) >> 6) + 1
     start, last = starts[itemset], starts[itemset + 1] - 1
     for word in range(width):
-        found[word] = words[np.uint64(rows[start] + word)] & words[np.uint64(rows[last] + word)]
+        found[word] = words[rows[start] + word] & words[rows[last] + word]
     for entry in range(start + 1, last):
         row = rows[entry]
         for word in range(width):
-            found[word] &= words[np.uint64(row + word)]
+            found[word] &= words[row + word]
     return first, width
 
 
@@ -307,10 +311,8 @@ def _list_holders(holders: Unsigned, first: int, width: int, found: Words, membe
     for word in range(width):
         bits = found[word]
         while bits:
-            lower = bits - np.uint64(1)
-            slot = first + 64 * word + popcount(lower & ~bits)
-            members[np.uint64(count)] = holders[np.uint64(slot)]
-            bits &= lower
+            members[count] = holders[first + 64 * word + lowest_bit(bits)]
+            bits &= bits - np.uint64(1)
             count += 1
     return count
 
@@ -324,16 +326,16 @@ def _find_band_ends(
     The last row is for the end of each label. A band that no label has keeps the end 0.
     """
     for slot in range(first, last):
-        ends[-1, np.uint32(labels[holders[np.uint64(slot)]])] = slot - first + 1
+        ends[len(band_of), labels[holders[slot]]] = slot - first + 1
     end = 0
     for label in range(band_of.shape[1]):
-        end = ends[-1, label] if ends[-1, label] else end
-        ends[-1, label] = 0
+        end = ends[len(band_of), label] if ends[len(band_of), label] else end
+        ends[len(band_of), label] = 0
         for removed in range(len(band_of)):
             ends[removed, band_of[removed, label]] = end
 
 
-@in_place_kernel
+@lean_kernel
 def _count_bands(
     bitsets: _Bitsets,
     wanted: Ints,
@@ -354,7 +356,7 @@ def _count_bands(
     starts, _, _, roots, spans, holders = bitsets
     known_root, one = -1, np.uint64(1)
     for position in range(first, last):
-        itemset, row = wanted[position], np.uint64(position)
+        itemset, row = wanted[position], position
         length, root = starts[itemset + 1] - starts[itemset], roots[itemset]
         slot, width = _intersect(bitsets, itemset, found)
         count = 0
@@ -369,10 +371,10 @@ def _count_bands(
         for removed in range(length - reach if length > reach else 0, len(band_of)):
             if removed > length:
                 break
-            plane, taken = np.uint32(removed) % np.uint32(len(counts)), np.uint64(removed)
+            plane, taken = np.uint32(removed) % np.uint32(len(counts)), removed
             if count < fewest:
                 for member in range(count):
-                    counts[plane, row, band_of[taken, np.uint32(labels[members[member]])]] += 1
+                    counts[plane, row, band_of[taken, labels[members[member]]]] += 1
                 continue
             so_far = 0
             for band in range(counts.shape[2]):
@@ -382,7 +384,7 @@ def _count_bands(
                 counts[plane, row, band], so_far = up_to - so_far, up_to
 
 
-@in_place_kernel
+@lean_kernel
 def _count_returns(
     bitsets: _Bitsets,
     wanted: Ints,
@@ -400,7 +402,7 @@ def _count_returns(
         count = _list_holders(bitsets.holders, slot, width, found, members)
         returns = pairs = 0
         for member in range(count):
-            members[member] = owner = np.uint32(owners[members[member]])
+            members[member] = owner = owners[members[member]]
             returns, pairs = returns + (seen[owner] > 0), pairs + seen[owner]
             seen[owner] += owner > 0
         for member in range(count):
@@ -408,7 +410,7 @@ def _count_returns(
         repeats[0, position], repeats[1, position] = returns, pairs
 
 
-@in_place_kernel
+@lean_kernel
 def _sum_items(
     bitsets: _Bitsets,
     codes: Ints,
@@ -428,13 +430,17 @@ def _sum_items(
         code = codes[place]
         itemset = np.int64(latest[code])
         for slot in range(spans[code, 0], spans[code, 1] if itemset else 0):
-            by_basket[holders[np.uint64(slot)]] = values[entries[np.uint64(slot)]]
+            by_basket[holders[slot]] = values[entries[slot]]
         while itemset:
             entry = starts[itemset]
             for other in range(starts[itemset], starts[itemset + 1]):
                 entry += items[other] < code
+            prefetch(starts, earlier[entry])
             slot, width = _intersect(bitsets, itemset, found)
             total = 0.0
-            for member in range(_list_holders(holders, slot, width, found, members)):
-                total += by_basket[members[member]]
+            for word in range(width):
+                bits = found[word]
+                while bits:
+                    total += by_basket[holders[slot + 64 * word + lowest_bit(bits)]]
+                    bits &= bits - np.uint64(1)
             sums[entry], itemset = total, earlier[entry]

@@ -10,12 +10,12 @@ from numba import types
 from numba.core.cgutils import int32_t, intp_t
 from numba.extending import models, register_model
 
-from arm_dash.compiled import Code, instructions, llvm
+from arm_dash.lean import Code, instructions, llvm
 
 LANES = 8
 
 _COUNTS, _FLOATS = ir.VectorType(int32_t, LANES), ir.VectorType(ir.DoubleType(), LANES)
-_ONES = ir.Constant(_COUNTS, [1] * LANES)
+_ONES = _COUNTS([1] * LANES)
 
 
 class _Lanes(types.Type):  # type: ignore[misc]
@@ -28,13 +28,18 @@ _lanes = _Lanes("lanes")
 
 @instructions(_lanes)
 def load_lanes(code: Code, counts: Any, slot: Any, row: Any, band: Any) -> Any:
-    """The int32 `counts[slot, row, band : band + LANES]`, with 0 past the end of the row."""
+    """The int32 `counts[slot, row, band : band + LANES]`, even past the end of the row."""
     rows, bands = (code.extract_value(counts.shape, axis) for axis in (1, 2))
     first = code.add(code.mul(code.add(code.mul(slot, rows), row), bands), band)
-    is_inside = ir.VectorType(ir.IntType(1), LANES)
-    mask = llvm(code, f"get.active.lane.mask.v{LANES}i1.i64", is_inside, band, bands)
-    source = code.bitcast(code.gep(counts.data, [first]), _COUNTS.as_pointer())
-    return llvm(code, f"masked.load.v{LANES}i32.p0", _COUNTS, source, int32_t(4), mask, _COUNTS(None))
+    return code.load(code.bitcast(code.gep(counts.data, [first]), _COUNTS.as_pointer()), align=4)
+
+
+@instructions(_lanes)
+def first_lanes(code: Code, lanes: Any, total: Any) -> Any:
+    """The first so many lanes, and 0 in the others."""
+    one = code.insert_element(_COUNTS(None), code.trunc(total, int32_t), int32_t(0))
+    beyond = code.sub(_COUNTS([*range(LANES)]), code.shuffle_vector(one, one, _COUNTS(None)))
+    return code.and_(lanes, code.ashr(beyond, _COUNTS([31] * LANES)))
 
 
 @instructions(types.int64)

@@ -1,0 +1,108 @@
+"""Lean kernels: plain loops over arrays that NumPy made, which are quick to compile and to run.
+
+They make no array and return none. **A negative index does not count from the end** in them.
+
+This file has every use of numba's internals.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias, cast
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils, compiler, compiler_machinery, lowering, typed_passes
+from numba.extending import intrinsic, register_jitable
+
+from arm_dash.compiled import OPTIONS, Function, kernel
+
+Code: TypeAlias = ir.IRBuilder
+
+
+def lean_kernel(function: Function) -> Function:
+    return kernel(function, _nrt=False, pipeline_class=_Compiler)
+
+
+def subkernel(function: Function) -> Function:
+    """A part of lean kernels, which is copied into each."""
+    options = {"_nrt": False, "pipeline_class": _Compiler, "forceinline": True}
+    return cast(Function, register_jitable(**OPTIONS, **options)(function))
+
+
+class _Lower(lowering.Lower):  # type: ignore[misc]
+    def pre_lower(self) -> None:
+        """Our loops take a few turns each, so unrolled copies of them only cost time."""
+        super().pre_lower()
+        if not self.flags.forceinline:
+            self.function.attributes.add("noinline")
+        import os
+        if not os.environ.get("NOOPT"): self.function.attributes.add("optsize")
+
+    def delvar(self, _name: str) -> None:
+        """With no references to count, a variable needs no clearing after its last use."""
+
+    def lower_getitem(self, gives: Any, _expression: Any, array: Any, index: Any, call: Any) -> Any:
+        if not isinstance(call.args[0], types.Array):
+            return super().lower_getitem(gives, _expression, array, index, call)
+        element = self.context.unpack_value(self.builder, call.return_type, self._at(array, index))
+        return self.context.cast(self.builder, element, call.return_type, gives)
+
+    def lower_setitem(self, array: Any, index: Any, value: Any, call: Any) -> None:
+        kind = call.args[0].dtype
+        self.context.pack_value(self.builder, kind, self._cast_var(value, kind), self._at(array, index))
+
+    def _at(self, array: Any, index: Any) -> Any:
+        """The address of one element. A row or a slice does not compile."""
+        kind = self.typeof(array.name)
+        parts = self.context.make_array(kind)(self.context, self.builder, self.loadvar(array.name))
+        if kind.ndim == 1:
+            indices = [self._cast_var(index, types.intp)]
+        else:
+            packed = self._cast_var(index, types.UniTuple(types.intp, kind.ndim))
+            indices = cgutils.unpack_tuple(self.builder, packed)
+        return cgutils.get_item_pointer(self.context, self.builder, kind, parts, indices)
+
+
+@compiler_machinery.register_pass(mutates_CFG=True, analysis_only=False)
+class _Lowering(typed_passes.NativeLowering):  # type: ignore[misc]
+    _name = "lean_lowering"
+    lowering_class = _Lower
+
+
+class _Compiler(compiler.CompilerBase):  # type: ignore[misc]
+    def define_pipelines(self) -> list[Any]:
+        steps = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
+        usual = typed_passes.NativeLowering
+        steps.passes = [(_Lowering if step is usual else step, name) for step, name in steps.passes]
+        steps.finalize()
+        return [steps]
+
+
+def llvm(code: Code, name: str, gives: Any, *arguments: Any) -> Any:
+    """Call one of LLVM's own functions."""
+    signature = ir.FunctionType(gives, [argument.type for argument in arguments])
+    return code.call(cgutils.get_or_insert_function(code.module, signature, f"llvm.{name}"), arguments)
+
+
+def instructions(gives: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Turn `write(code, *arguments)` into a function that only kernels can call.
+
+    It is for what Python has no words for. Integers arrive as 64 bits, and arrays as their parts.
+    """
+
+    def define(write: Callable[..., Any]) -> Callable[..., Any]:
+        def generate(context: Any, builder: Any, signature: Any, packed: Any) -> Any:
+            def prepared(kind: Any, value: Any) -> Any:
+                if isinstance(kind, types.Array):
+                    return context.make_array(kind)(context, builder, value)
+                is_integer = isinstance(kind, types.Integer)
+                return context.cast(builder, value, kind, types.int64) if is_integer else value
+
+            values = cgutils.unpack_tuple(builder, *packed)
+            return write(builder, *map(prepared, signature.args[0], values))
+
+        def typed(_context: Any, *kinds: Any) -> Any:
+            return gives(types.StarArgTuple.from_types(kinds)), generate
+
+        return cast(Callable[..., Any], intrinsic(typed))
+
+    return define

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias, cast
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils, compiler, compiler_machinery, lowering, typed_passes
+from numba.core import caching, cgutils, compiler, compiler_machinery, lowering, typed_passes
 from numba.extending import intrinsic, register_jitable
 
 from arm_dash.compiled import OPTIONS, Function, kernel
@@ -19,7 +19,10 @@ Code: TypeAlias = ir.IRBuilder
 
 
 def lean_kernel(function: Function) -> Function:
-    return kernel(function, _nrt=False, pipeline_class=_Compiler)
+    compiled: Any = kernel(function, _nrt=False, pipeline_class=_Compiler)
+    if isinstance(compiled._cache, caching.FunctionCache):
+        compiled._cache.__class__ = _Cache
+    return cast(Function, compiled)
 
 
 def subkernel(function: Function) -> Function:
@@ -28,14 +31,20 @@ def subkernel(function: Function) -> Function:
     return cast(Function, register_jitable(**OPTIONS, **options)(function))
 
 
+class _Cache(caching.FunctionCache):  # type: ignore[misc]
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Numba would first import its whole compiler, of which this machine code uses nothing."""
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+
 class _Lower(lowering.Lower):  # type: ignore[misc]
     def pre_lower(self) -> None:
         """Our loops take a few turns each, so unrolled copies of them only cost time."""
         super().pre_lower()
         if not self.flags.forceinline:
             self.function.attributes.add("noinline")
-        import os
-        if not os.environ.get("NOOPT"): self.function.attributes.add("optsize")
+        self.function.attributes.add("optsize")
 
     def delvar(self, _name: str) -> None:
         """With no references to count, a variable needs no clearing after its last use."""

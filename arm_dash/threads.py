@@ -16,6 +16,7 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 _SECONDS_BETWEEN_REPORTS = 0.1
+_ROWS_PER_BLOCK = 32_768
 _COMPILING = "Compiling for this machine (first run only)"
 
 # Starting threads for each of an answer's many steps would add a tenth to its time. A pool serves
@@ -64,6 +65,13 @@ def in_threads(
         raise
     idle.append(pool)
     return [future.result() for future in futures]
+
+
+def in_blocks(stage: str, work: Callable[[slice], Result], total: int) -> list[Result]:
+    """Return `work(rows)` for blocks of `range(total)`, each small enough for the processor's cache."""
+    if total <= _ROWS_PER_BLOCK:  # done before a thread would have started
+        return [work(slice(0, total))]
+    return in_threads(stage, work, [slice(*span) for span in spans(total, _ROWS_PER_BLOCK)])
 
 
 def in_background(

@@ -6,38 +6,57 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from arm_dash.arrays import Floats, Ints
+from arm_dash.arrays import Bools, Ints, Words
 from arm_dash.mining.itemsets import Itemsets, distinct
+from arm_dash.threads import in_blocks
+
+_STAGE = "Sorting"
 
 
-def ascending(key: NDArray[Any], then: Ints | None = None) -> Ints:
-    """The stable order of floats (NaN last), or of integers of up to 35 bits, with ties by `then`.
+def ascending(key: NDArray[Any], first: Ints | None = None, then: Bools | None = None) -> Ints:
+    """The stable order by `first` (0 to 3), then by `key` with NaN last, then by `then`.
 
-    Several times faster than a stable argsort: key and position are packed into one integer, and
-    NumPy sorts plain integers with vector instructions.
+    Several times faster than a stable argsort: those are packed into one integer with the
+    position, and NumPy sorts plain integers with vector instructions.
 
     >>> ascending(np.array([0.5, np.nan, -2.0, 0.5, -np.inf])).tolist()
     [4, 2, 0, 3, 1]
     """
-    if key.dtype.kind == "f":
-        return ascending(*halves(key))
-    if then is not None:
-        order = ascending(then)
-        return order.take(ascending(key.take(order)))
-    bits = len(key).bit_length()
-    packed: Ints = np.left_shift(key, bits, dtype=np.int64)
-    packed |= np.arange(len(key))
+    low = len(key).bit_length() + 1  # the bits for `then` and the position
+    packed, order = np.empty(len(key), np.uint64), np.empty(len(key), np.int64)
+
+    def pack(rows: slice) -> None:
+        bits = _sortable(key[rows]) >> (low + 2) << low
+        if first is not None:
+            bits |= first[rows].astype(np.uint64) << 62
+        if then is not None:
+            bits |= then[rows].astype(np.uint64) << (low - 1)
+        np.bitwise_or(bits, np.arange(rows.start, rows.stop, dtype=np.uint64), out=packed[rows])
+
+    def unpack(rows: slice) -> Words:
+        """Returns the packed keys that stand for more than one key, as they lack its last bits."""
+        bits = packed[rows.start : rows.stop + 1]
+        positions, shortened = bits.view(np.int64) & (1 << low - 1) - 1, bits >> low
+        order[rows] = positions[: rows.stop - rows.start]
+        ties = np.flatnonzero(shortened[1:] == shortened[:-1])
+        return shortened[ties[key.take(positions[ties]) != key.take(positions[ties + 1])]]
+
+    in_blocks(_STAGE, pack, len(key))
     packed.sort()
-    packed &= (1 << bits) - 1
-    return packed
+    unsure = np.unique(np.concatenate(in_blocks(_STAGE, unpack, len(key)))) << low
+    starts, stops = packed.searchsorted(unsure), packed.searchsorted(unsure | (1 << low) - 1, "right")
+    runs = np.arange(len(unsure)).repeat(stops - starts)
+    places = np.arange(len(runs)) + (stops - np.cumsum(stops - starts))[runs]
+    order[places] = order[places][np.lexsort([_sortable(key[order[places]]), runs])]
+    return order
 
 
-def halves(values: Floats) -> tuple[Ints, Ints]:
-    """Two integers of 32 bits for each float, which sort as it does, with NaN last."""
+def _sortable(values: NDArray[Any]) -> Words:
+    """Integers that sort as these do, with NaN last."""
     # Read as integers, the bits of positive floats rise as they do, with NaN above infinity.
     bits = np.abs(values, dtype=np.float64).view(np.int64)
     bits *= 1 - 2 * (values < 0).view(np.int8)
-    return bits >> 32, bits & 0xFFFFFFFF
+    return bits.view(np.uint64) ^ 1 << 63
 
 
 def alphabetical_ranks(names: Sequence[str], itemsets: Itemsets, chosen: Ints) -> Ints:

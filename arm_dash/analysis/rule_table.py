@@ -8,10 +8,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from arm_dash.analysis.item_lists import ItemLists, named_itemsets
-from arm_dash.analysis.ordering import alphabetical_ranks, ascending, halves
+from arm_dash.analysis.ordering import alphabetical_ranks, ascending
 from arm_dash.analysis.scope import strata_of
 from arm_dash.analysis.search import REQUIREMENTS, starting_count
-from arm_dash.arrays import Ints
+from arm_dash.arrays import Bools, Ints
 from arm_dash.baskets import Baskets
 from arm_dash.errors import InputError
 from arm_dash.measures.catalogue import (
@@ -29,7 +29,7 @@ from arm_dash.measures.money import money_of
 from arm_dash.measures.verdicts import checks_of, weigh_evidence
 from arm_dash.mining.rules import Rules
 from arm_dash.settings import EVIDENCE_LEVELS, Rule, Settings
-from arm_dash.threads import in_threads
+from arm_dash.threads import in_blocks, in_threads
 
 Value = TypeVar("Value")
 
@@ -191,13 +191,14 @@ class RuleTable:
             return order[ascending(key[order] if lowest_first else -key[order])]
         if not self.settings.evidence:
             return np.arange(len(self))
-        high, low = halves(-self.column("extra_baskets"))
-        high -= np.left_shift(self.column("evidence"), 32, dtype=np.int64)
-        # Mirror rules tie so far. The one that starts from the rarer side is the more confident.
-        counts = self.rules.itemsets.counts.astype(np.int32)
-        low <<= 1
-        low |= counts.take(self.rules.antecedent) > counts.take(self.rules.consequent)
-        return ascending(high, low)
+        # Of mirror rules, which tie, the one that starts from the rarer side is the more confident.
+        counts, rules = self.rules.itemsets.counts, self.rules
+
+        def is_commoner(rows: slice) -> Bools:
+            return counts.take(rules.antecedent[rows]) > counts.take(rules.consequent[rows])
+
+        then = np.concatenate(in_blocks("Sorting", is_commoner, len(self)))
+        return ascending(-self.column("extra_baskets"), 2 - self.column("evidence"), then)
 
 
 def _taken(columns: list[NDArray[Any]], rows: Ints) -> list[NDArray[Any]]:

@@ -18,7 +18,7 @@ def select_rules(table: RuleTable, settings: Settings) -> Ints:
     if not settings.evidence and not settings.sort_by:
         return np.flatnonzero(keep)[: settings.top]
     order = table.order(settings.sort_by)
-    return order.compress(keep.take(order))[: settings.top]
+    return (order if keep.all() else order.compress(keep.take(order)))[: settings.top]
 
 
 def passing(table: RuleTable, filters: dict[str, Bools]) -> Bools:

@@ -8,9 +8,7 @@ from numpy.typing import NDArray
 
 from arm_dash.measures.catalogue import CATALOGUE
 from arm_dash.mining.rules import Rules
-from arm_dash.threads import in_threads, spans
-
-_RULES_PER_BLOCK = 32_768  # a formula's intermediate arrays then stay in the processor's cache
+from arm_dash.threads import in_blocks
 
 
 def measure_rules(rules: Rules, names: Sequence[str]) -> dict[str, NDArray[Any]]:
@@ -24,17 +22,14 @@ def measure_rules(rules: Rules, names: Sequence[str]) -> dict[str, NDArray[Any]]
     if len(rules) > len(counts):  # then converting them all is less work
         counts = counts.astype(np.float64)
 
-    def fill(span: tuple[int, int]) -> None:
-        block = rules[slice(*span)]
+    def fill(rows: slice) -> None:
+        block = rules[rows]
         parts = (block.antecedent, block.consequent, block.whole)
         # As floats, whole numbers and their products stay exact.
         a, b, c = (counts.take(part).astype(np.float64, copy=False) for part in parts)
         with np.errstate(divide="ignore", invalid="ignore"):
             for name, compute in formulas.items():
-                columns[name][slice(*span)] = compute(int(counts[0]), a, b, c)
+                columns[name][rows] = compute(int(counts[0]), a, b, c)
 
-    if len(rules) > _RULES_PER_BLOCK:
-        in_threads("Measuring rules", fill, spans(len(rules), _RULES_PER_BLOCK))
-    else:  # a page's worth is done before a thread would have started
-        fill((0, len(rules)))
+    in_blocks("Measuring rules", fill, len(rules))
     return columns

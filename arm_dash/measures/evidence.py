@@ -16,7 +16,7 @@ from arm_dash.mining.itemsets import distinct
 from arm_dash.mining.lanes import LANES, add_ratios, exchanged, first_lanes, load_lanes, sum_of_smaller
 from arm_dash.mining.rules import Rules
 from arm_dash.mining.tally import Bands, Tally
-from arm_dash.threads import in_threads, spans, thread_count
+from arm_dash.threads import in_blocks, in_threads, spans, thread_count
 
 # A comparison sets one item X of a rule against the other side T, in the context C of the rest of
 # X's side. These are its four itemsets: C, C + X, C + T and C + X + T.
@@ -96,8 +96,12 @@ def itemsets_compared(rules: Rules) -> Ints:
     """The rules' wholes and sides, and what each of those is without one item."""
     starts, _, without, counts = rules.itemsets
     marks = np.zeros(len(counts), np.uint8)
-    for part in (rules.whole, rules.antecedent, rules.consequent):
-        _mark_subsets(starts, without, part, marks)
+
+    def mark(rows: slice) -> None:
+        for part in (rules.whole, rules.antecedent, rules.consequent):
+            _mark_subsets(starts, without, part[rows], marks)
+
+    in_blocks(_STAGE, mark, len(rules))
     return np.flatnonzero(marks > 0)
 
 
@@ -166,7 +170,7 @@ def _tail(count: Counts, expected: Floats, trials: Counts) -> Floats:
 
 @lean_kernel
 def _mark_subsets(starts: Ints, without: Ints, chosen: Ints, marks: Unsigned) -> None:
-    """Mark the chosen itemsets with 2 or more, and what they are without one item with at least 1."""
+    """Mark the chosen itemsets and what they are without one item. A 2 only saves doing it again."""
     for place in range(len(chosen)):
         itemset = chosen[place]
         if marks[itemset] < 2:

@@ -6,18 +6,17 @@ from arm_dash.arrays import Bools, Ints
 from arm_dash.lean import lean_kernel
 from arm_dash.mining.itemsets import Itemsets
 from arm_dash.mining.rules import Rules
-from arm_dash.threads import in_threads, spans
+from arm_dash.threads import in_blocks
 
 
 def redundant(rules: Rules) -> Bools:
     """Where part of the antecedent gives the same consequent with at least the confidence."""
     found = np.zeros(len(rules), np.bool_)
 
-    def check(span: tuple[int, int]) -> None:
-        block = rules[slice(*span)]
-        _mark_redundant(rules.itemsets, block.whole, block.antecedent, found[slice(*span)])
+    def check(rows: slice) -> None:
+        _mark_redundant(rules.itemsets, rules.whole[rows], rules.antecedent[rows], found[rows])
 
-    in_threads("Looking for simpler rules", check, spans(len(rules), 20_000))
+    in_blocks("Looking for simpler rules", check, len(rules))
     return found
 
 

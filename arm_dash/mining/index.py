@@ -10,12 +10,13 @@ from arm_dash.arrays import Bools, Ints
 from arm_dash.baskets import Baskets
 from arm_dash.lean import lean_kernel, subkernel
 from arm_dash.mining.bits import prefetch
-from arm_dash.threads import in_threads, spans, thread_count
+from arm_dash.threads import in_threads, thread_count
 
 Unsigned = NDArray[np.unsignedinteger[Any]]
 
 _STAGE = "Indexing baskets"
 _ENTRIES_PER_BLOCK = 2_000_000  # both passes over a block then stay in the processor's cache
+_SIZES_SAMPLED = 4_000
 _TURNS_AHEAD = 8
 _OCCURRENCES_PER_TASK = (5_000, 500_000)  # worth handing to a thread, yet soon over
 
@@ -39,7 +40,7 @@ class Sources(NamedTuple):
     """Where each of `Index.places` came from."""
 
     holders: Unsigned  # the basket's position in the order that was indexed
-    entries: Unsigned  # into `Baskets.codes`
+    entries: Unsigned  # into `Baskets.codes`, if there is money to look up by them
 
 
 def rarest_first(baskets: Baskets, chosen: Bools) -> Ints:
@@ -51,8 +52,7 @@ def rarest_first(baskets: Baskets, chosen: Bools) -> Ints:
 def build_index(baskets: Baskets, ranked: Ints, order: Ints | None = None) -> tuple[Index, Sources]:
     """Index the items `ranked`. The sources are recorded only if an `order` of baskets is given."""
     end, rank_of = len(ranked), ranks_by_code(baskets, ranked)
-    block_total = max(thread_count(), len(baskets.codes) // _ENTRIES_PER_BLOCK)
-    blocks = spans(len(baskets), len(baskets) // block_total + 1)
+    blocks = _balanced_blocks(baskets, order)
     slots = np.zeros((len(blocks), end + 1), np.int64)
     row_starts = np.zeros(len(baskets) + 1, np.uint32)
 
@@ -71,14 +71,16 @@ def build_index(baskets: Baskets, ranked: Ints, order: Ints | None = None) -> tu
     slots[:, end] = starts[end] + 16 * np.arange(len(blocks))
     rows = np.empty(row_starts[-1], np.uint32)
     places = np.empty(starts[end] + 16 * len(blocks), np.uint32)
-    sources = [places if order is None else np.empty_like(places) for _ in Sources._fields]
+    holders = places if order is None else np.empty_like(places)
+    has_values = baskets.amounts is not None or baskets.profits is not None
+    sources = Sources(holders, np.empty_like(places) if has_values and order is not None else holders)
 
     def fill(block: int) -> None:
         cursors = (slots[block].copy(), row_starts)
         _fill_rows(*source(block), blocks[block][0], *cursors, rows, places, *sources)
 
     in_threads(_STAGE, fill, range(len(blocks)))
-    return Index(rows, places[: starts[end]], starts, end), Sources(*sources)
+    return Index(rows, places[: starts[end]], starts, end), sources
 
 
 def balanced_spans(starts: Ints) -> list[tuple[int, int]]:
@@ -96,6 +98,15 @@ def ranks_by_code(baskets: Baskets, ranked: Ints) -> Unsigned:
     rank_of = np.full(len(baskets.items), len(ranked), np.uint32)
     rank_of[ranked] = np.arange(len(ranked))
     return rank_of
+
+
+def _balanced_blocks(baskets: Baskets, order: Ints | None) -> list[tuple[int, int]]:
+    """The baskets in this order, cut into blocks with about as many entries each."""
+    threads, step = thread_count(), len(baskets) // _SIZES_SAMPLED + 1
+    total = threads * (len(baskets.codes) // (threads * _ENTRIES_PER_BLOCK) + 1)
+    so_far = np.cumsum(baskets.sizes[slice(None, None, step) if order is None else order[::step]])
+    cuts = step * so_far.searchsorted(so_far.max(initial=0) * np.arange(total) // total)
+    return list(pairwise(sorted({*cuts.tolist(), len(baskets)})))
 
 
 @subkernel
@@ -144,7 +155,7 @@ def _fill_rows(
 ) -> None:
     """Transpose a block to item order and back, which sorts every row without comparing.
 
-    Where the sources are not wanted, the last three arrays can be one.
+    Where the sources are not wanted, the last three arrays can be the same.
     """
     end = len(first_slots) - 1
     for row in range(len(chosen)):

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias, cast
 from llvmlite import ir
 from numba import types
 from numba.core import caching, cgutils, compiler, compiler_machinery, lowering, typed_passes
-from numba.extending import intrinsic, register_jitable
+from numba.extending import intrinsic, models, register_jitable, register_model
 
 from arm_dash.compiled import OPTIONS, Function, kernel
 
@@ -57,7 +57,9 @@ class _Lower(lowering.Lower):  # type: ignore[misc]
 
     def lower_setitem(self, array: Any, index: Any, value: Any, call: Any) -> None:
         kind = call.args[0].dtype
-        self.context.pack_value(self.builder, kind, self._cast_var(value, kind), self._at(array, index))
+        self.context.pack_value(
+            self.builder, kind, self._cast_var(value, kind), self._at(array, index)
+        )
 
     def _at(self, array: Any, index: Any) -> Any:
         """The address of one element. A row or a slice does not compile."""
@@ -86,10 +88,19 @@ class _Compiler(compiler.CompilerBase):  # type: ignore[misc]
         return [steps]
 
 
+def opaque_type(layout: Any) -> Any:
+    """A type for values of this LLVM type, which kernels only pass between `instructions`."""
+    kind = type("Opaque", (types.Type,), {})
+    register_model(kind)(lambda manager, one: models.PrimitiveModel(manager, one, layout))
+    return kind(str(layout))
+
+
 def llvm(code: Code, name: str, gives: Any, *arguments: Any) -> Any:
     """Call one of LLVM's own functions."""
     signature = ir.FunctionType(gives, [argument.type for argument in arguments])
-    return code.call(cgutils.get_or_insert_function(code.module, signature, f"llvm.{name}"), arguments)
+    return code.call(
+        cgutils.get_or_insert_function(code.module, signature, f"llvm.{name}"), arguments
+    )
 
 
 def instructions(gives: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:

@@ -11,7 +11,7 @@ from arm_dash.analysis.item_lists import ItemLists, named_itemsets
 from arm_dash.analysis.ordering import ascending
 from arm_dash.analysis.rule_table import RuleTable, with_settings
 from arm_dash.analysis.scope import apply_scope
-from arm_dash.analysis.search import search_itemsets, search_rules, without_requirements
+from arm_dash.analysis.search import pair_share, search_itemsets, search_rules, without_requirements
 from arm_dash.analysis.selection import select_rules
 from arm_dash.baskets import Baskets
 from arm_dash.errors import InputError
@@ -99,7 +99,7 @@ def prepare(
 def mine_table(baskets: Baskets, settings: Settings, budget: int | None = None) -> RuleTable:
     """Mine baskets that are already in scope."""
     rules, min_count = search_rules(baskets, settings, budget)
-    is_complete = settings == without_requirements(settings)
+    is_complete = settings == without_requirements(settings) and not pair_share(settings)
     return RuleTable(baskets, rules, settings.changed(min_count=min_count), is_complete)
 
 

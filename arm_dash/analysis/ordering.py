@@ -44,7 +44,10 @@ def ascending(key: NDArray[Any], first: Ints | None = None, then: Bools | None =
     in_blocks(_STAGE, pack, len(key))
     packed.sort()
     unsure = np.unique(np.concatenate(in_blocks(_STAGE, unpack, len(key)))) << low
-    starts, stops = packed.searchsorted(unsure), packed.searchsorted(unsure | (1 << low) - 1, "right")
+    starts, stops = (
+        packed.searchsorted(unsure),
+        packed.searchsorted(unsure | (1 << low) - 1, "right"),
+    )
     runs = np.arange(len(unsure)).repeat(stops - starts)
     places = np.arange(len(runs)) + (stops - np.cumsum(stops - starts))[runs]
     order[places] = order[places][np.lexsort([_sortable(key[order[places]]), runs])]

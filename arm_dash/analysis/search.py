@@ -56,7 +56,7 @@ def search_rules(
     """
     if budget is not None or settings.count_needed(len(baskets)) is None:
         settings = without_requirements(settings)  # they must not move the support
-    itemsets, min_count = _search(baskets, settings, budget)
+    itemsets, min_count = _search(baskets, settings, budget, min_share=pair_share(settings))
     allowed = np.ones((len(REQUIREMENTS), len(itemsets.counts)), np.bool_)
     for part, name in enumerate(REQUIREMENTS):
         if names := getattr(settings, name):
@@ -72,6 +72,11 @@ def search_rules(
         what = "rules to weigh evidence for" if settings.evidence else "rules"
         raise _refusal(baskets, settings, min_count, f"{limit:,} {what}")
     return rules, min_count
+
+
+def pair_share(settings: Settings) -> float:
+    """The share of its rarer product's baskets below which a pair is of no use for rules."""
+    return (settings.min_confidence or 0.0) if settings.max_length == 2 else 0.0
 
 
 def without_requirements(settings: Settings) -> Settings:
@@ -103,7 +108,11 @@ def starting_count(
 
 
 def _search(
-    baskets: Baskets, settings: Settings, budget: int | None, beyond: int = 0
+    baskets: Baskets,
+    settings: Settings,
+    budget: int | None,
+    beyond: int = 0,
+    min_share: float = 0.0,
 ) -> tuple[Itemsets, int]:
     ranked, length = _ranked(baskets, settings), _longest(settings, beyond)
     min_count = settings.count_needed(len(baskets))
@@ -120,7 +129,7 @@ def _search(
         ranked = ranked[holding.item_counts[ranked] >= min_count]
         # An itemset with a required product brings along what it is without that product.
         limit = 2 * MAX_ITEMSETS if required else MAX_ITEMSETS
-        found = _at_count(holding, ranked, min_count, length, limit, required)
+        found = _at_count(holding, ranked, min_count, length, limit, required, min_share)
     if found is None:
         raise _refusal(baskets, settings, min_count, f"{MAX_ITEMSETS:,} itemsets", beyond)
     if settings.engine == "mlxtend":  # only now is the work known to be bounded
@@ -159,10 +168,26 @@ def _holding(baskets: Baskets, required: list[Bools]) -> Baskets:
 
 
 def _at_count(
-    baskets: Baskets, ranked: Ints, min_count: int, length: int, limit: int, required: list[Bools]
+    baskets: Baskets,
+    ranked: Ints,
+    min_count: int,
+    length: int,
+    limit: int,
+    required: list[Bools],
+    min_share: float = 0.0,
 ) -> Ints | None:
     """The itemsets of the frequent items `ranked` in preorder, or None if over the `limit`."""
-    found = eclat(baskets, ranked, 0, len(ranked), min_count, length, limit, *required[:1])
+    found = eclat(
+        baskets,
+        ranked,
+        0,
+        len(ranked),
+        min_count,
+        length,
+        limit,
+        *required[:1],
+        min_share=min_share,
+    )
     return None if len(found) > limit else found
 
 

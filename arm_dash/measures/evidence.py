@@ -10,10 +10,11 @@ from arm_dash.arrays import Bools, Floats, Ints
 from arm_dash.lean import lean_kernel, subkernel
 from arm_dash.measures.customers import Buyers
 from arm_dash.measures.significance import Counts, excess_p
+from arm_dash.mining import lanes
 from arm_dash.mining.eclat import LONGEST
 from arm_dash.mining.index import Unsigned
 from arm_dash.mining.itemsets import distinct
-from arm_dash.mining.lanes import LANES, add_ratios, exchanged, first_lanes, load_lanes, sum_of_smaller
+from arm_dash.mining.lanes import LANES
 from arm_dash.mining.rules import Rules
 from arm_dash.mining.tally import Bands, Tally
 from arm_dash.threads import in_blocks, in_threads, spans, thread_count
@@ -87,7 +88,11 @@ def compare(histograms: Histograms, rules: Rules, with_own: bool) -> Comparisons
     """Make every comparison of these rules."""
     listed, *uses = list_comparisons(rules)
     shape = (2, len(listed))
-    sums = (np.empty(shape), np.empty(shape, np.int32), np.empty(shape if with_own else (0, shape[1])))
+    sums = (
+        np.empty(shape),
+        np.empty(shape, np.int32),
+        np.empty(shape if with_own else (0, shape[1])),
+    )
     _mantel_haenszel(histograms, listed, *sums)
     return Comparisons(rules.itemsets.counts, listed[:, WHOLE], *sums, *uses)
 
@@ -251,23 +256,23 @@ def cells_of(histograms: Histograms, comparisons: Ints, row: int, turn: int) -> 
 
 @subkernel
 def two_by_two(counts: Ints, cells: tuple[Any, ...], band: int) -> tuple[Any, Any, Any, Any]:
-    """n, x, t and c, as lanes, from this band on."""
+    """n, x, t and c, as lanes, from this band on. Past the last band, x and c are 0."""
     context, group, target, whole, outside, inside = cells
-    x, c = load_lanes(counts, inside, group, band), load_lanes(counts, inside, whole, band)
-    everyone = load_lanes(counts, outside, context, band)
-    with_target = load_lanes(counts, outside, target, band)
-    n = exchanged(everyone, load_lanes(counts, outside, group, band), x)
-    t = exchanged(with_target, load_lanes(counts, outside, whole, band), c)
-    left = counts.shape[2] - band
-    return n, first_lanes(x, left), first_lanes(t, left), first_lanes(c, left)
+    x, c = lanes.load(counts, inside, group, band), lanes.load(counts, inside, whole, band)
+    everyone = lanes.load(counts, outside, context, band)
+    with_target = lanes.load(counts, outside, target, band)
+    n = lanes.exchanged(everyone, lanes.load(counts, outside, group, band), x)
+    t = lanes.exchanged(with_target, lanes.load(counts, outside, whole, band), c)
+    return n, lanes.first(x, counts.shape[2] - band), t, lanes.first(c, counts.shape[2] - band)
 
 
 @subkernel
 def _add_bands(sums: Any, counts: Ints, cells: Any, band: int, with_own: bool) -> Any:
     """Add each band's xt/n to E, its min(x, t) to N and its c/n to `own`."""
-    (expected, trials, own), (n, x, t, c) = sums, two_by_two(counts, cells, band)
-    own = add_ratios(own, n, c) if with_own else own
-    return add_ratios(expected, n, x, t), trials + sum_of_smaller(x, t), own
+    (expected, (trials, own)), (n, x, t, c) = sums, two_by_two(counts, cells, band)
+    expected = lanes.sum_in_turn(expected, lanes.ratios(n, x, t))
+    own = lanes.plus(own, lanes.ratios(n, c)) if with_own else own
+    return expected, (lanes.plus_smaller(trials, x, t), own)
 
 
 @lean_kernel
@@ -279,11 +284,11 @@ def _mantel_haenszel(
     for row in range(len(comparisons)):
         there = cells_of(histograms, comparisons, row, 0)
         back = cells_of(histograms, comparisons, row, 1)
-        first = second = (0.0, 0, 0.0)
+        first = second = (0.0, lanes.zeros())
         for band in range(0, counts.shape[2], LANES):
             first = _add_bands(first, counts, there, band, with_own)
             second = _add_bands(second, counts, back, band, with_own)
-        expected[0, row], trials[0, row], _ = first
-        expected[1, row], trials[1, row], _ = second
+        (expected[0, row], (trials_0, own_0)), (expected[1, row], (trials_1, own_1)) = first, second
+        trials[0, row], trials[1, row] = lanes.sum_counts(trials_0), lanes.sum_counts(trials_1)
         if with_own:
-            own[0, row], own[1, row] = first[2], second[2]
+            own[0, row], own[1, row] = lanes.sum_in_turn(0.0, own_0), lanes.sum_in_turn(0.0, own_1)

@@ -25,7 +25,8 @@ from arm_dash.measures.evidence import (
     list_comparisons,
     two_by_two,
 )
-from arm_dash.mining.lanes import LANES, one_lane
+from arm_dash.mining import lanes
+from arm_dash.mining.lanes import LANES
 from arm_dash.mining.rules import Rules
 from arm_dash.mining.tally import Tally, recounted
 
@@ -125,8 +126,8 @@ def _greenland_robins(
             for band in range(0, histograms.counts.shape[2], LANES):
                 ns, xs, ts, cs = two_by_two(histograms.counts, cells, band)
                 for lane in range(LANES):
-                    n, x = one_lane(ns, lane), one_lane(xs, lane)
+                    n, x = lanes.one(ns, lane), lanes.one(xs, lane)
                     if 0 < x < n:
-                        terms = _compiled_band_terms(n, x, one_lane(ts, lane), one_lane(cs, lane))
+                        terms = _compiled_band_terms(n, x, lanes.one(ts, lane), lanes.one(cs, lane))
                         for place, term in enumerate(terms):
                             sums[place, turn, row] += term

@@ -26,7 +26,10 @@ def spend_on_rules(
     tally = tally or Tally(baskets, rules.itemsets, wanted)
     spends = {}
     for kind, values in money.items():
-        sums, (together, on_consequent) = tally.sum_values(wanted, values), np.zeros((2, len(rules)))
+        sums, (together, on_consequent) = (
+            tally.sum_values(wanted, values),
+            np.zeros((2, len(rules))),
+        )
         _add_up(starts, items, rules.whole, rules.consequent, sums, together, on_consequent)
         # Rounded, because a long sum of floats strays from the whole cents.
         spends[kind] = together.round(6), on_consequent / counts

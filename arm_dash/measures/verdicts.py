@@ -120,17 +120,18 @@ class _Trial:
     def _test_by_size(self, block: slice, counts: Histograms) -> tuple[Ints, Comparisons] | None:
         """The first test. Returns the rows that go on to the checks, and their comparisons."""
         self.count[block] = self.rules.itemsets.counts.take(self.rules.whole[block])
-        by_size = compare(counts, self.rules[block], with_own=False)
+        by_size = compare(counts, self.rules[block], self.has_checks)
         self.expected[block] = by_size.largest(by_size.expected)
         # One comparison inside the margin makes a rule's p 1, so most need no tail worked out.
         if not (clears := clears_margin(self.count[block], self.expected[block])).any():
             return None
         rows = block.start + np.flatnonzero(clears)
-        self.p[rows] = p = by_size.only(clears).basket_p()
+        by_size = by_size.only(clears)
+        self.p[rows] = p = by_size.basket_p()
         self.evidence[rows] = self._grade(p, rows)
-        if not (self.has_checks and len(rows := self._left(rows))):
+        if not (self.has_checks and (standing := self._standing(rows)).any()):
             return None
-        by_size = compare(counts, self.rules[rows], with_own=True)
+        rows, by_size = rows[standing], by_size.only(standing)
         self.usual[:, rows] = _chance_share(by_size, self.count[rows])
         return rows, by_size
 

@@ -28,6 +28,7 @@ _MOST_PAIR_ROWS = 4_000  # bounds a table of pair counts at 64 MB
 
 class _Goal(NamedTuple):
     min_count: int
+    min_share: float
     max_length: int
     is_wanted: Bools  # by rank
     stop: Bools
@@ -56,16 +57,18 @@ def eclat(
     max_length: int,
     limit: int,
     required: Bools | None = None,
+    min_share: float = 0.0,
 ) -> Ints:
     """The frequent itemsets whose rarest item is among the frequent `ranked[first:last]`.
 
     The search stops once it has more than `limit` itemsets. Those it has are counted correctly.
     Given `required` by item code, an itemset of `max_length` is kept only if it holds such an item.
+    A pair that is in less than `min_share` of its rarer item's baskets may be left out.
     """
     is_wanted = (np.ones(len(baskets.items), np.bool_) if required is None else required)[ranked]
     index, _ = build_index(baskets, ranked[first:])
     stop = np.zeros(1, np.bool_)
-    goal = _Goal(min_count, max_length, is_wanted[first:], stop)
+    goal = _Goal(min_count, float(min_share), max_length, is_wanted[first:], stop)
     own_space = one_per_thread(lambda: _make_space(index, max_length, limit))
     sizes: list[int] = []
 
@@ -106,13 +109,14 @@ def _make_space(index: Index, max_length: int, limit: int) -> _Space:
 def _search_roots(index: Index, first: int, last: int, goal: _Goal, space: _Space) -> int:
     """For each root: find its frequent partners, project its baskets onto them, and search."""
     found, tails, counts, partner_of, partners, stack, levels, words, cells = space
-    min_count, max_length, is_wanted, stop = goal
+    least, min_share, max_length, is_wanted, stop = goal
     written = 0
     for root in range(first, last):
         if stop[0] or written == len(found):
             break
         found[written, LENGTH], found[written, RANK] = 1, root
-        found[written, COUNT] = index.starts[root + 1] - index.starts[root]
+        found[written, COUNT] = count = index.starts[root + 1] - index.starts[root]
+        min_count = int(min_share * count) if min_share * count > least else least
         written += 1
         if max_length == 1:
             continue
@@ -268,7 +272,7 @@ def _depth_first(
     rows `levels[k, _NEXT]` up to `levels[k, _END]` of `stack` and of `bitsets`. The third column
     says whether the latest one holds a wanted item, without which it cannot reach `max_length`.
     """
-    min_count, max_length, is_wanted, stop = goal
+    min_count, _, max_length, is_wanted, stop = goal
     length = 2
     while length > 1 and written < len(found) and not stop[0]:
         row, end = levels[length, _NEXT], levels[length, _END]

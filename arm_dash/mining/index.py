@@ -73,7 +73,9 @@ def build_index(baskets: Baskets, ranked: Ints, order: Ints | None = None) -> tu
     places = np.empty(starts[end] + 16 * len(blocks), np.uint32)
     holders = places if order is None else np.empty_like(places)
     has_values = baskets.amounts is not None or baskets.profits is not None
-    sources = Sources(holders, np.empty_like(places) if has_values and order is not None else holders)
+    sources = Sources(
+        holders, np.empty_like(places) if has_values and order is not None else holders
+    )
 
     def fill(block: int) -> None:
         cursors = (slots[block].copy(), row_starts)

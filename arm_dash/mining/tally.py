@@ -94,7 +94,8 @@ class Tally:
         """
         band_of, labels = bands.band_of, bands.labels.take(self._order)
         shape = (min(reach + 1, len(band_of)), len(wanted), bands.total)
-        counts = np.zeros(math.prod(shape) + LANES, np.int32)[:-LANES].reshape(shape)
+        kind = np.uint16 if len(labels) <= np.iinfo(np.uint16).max else np.int32
+        counts: Ints = np.zeros(math.prod(shape) + LANES, kind)[:-LANES].reshape(shape)
         if 0 in wanted[:1]:  # the empty itemset is in every basket
             by_label = np.bincount(labels, minlength=band_of.shape[1])
             counts[0, 0] = np.bincount(band_of[0], by_label, bands.total)
@@ -116,7 +117,9 @@ class Tally:
         repeats, owners = np.zeros((2, len(wanted)), np.int64), owners.take(self._order) + 1
         seen = one_per_thread(lambda: np.zeros(owners.max() + 1, np.int32))
         self._each_itemset(
-            "Counting customers", wanted, lambda *task: _count_returns(*task, owners, seen(), repeats)
+            "Counting customers",
+            wanted,
+            lambda *task: _count_returns(*task, owners, seen(), repeats),
         )
         return repeats
 
@@ -172,7 +175,9 @@ class Tally:
         item_counts = self.baskets.item_counts
         latest, loads = np.zeros(len(item_counts), np.int32), np.full(len(item_counts), -1)
         chains = _Chains(latest, np.empty_like(items), np.empty(len(counts), np.int32))
-        _chain(starts, items, wanted[int(0 in wanted[:1]) :], item_counts, every_item, chains, loads)
+        _chain(
+            starts, items, wanted[int(0 in wanted[:1]) :], item_counts, every_item, chains, loads
+        )
         return chains, loads
 
     def _room(self, loads: Ints) -> Ints:
@@ -305,7 +310,9 @@ def _intersect(bitsets: _Bitsets, itemset: int, found: Words) -> tuple[int, int]
 
 
 @subkernel
-def _list_holders(holders: Unsigned, first: int, width: int, found: Words, members: Unsigned) -> int:
+def _list_holders(
+    holders: Unsigned, first: int, width: int, found: Words, members: Unsigned
+) -> int:
     """Write the baskets in `found` to `members`, and return how many they are."""
     count = 0
     for word in range(width):

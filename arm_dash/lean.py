@@ -2,7 +2,7 @@
 
 They make no array and return none. **A negative index does not count from the end** in them.
 
-This file has every use of numba's internals.
+This file reaches into numba's internals, so pyproject.toml pins that release.
 """
 
 from collections.abc import Callable
@@ -19,8 +19,9 @@ Code: TypeAlias = ir.IRBuilder
 
 
 def lean_kernel(function: Function) -> Function:
+    """Like `compiled.kernel`, for a function that keeps to the rules above."""
     compiled: Any = kernel(function, _nrt=False, pipeline_class=_Compiler)
-    if isinstance(compiled._cache, caching.FunctionCache):
+    if isinstance(getattr(compiled, "_cache", None), caching.FunctionCache):
         compiled._cache.__class__ = _Cache
     return cast(Function, compiled)
 
@@ -57,20 +58,20 @@ class _Lower(lowering.Lower):  # type: ignore[misc]
 
     def lower_setitem(self, array: Any, index: Any, value: Any, call: Any) -> None:
         kind = call.args[0].dtype
-        self.context.pack_value(
-            self.builder, kind, self._cast_var(value, kind), self._at(array, index)
-        )
+        element = self._cast_var(value, kind)
+        self.context.pack_value(self.builder, kind, element, self._at(array, index))
 
     def _at(self, array: Any, index: Any) -> Any:
         """The address of one element. A row or a slice does not compile."""
-        kind = self.typeof(array.name)
-        parts = self.context.make_array(kind)(self.context, self.builder, self.loadvar(array.name))
+        context, code, kind = self.context, self.builder, self.typeof(array.name)
+        parts = context.make_array(kind)(context, code, self.loadvar(array.name))
         if kind.ndim == 1:
             indices = [self._cast_var(index, types.intp)]
         else:
             packed = self._cast_var(index, types.UniTuple(types.intp, kind.ndim))
-            indices = cgutils.unpack_tuple(self.builder, packed)
-        return cgutils.get_item_pointer(self.context, self.builder, kind, parts, indices)
+            indices = cgutils.unpack_tuple(code, packed)
+        is_checked = context.enable_boundscheck  # by NUMBA_BOUNDSCHECK=1
+        return cgutils.get_item_pointer(context, code, kind, parts, indices, boundscheck=is_checked)
 
 
 @compiler_machinery.register_pass(mutates_CFG=True, analysis_only=False)
@@ -98,9 +99,8 @@ def opaque_type(layout: Any) -> Any:
 def llvm(code: Code, name: str, gives: Any, *arguments: Any) -> Any:
     """Call one of LLVM's own functions."""
     signature = ir.FunctionType(gives, [argument.type for argument in arguments])
-    return code.call(
-        cgutils.get_or_insert_function(code.module, signature, f"llvm.{name}"), arguments
-    )
+    function = cgutils.get_or_insert_function(code.module, signature, f"llvm.{name}")
+    return code.call(function, arguments)
 
 
 def instructions(gives: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:

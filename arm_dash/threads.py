@@ -68,7 +68,7 @@ def in_threads(
 
 
 def in_blocks(stage: str, work: Callable[[slice], Result], total: int) -> list[Result]:
-    """Return `work(rows)` for blocks of `range(total)`, each small enough for the processor's cache."""
+    """Return `work(rows)` for blocks of `range(total)`, which fit the processor's cache."""
     if total <= _ROWS_PER_BLOCK:  # done before a thread would have started
         return [work(slice(0, total))]
     return in_threads(stage, work, [slice(*span) for span in spans(total, _ROWS_PER_BLOCK)])

@@ -39,7 +39,8 @@ def ascending(key: NDArray[Any], first: Ints | None = None, then: Bools | None =
         positions, shortened = bits.view(np.int64) & (1 << low - 1) - 1, bits >> low
         order[rows] = positions[: rows.stop - rows.start]
         ties = np.flatnonzero(shortened[1:] == shortened[:-1])
-        return shortened[ties[key.take(positions[ties]) != key.take(positions[ties + 1])]]
+        differ = key.take(positions[ties]) != key.take(positions[ties + 1])
+        return np.asarray(shortened[ties[differ]], np.uint64)
 
     in_blocks(_STAGE, pack, len(key))
     packed.sort()
@@ -59,7 +60,7 @@ def _sortable(values: NDArray[Any]) -> Words:
     # Read as integers, the bits of positive floats rise as they do, with NaN above infinity.
     bits = np.abs(values, dtype=np.float64).view(np.int64)
     bits *= 1 - 2 * (values < 0).view(np.int8)
-    return bits.view(np.uint64) ^ 1 << 63
+    return np.asarray(bits.view(np.uint64) ^ 1 << 63)
 
 
 def alphabetical_ranks(names: Sequence[str], itemsets: Itemsets, chosen: Ints) -> Ints:

@@ -177,17 +177,8 @@ def _at_count(
     min_share: float = 0.0,
 ) -> Ints | None:
     """The itemsets of the frequent items `ranked` in preorder, or None if over the `limit`."""
-    found = eclat(
-        baskets,
-        ranked,
-        0,
-        len(ranked),
-        min_count,
-        length,
-        limit,
-        *required[:1],
-        min_share=min_share,
-    )
+    flags = required[0] if required else None
+    found = eclat(baskets, ranked, 0, len(ranked), min_count, length, limit, flags, min_share)
     return None if len(found) > limit else found
 
 

@@ -80,19 +80,16 @@ class Comparisons:
         """The comparisons of these rules alone."""
         totals = np.diff(self.first_use)
         rows, uses = distinct(self.uses.compress(rules.repeat(totals)), len(self.whole))
-        figures = [one.take(rows, -1) for one in (self.whole, self.expected, self.trials, self.own)]
-        return Comparisons(self.counts, *figures, uses, np.append(0, totals[rules].cumsum()))
+        figures = (self.expected.take(rows, 1), self.trials.take(rows, 1), self.own.take(rows, 1))
+        first_use = np.append(0, totals[rules].cumsum())
+        return Comparisons(self.counts, self.whole[rows], *figures, uses, first_use)
 
 
 def compare(histograms: Histograms, rules: Rules, with_own: bool) -> Comparisons:
-    """Make every comparison of these rules."""
+    """Make every comparison of these rules. Unless it is asked for, `own` has no rows."""
     listed, *uses = list_comparisons(rules)
-    shape = (2, len(listed))
-    sums = (
-        np.empty(shape),
-        np.empty(shape, np.int32),
-        np.empty(shape if with_own else (0, shape[1])),
-    )
+    expected, own = np.empty((2, len(listed))), np.empty((2 * with_own, len(listed)))
+    sums = (expected, np.empty(expected.shape, np.int32), own)
     _mantel_haenszel(histograms, listed, *sums)
     return Comparisons(rules.itemsets.counts, listed[:, WHOLE], *sums, *uses)
 
@@ -152,7 +149,7 @@ def list_comparisons(rules: Rules) -> tuple[Ints, Ints, Ints]:
 
 
 def largest_by_rule(values: Floats, uses: Ints, first_use: Ints) -> Floats:
-    """The largest of each rule's comparisons' values, in one direction or two, and at least 0."""
+    """The largest of each rule's comparisons' values, in either direction, and at least 0."""
     largest = np.empty(len(first_use) - 1)
     _largest_by_rule(values if values.ndim == 1 else np.maximum(*values), uses, first_use, largest)
     return largest
@@ -175,7 +172,7 @@ def _tail(count: Counts, expected: Floats, trials: Counts) -> Floats:
 
 @lean_kernel
 def _mark_subsets(starts: Ints, without: Ints, chosen: Ints, marks: Unsigned) -> None:
-    """Mark the chosen itemsets and what they are without one item. A 2 only saves doing it again."""
+    """Mark the chosen itemsets and what they are without one item. A 2 saves doing that again."""
     for place in range(len(chosen)):
         itemset = chosen[place]
         if marks[itemset] < 2:

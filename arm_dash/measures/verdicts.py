@@ -51,7 +51,8 @@ def weigh_evidence(
     """The evidence and money columns. Given each basket's stratum, bands are crossed with strata.
 
     `checked_customers` is -1 for a rule that needed no check, and `explained_by` is a position in
-    `EXPLANATIONS` or -1. A `retest` is judged by p alone, so the checks reach every p that counts.
+    `EXPLANATIONS` or -1. A `retest` is judged by p alone, so the checks reach every p that counts,
+    and has no money columns.
     """
     return _Trial(baskets, rules, within, retest).columns()
 
@@ -81,7 +82,7 @@ class _Trial:
         self._check_stores_and_months()
         with np.errstate(invalid="ignore"):
             adjusted_lift, extra = self.count / self.expected, self.count - self.expected
-        columns = {
+        columns: dict[str, NDArray[Any]] = {
             "expected_count": self.expected,
             "adjusted_lift": adjusted_lift,
             "extra_baskets": extra,

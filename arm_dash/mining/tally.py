@@ -41,7 +41,10 @@ class Bands(NamedTuple):
 
 
 class _Chains(NamedTuple):
-    """Itemsets listed by item: `latest[code]`, then `earlier` beside that item, and so on to 0."""
+    """Itemsets listed by item: `latest[code]`, then each one's `earlier`, and so on to 0.
+
+    `earlier` stands beside that item or, if they are listed by their roots alone, the first item.
+    """
 
     latest: Ints
     earlier: Ints
@@ -60,6 +63,10 @@ class _Bitsets(NamedTuple):
     roots: Ints
     spans: Ints  # [code] = its first slot in the index, and the one after its last
     holders: Unsigned
+
+
+# The bitsets, `wanted`, where a span of it starts and stops, and room for a bitset and its baskets.
+_Task = tuple[_Bitsets, Ints, int, int, Words, Unsigned]
 
 
 class Tally:
@@ -94,7 +101,7 @@ class Tally:
         """
         band_of, labels = bands.band_of, bands.labels.take(self._order)
         shape = (min(reach + 1, len(band_of)), len(wanted), bands.total)
-        kind = np.uint16 if len(labels) <= np.iinfo(np.uint16).max else np.int32
+        kind: Any = np.uint16 if len(labels) <= np.iinfo(np.uint16).max else np.int32
         counts: Ints = np.zeros(math.prod(shape) + LANES, kind)[:-LANES].reshape(shape)
         if 0 in wanted[:1]:  # the empty itemset is in every basket
             by_label = np.bincount(labels, minlength=band_of.shape[1])
@@ -103,7 +110,7 @@ class Tally:
         widest = max(bands.total, band_of.shape[1])
         ends = one_per_thread(lambda: np.zeros((len(band_of) + 1, widest), np.uint32))
 
-        def count(*task: Any) -> None:
+        def count(task: _Task) -> None:
             _count_bands(*task, labels, band_of, reach, fewest, ends(), counts)
 
         self._each_itemset("Counting by basket size", wanted, count)
@@ -116,11 +123,11 @@ class Tally:
         """
         repeats, owners = np.zeros((2, len(wanted)), np.int64), owners.take(self._order) + 1
         seen = one_per_thread(lambda: np.zeros(owners.max() + 1, np.int32))
-        self._each_itemset(
-            "Counting customers",
-            wanted,
-            lambda *task: _count_returns(*task, owners, seen(), repeats),
-        )
+
+        def count(task: _Task) -> None:
+            _count_returns(*task, owners, seen(), repeats)
+
+        self._each_itemset("Counting customers", wanted, count)
         return repeats
 
     def sum_values(self, wanted: Ints, values: Floats) -> Floats:
@@ -142,20 +149,19 @@ class Tally:
             add_up(wanted[first:last], bitsets)
         return sums
 
-    def _each_itemset(self, stage: str, wanted: Ints, work: Callable[..., None]) -> None:
-        """Call `work(bitsets, wanted, first, last, words, members)` for spans of `wanted`."""
+    def _each_itemset(self, stage: str, wanted: Ints, work: Callable[[_Task], None]) -> None:
         space = self._space()
         size = np.clip(len(wanted) // (8 * thread_count()), *_ITEMSETS_PER_TASK)
         for first, last, bitsets in self._parts(wanted):
             tasks = [(bitsets, wanted, first + a, first + b) for a, b in spans(last - first, size)]
-            in_threads(stage, lambda task: work(*task, *space()), tasks)
+            in_threads(stage, lambda task: work((*task, *space())), tasks)
 
     def _space(self) -> Callable[[], tuple[Words, Unsigned]]:
         most = self.baskets.item_counts.max(initial=0) + 1
         return one_per_thread(lambda: (np.empty(most, np.uint64), np.empty(most, np.uint32)))
 
     def _parts(self, wanted: Ints) -> Iterator[tuple[int, int, _Bitsets]]:
-        """Spans of `wanted` with their bitsets, which are made anew if all were too many to keep."""
+        """Spans of `wanted` with their bitsets, made anew if they were too many to keep."""
         first = int(0 in wanted[:1])
         if isinstance(self._kept, _Bitsets):
             yield first, len(wanted), self._kept
@@ -175,9 +181,7 @@ class Tally:
         item_counts = self.baskets.item_counts
         latest, loads = np.zeros(len(item_counts), np.int32), np.full(len(item_counts), -1)
         chains = _Chains(latest, np.empty_like(items), np.empty(len(counts), np.int32))
-        _chain(
-            starts, items, wanted[int(0 in wanted[:1]) :], item_counts, every_item, chains, loads
-        )
+        _chain(starts, items, wanted[wanted > 0], item_counts, every_item, chains, loads)
         return chains, loads
 
     def _room(self, loads: Ints) -> Ints:
@@ -192,8 +196,9 @@ class Tally:
         source = (starts, items, chains.latest[self._ranked], chains.earlier, rank_of)
 
         def project(roots: tuple[int, int]) -> None:
-            space = (*np.zeros((2, index.end + 1), np.uint32), np.zeros(index.end, np.uint64))
-            _project_roots(index, *roots, *source, room[roots[0]], *space, rows, words)
+            ranks, row_of = np.zeros((2, index.end), np.uint32)
+            space = (int(room[roots[0]]), ranks, row_of, np.zeros(index.end, np.uint64))
+            _project_roots(index, *(*roots, *source, *space), rows, words)
 
         in_threads("Finding baskets", project, balanced_spans(index.starts))
         return _Bitsets(starts, rows, words, chains.roots, self._spans, self._sources.holders)
@@ -328,7 +333,7 @@ def _list_holders(
 def _find_band_ends(
     holders: Unsigned, first: int, last: int, labels: Ints, band_of: Unsigned, ends: Unsigned
 ) -> None:
-    """`ends[r, k]`: how many of a root's baskets, which are in order of label, lie in bands up to k.
+    """`ends[r, k]`: how many of a root's baskets, in order of label, lie in bands up to k.
 
     The last row is for the end of each label. A band that no label has keeps the end 0.
     """
@@ -363,7 +368,7 @@ def _count_bands(
     starts, _, _, roots, spans, holders = bitsets
     known_root, one = -1, np.uint64(1)
     for position in range(first, last):
-        itemset, row = wanted[position], position
+        itemset = wanted[position]
         length, root = starts[itemset + 1] - starts[itemset], roots[itemset]
         slot, width = _intersect(bitsets, itemset, found)
         count = 0
@@ -378,17 +383,17 @@ def _count_bands(
         for removed in range(length - reach if length > reach else 0, len(band_of)):
             if removed > length:
                 break
-            plane, taken = np.uint32(removed) % np.uint32(len(counts)), removed
+            plane = np.uint32(removed) % np.uint32(len(counts))
             if count < fewest:
                 for member in range(count):
-                    counts[plane, row, band_of[taken, labels[members[member]]]] += 1
+                    counts[plane, position, band_of[removed, labels[members[member]]]] += 1
                 continue
             so_far = 0
             for band in range(counts.shape[2]):
-                word, bit = ends[taken, band] >> np.uint64(6), ends[taken, band] & np.uint64(63)
+                word, bit = ends[removed, band] >> 6, np.uint64(ends[removed, band] & 63)
                 up_to = members[word] + popcount(found[word] & (one << bit) - one)
                 up_to = up_to if up_to > so_far else so_far
-                counts[plane, row, band], so_far = up_to - so_far, up_to
+                counts[plane, position, band], so_far = up_to - so_far, up_to
 
 
 @lean_kernel
@@ -435,7 +440,7 @@ def _sum_items(
     starts, _, _, _, spans, holders = bitsets
     for place in range(len(codes)):
         code = codes[place]
-        itemset = np.int64(latest[code])
+        itemset = latest[code]
         for slot in range(spans[code, 0], spans[code, 1] if itemset else 0):
             by_basket[holders[slot]] = values[entries[slot]]
         while itemset:
@@ -446,8 +451,9 @@ def _sum_items(
             slot, width = _intersect(bitsets, itemset, found)
             total = 0.0
             for word in range(width):
-                bits = found[word]
+                bits, part = found[word], 0.0  # one long sum would stray from the whole cents
                 while bits:
-                    total += by_basket[holders[slot + 64 * word + lowest_bit(bits)]]
+                    part += by_basket[holders[slot + 64 * word + lowest_bit(bits)]]
                     bits &= bits - np.uint64(1)
+                total += part
             sums[entry], itemset = total, earlier[entry]

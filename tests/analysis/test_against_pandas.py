@@ -26,7 +26,7 @@ def spend(lines, receipts, names, value, column="Product"):
 
 @pytest.mark.parametrize("column", ["Product", "Category"])
 def test_money(shop, lines, receipts_with, column, monkeypatch):
-    monkeypatch.setattr(tally, "_BASKETS_AT_A_TIME", 7_000)  # as if the file were huge
+    monkeypatch.setattr(tally, "_MOST_WORDS", 7_000)  # as if the file were huge
     level = None if column == "Product" else column
     rules = arm_dash.find_rules(shop, level=level, max_consequent=None)
     for row in rules.sample(12, random_state=0).to_dict("records"):

@@ -37,7 +37,7 @@ def verdict(baskets, **settings):
 
 @pytest.mark.parametrize("seed", range(12))
 def test_evidence_with_customers_is_what_a_basket_by_basket_count_gives(seed, monkeypatch):
-    monkeypatch.setattr(tally, "_BASKETS_AT_A_TIME", 70 if seed % 2 else 10_000)
+    monkeypatch.setattr(tally, "_MOST_WORDS", 100 if seed % 2 else 10**6)
     rng, lists = random.Random(seed), oracle.random_lists(seed, 900, 12)
     lists += [["item 0", "item 1", "x"], ["x", "y"], ["y"], ["z"]] * 25
     customers = [int(rng.random() ** 2 * rng.choice([20, 300])) - 1 for _ in lists]

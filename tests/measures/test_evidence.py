@@ -76,9 +76,8 @@ def test_evidence_is_what_a_basket_by_basket_count_gives(seed, monkeypatch):
     rng, lists = random.Random(seed), oracle.random_lists(seed, 500, 16)
     stores = [rng.choice(["North", "South", "East", None]) for _ in lists] if seed % 2 else None
     if seed % 3 == 0:  # as if the table were too large to take at once
-        monkeypatch.setattr(evidence, "_RULES_AT_A_TIME", 3000)
-        monkeypatch.setattr(evidence, "_HISTOGRAM_CELLS", 1)
-        monkeypatch.setattr(tally, "_BASKETS_AT_A_TIME", 70)
+        monkeypatch.setattr(evidence, "_HISTOGRAM_CELLS", 50_000)
+        monkeypatch.setattr(tally, "_MOST_WORDS", 2_000 if seed % 4 else 10**6)
     baskets = oracle.baskets_of(lists, segments={"Store": pd.Categorical(stores)} if stores else {})
     rules = find_rules(baskets, min_count=2, max_consequent=None, within=stores and "Store")
     sample = pd.concat([rules.head(6), rules.sample(min(len(rules), 14), random_state=seed)])

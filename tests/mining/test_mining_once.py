@@ -6,6 +6,7 @@ import pytest
 from arm_dash import Settings, find_rules, on_progress
 from arm_dash.analysis import exploring
 from arm_dash.analysis.exploring import explore, starting_settings
+from arm_dash.analysis.find import mine_table
 from arm_dash.analysis.ordering import ascending
 from tests import oracle
 
@@ -57,3 +58,22 @@ def test_floats_are_ordered_as_a_stable_sort_orders_them():
     rng = np.random.default_rng(0)
     values = rng.choice([*odd, *rng.normal(size=50), *-np.array(odd)], 2_000)
     assert ascending(values).tolist() == np.argsort(values, kind="stable").tolist()
+
+
+@pytest.mark.parametrize("total", [0, 1, 3_000, 70_000])
+def test_keys_that_differ_only_in_their_last_bits_come_before_the_tie_breaker(total):
+    rng = np.random.default_rng(total)
+    key = rng.integers(-300, 300, total) * (1 + rng.integers(0, 3, total) * 2.0**-50)
+    first, then = rng.integers(0, 3, total), rng.random(total) < 0.5
+    assert np.array_equal(ascending(key, first, then), np.lexsort([then, key, first]))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_pairs_skipped_for_their_confidence_change_no_rule_and_no_starting_support(seed):
+    lists = oracle.random_lists(seed, 300, 12)
+    baskets, confidence = oracle.baskets_of(lists), ["0.25", "0.5", "0.7"][seed % 3]
+    settings = Settings(min_count=1, min_confidence=float(confidence), max_length=2)
+    table = mine_table(baskets, settings)
+    assert oracle.as_counts(table.frame()) == oracle.rules_of(lists, 1, confidence, max_length=2)
+    unset = settings.changed(min_count=None)
+    assert table.count_needed(unset) == find_rules(baskets, unset).attrs["settings"]["min_count"]

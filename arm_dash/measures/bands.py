@@ -73,7 +73,7 @@ def bands_of(sizes: Ints, strata: Ints | None, most_removed: int) -> Bands:
     cuts = np.unique(np.minimum(edges + removed, edges[-1]))
     keys = cuts.searchsorted(np.arange(edges[-1] + 1)).take(sizes)
     if strata is not None:
-        keys += strata * np.int64(len(cuts))
+        keys += distinct(strata, strata.max(initial=0) + 1)[1] * np.int64(len(cuts))
     present, labels = distinct(keys, keys.max(initial=0) + 1)
     stratum, cut = np.divmod(present, len(cuts))
     bands = stratum * len(edges) + edges.searchsorted(cuts[cut] - removed)

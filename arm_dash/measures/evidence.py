@@ -1,5 +1,6 @@
 """A rule's comparisons among baskets of like size, and their p-values. See docs/evidence.md."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
@@ -117,24 +118,30 @@ def for_histograms(
 ) -> list[Result]:
     """Return `work(block, histograms)` for each block of `range(total)`, called on threads.
 
-    The histograms cover at least the itemsets `used_by(block)`.
+    The histograms cover at least the itemsets `used_by(block)`. With the tally's own bands, it
+    must have been made for all of them.
     """
     lengths, slots = tally.itemsets.lengths, min(reach + 1, len(bands.band_of))
     most = max(1, _HISTOGRAM_CELLS // (slots * bands.total))
 
-    def run(first: int, last: int, wanted: Ints) -> list[Result]:
-        if len(wanted) > most and last - first > 1:
-            size = -((first - last) // (len(wanted) // most + 1))
-            parts = _slices(first, last, size)
-            return [one for part in parts for one in run(part.start, part.stop, used_by(part))]
+    def run(batch: slice, wanted: Ints) -> list[Result]:
         row_of = np.empty(len(lengths), np.uint32)
         row_of[wanted] = np.arange(len(wanted))
         slot_of = (np.arange(LONGEST + 1, dtype=np.uint32) % slots).take(lengths.take(wanted))
         histograms = Histograms(tally.count_by_band(wanted, bands, reach), row_of, slot_of)
-        size = np.clip((last - first) // (2 * thread_count()) + 1, *_BLOCK_SIZES)
-        return in_threads(_STAGE, lambda block: work(block, histograms), _slices(first, last, size))
+        size = np.clip((batch.stop - batch.start) // (2 * thread_count()) + 1, *_BLOCK_SIZES)
+        return in_threads(_STAGE, lambda block: work(block, histograms), _cut(batch, size))
 
-    return run(0, total, tally.wanted if bands is tally.bands else used_by(slice(total)))
+    results, batches = [], [slice(0, total)]
+    while batches:
+        batch = batches.pop()
+        size = batch.stop - batch.start
+        wanted = tally.wanted if size == total and bands is tally.bands else used_by(batch)
+        if len(wanted) > most and size > 1:
+            batches += reversed(_cut(batch, math.ceil(size / (len(wanted) // most + 1))))
+        else:
+            results += run(batch, wanted)
+    return results
 
 
 def list_comparisons(rules: Rules) -> tuple[Ints, Ints, Ints]:
@@ -155,8 +162,8 @@ def largest_by_rule(values: Floats, uses: Ints, first_use: Ints) -> Floats:
     return largest
 
 
-def _slices(first: int, last: int, size: int) -> list[slice]:
-    return [slice(first + start, first + stop) for start, stop in spans(last - first, size)]
+def _cut(rows: slice, size: int) -> list[slice]:
+    return [slice(rows.start + a, rows.start + b) for a, b in spans(rows.stop - rows.start, size)]
 
 
 def _tail(count: Counts, expected: Floats, trials: Counts) -> Floats:

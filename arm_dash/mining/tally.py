@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from itertools import pairwise
+from queue import SimpleQueue
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -83,9 +84,10 @@ class Tally:
         self._ranked = rarest_first(baskets, loads >= 0)
         if bands is None:
             self._order = np.arange(len(baskets))
-        else:  # small keys get a radix sort
-            keys = bands.labels.astype(np.min_scalar_type(bands.band_of.shape[1]))
-            self._order = np.argsort(keys, kind="stable")
+        else:  # By size too, so that sums round alike whichever sizes share a label.
+            keys = (baskets.sizes, bands.labels)
+            small = [key.astype(np.min_scalar_type(key.max(initial=0))) for key in keys]
+            self._order = np.lexsort(small)  # small keys get a radix sort
         index, self._sources = build_index(baskets, self._ranked, self._order)
         self._spans = np.zeros((len(baskets.items), 2), np.int64)
         self._spans[self._ranked] = np.column_stack([index.starts[:-1], index.starts[1:]])
@@ -133,15 +135,20 @@ class Tally:
     def sum_values(self, wanted: Ints, values: Floats) -> Floats:
         """Beside each item of the itemsets: its values summed over the baskets that hold them."""
         sums, items = np.empty(len(self.itemsets.items)), self.itemsets.items
-        space, by_basket = self._space(), one_per_thread(lambda: np.empty(len(self.baskets)))
-        slots = np.append(0, self._spans[self._ranked, 1])
+        space, slots = self._space(), np.append(0, self._spans[self._ranked, 1])
+        spares: SimpleQueue[Floats] = SimpleQueue()  # too large for many threads to have one each
+        for _ in range(min(thread_count(), _MOST_WORDS // (len(self.baskets) + 1) + 1)):
+            spares.put(np.empty(len(self.baskets)))
 
         def add_up(part: Ints, bitsets: _Bitsets) -> None:
             source = (items, *self._chains(part, every_item=True)[0][:2], self._sources.entries)
 
             def work(ranks: tuple[int, int]) -> None:
-                codes = self._ranked[slice(*ranks)]
-                _sum_items(bitsets, codes, *source, values, by_basket(), *space(), sums)
+                codes, by_basket = self._ranked[slice(*ranks)], spares.get()
+                try:
+                    _sum_items(bitsets, codes, *source, values, by_basket, *space(), sums)
+                finally:
+                    spares.put(by_basket)
 
             in_threads("Adding up amounts", work, balanced_spans(slots))
 
@@ -265,11 +272,11 @@ def _project_roots(
     Those items are listed in `ranks`, and `row_of` has one more than where each one's starts.
     `word_of` collects 64 baskets at a time for every rank, which is quicker than choosing.
     """
-    baskets, places, slots, _ = index
+    ranked_rows, places, slots, _ = index
     one = np.uint64(1)
     for root in range(first, last):
         width, itemset = ((slots[root + 1] - slots[root]) >> 6) + 1, latest[root]
-        total, highest = 0, rank_of[0] & 0
+        total, highest = 0, root
         while itemset:
             for entry in range(starts[itemset], starts[itemset + 1]):
                 rank = rank_of[items[entry]]
@@ -283,13 +290,13 @@ def _project_roots(
                 word_of[ranks[row]] = 0
             slot, bit = slots[root] + 64 * word, one
             while bit and slot < slots[root + 1]:
-                look_ahead(baskets, places, slot)
+                look_ahead(ranked_rows, places, slot)
                 place = np.int64(places[slot])
-                rank = baskets[place]
+                rank = ranked_rows[place]
                 while rank <= highest:
                     word_of[rank] |= bit
                     place += 1
-                    rank = baskets[place]
+                    rank = ranked_rows[place]
                 slot, bit = slot + 1, bit << one
             for row in range(total):
                 words[free + row * width + word] = word_of[ranks[row]]

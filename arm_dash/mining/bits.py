@@ -5,7 +5,7 @@ from typing import Any, cast
 
 from llvmlite import ir
 from numba import types
-from numba.core.cgutils import int32_t, true_bit, voidptr_t
+from numba.core.cgutils import false_bit, int32_t, true_bit, voidptr_t
 from numba.extending import intrinsic
 
 from arm_dash.arrays import Words
@@ -22,6 +22,12 @@ def popcount(code: Code, word: Any) -> Any:
 def lowest_bit(code: Code, word: Any) -> Any:
     """The place of the first set bit in a word that has one."""
     return code.cttz(word, true_bit)
+
+
+@instructions(types.boolean)
+def rarely(code: Code, condition: Any) -> Any:
+    """The condition, with a hint to keep what depends on it out of the way."""
+    return llvm(code, "expect.i1", condition.type, condition, false_bit)
 
 
 @instructions(types.void)

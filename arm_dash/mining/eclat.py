@@ -11,7 +11,7 @@ import numpy as np
 from arm_dash.arrays import Bools, Ints, Words
 from arm_dash.baskets import Baskets
 from arm_dash.lean import lean_kernel, subkernel
-from arm_dash.mining.bits import as_table, count_common
+from arm_dash.mining.bits import as_table, count_common, rarely
 from arm_dash.mining.index import Index, Unsigned, balanced_spans, build_index, look_ahead
 from arm_dash.threads import in_threads, one_per_thread
 
@@ -154,7 +154,7 @@ def _gather(
         while rank != end:
             tails[size] = rank
             counts[rank] = count = counts[rank] + 1
-            if count == min_count:
+            if rarely(count == min_count):
                 partners[partner_total] = rank
                 partner_total += 1
             size, place = size + 1, place + 1

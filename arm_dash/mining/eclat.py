@@ -4,22 +4,15 @@ It lists itemsets in *preorder*, one row of (length, last rank, count) each. An 
 nearest shorter row above it plus its last rank, and the rows sort as tuples of ranks would.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from arm_dash.arrays import Bools, Ints, Words
 from arm_dash.baskets import Baskets
-from arm_dash.compiled import in_place_kernel, subkernel
-from arm_dash.mining.bits import as_table, count_common
-from arm_dash.mining.index import (
-    Index,
-    Unsigned,
-    balanced_spans,
-    build_index,
-    largest_table,
-    look_ahead,
-)
+from arm_dash.lean import lean_kernel, subkernel
+from arm_dash.mining.bits import as_table, count_common, rarely
+from arm_dash.mining.index import Index, Unsigned, balanced_spans, build_index, look_ahead
 from arm_dash.threads import in_threads, one_per_thread
 
 LENGTH, RANK, COUNT = range(3)
@@ -35,6 +28,7 @@ _MOST_PAIR_ROWS = 4_000  # bounds a table of pair counts at 64 MB
 
 class _Goal(NamedTuple):
     min_count: int
+    min_share: float
     max_length: int
     is_wanted: Bools  # by rank
     stop: Bools
@@ -63,16 +57,18 @@ def eclat(
     max_length: int,
     limit: int,
     required: Bools | None = None,
+    min_share: float = 0.0,
 ) -> Ints:
     """The frequent itemsets whose rarest item is among the frequent `ranked[first:last]`.
 
     The search stops once it has more than `limit` itemsets. Those it has are counted correctly.
     Given `required` by item code, an itemset of `max_length` is kept only if it holds such an item.
+    A pair that is in less than `min_share` of its rarer item's baskets may be left out.
     """
     is_wanted = (np.ones(len(baskets.items), np.bool_) if required is None else required)[ranked]
-    index = build_index(baskets, ranked[first:], range(len(baskets)))
+    index, _ = build_index(baskets, ranked[first:])
     stop = np.zeros(1, np.bool_)
-    goal = _Goal(min_count, max_length, is_wanted[first:], stop)
+    goal = _Goal(min_count, float(min_share), max_length, is_wanted[first:], stop)
     own_space = one_per_thread(lambda: _make_space(index, max_length, limit))
     sizes: list[int] = []
 
@@ -85,7 +81,7 @@ def eclat(
             stop.fill(True)
         return found
 
-    tasks = balanced_spans(index, last - first)
+    tasks = balanced_spans(index.starts[: last - first + 1])
     parts = in_threads("Counting itemsets", search, tasks, cancel=lambda: stop.fill(True))
     return np.concatenate([np.empty((0, 3), np.int32), *parts])
 
@@ -93,6 +89,9 @@ def eclat(
 def _make_space(index: Index, max_length: int, limit: int) -> _Space:
     """Sized for the worst case; the system only provides the pages that get written."""
     counts, partner_of, partners = np.zeros((3, index.end + 1), np.uint32)
+    # A root has a bitset for each commoner item and a spare. As those items are in at least as
+    # many baskets, they take about a bit for each place in the index at most.
+    words = (np.diff(index.starts) // 64 + 1) * np.arange(index.end + 1, 1, -1)
     return _Space(
         found=np.empty((limit + 1, 3), np.int32),
         tails=np.empty(len(index.rows), np.uint32),
@@ -101,22 +100,23 @@ def _make_space(index: Index, max_length: int, limit: int) -> _Space:
         partners=partners,
         stack=np.empty((max_length * index.end, 3), np.uint32),
         levels=np.zeros((max_length + 2, 3), np.int64),
-        words=np.empty(max_length * largest_table(index, 64), np.uint64),
+        words=np.empty(max_length * words.max(initial=0), np.uint64),
         cells=np.empty((min(index.end, _MOST_PAIR_ROWS) + 1) ** 2, np.uint32),
     )
 
 
-@in_place_kernel
+@lean_kernel
 def _search_roots(index: Index, first: int, last: int, goal: _Goal, space: _Space) -> int:
     """For each root: find its frequent partners, project its baskets onto them, and search."""
     found, tails, counts, partner_of, partners, stack, levels, words, cells = space
-    min_count, max_length, is_wanted, stop = goal
+    least, min_share, max_length, is_wanted, stop = goal
     written = 0
     for root in range(first, last):
         if stop[0] or written == len(found):
             break
         found[written, LENGTH], found[written, RANK] = 1, root
-        found[written, COUNT] = index.starts[root + 1] - index.starts[root]
+        found[written, COUNT] = count = index.starts[root + 1] - index.starts[root]
+        min_count = int(min_share * count) if min_share * count > least else least
         written += 1
         if max_length == 1:
             continue
@@ -140,30 +140,28 @@ def _search_roots(index: Index, first: int, last: int, goal: _Goal, space: _Spac
 @subkernel
 def _gather(
     index: Index, root: int, min_count: int, tails: Unsigned, counts: Unsigned, partners: Unsigned
-) -> tuple[Any, int]:
+) -> tuple[int, int]:
     """Copy what follows the root in each of its baskets, and find the ranks frequent there.
 
     Returns the tails' length and the number of those partners.
     """
-    rows, _, places, starts, end = index
-    one = np.uint64(1)
-    size = np.uint64(0)
-    partner_total = 0
+    rows, places, starts, end = index
+    size = partner_total = 0
     for slot in range(starts[root], starts[root + 1]):
         look_ahead(rows, places, slot)
-        place = places[slot] + one
-        while rows[place] != end:
-            rank = rows[place]
+        place = places[slot] + 1
+        rank = rows[place]
+        while rank != end:
             tails[size] = rank
-            counts[rank] += 1
-            if counts[rank] == min_count:
+            counts[rank] = count = counts[rank] + 1
+            if rarely(count == min_count):
                 partners[partner_total] = rank
                 partner_total += 1
-            size += one
-            place += one
+            size, place = size + 1, place + 1
+            rank = rows[place]
         tails[size] = end
-        size += one
-    return np.int64(size), partner_total
+        size += 1
+    return size, partner_total
 
 
 @subkernel
@@ -190,7 +188,7 @@ def _sort_partners(
 def _clear_counts(counts: Unsigned, root: int, tails: Unsigned, size: int) -> None:
     if len(counts) - root < _CLEARED_AT_ONCE * size:
         for rank in range(root, len(counts)):
-            counts[np.uint64(rank)] = 0
+            counts[rank] = 0
     else:
         for place in range(size):
             counts[tails[place]] = 0
@@ -199,22 +197,22 @@ def _clear_counts(counts: Unsigned, root: int, tails: Unsigned, size: int) -> No
 @subkernel
 def _renumber(
     tails: Unsigned, size: int, partners: Unsigned, total: int, partner_of: Unsigned
-) -> Any:
+) -> int:
     """Keep only the partners in the tails, numbered from 0.
 
     A basket's end becomes the number after the last partner. Returns the tails' new length.
     """
     for partner in range(total):
         partner_of[partners[partner]] = partner + 1
-    partner_of[-1] = total + 1
-    kept = np.uint64(0)
+    partner_of[len(partner_of) - 1] = total + 1
+    kept = 0
     for place in range(size):
         number = partner_of[tails[place]]
         tails[kept] = number - 1
-        kept += np.uint64(number != 0)  # no `if`: this is too irregular for branch prediction
+        kept += number != 0  # no `if`: this is too irregular for branch prediction
     for partner in range(total):
         partner_of[partners[partner]] = 0
-    return np.int64(kept)
+    return kept
 
 
 @subkernel
@@ -227,7 +225,7 @@ def _drop_short_tails(tails: Unsigned, size: int, partner_total: int) -> tuple[i
     kept = start = basket_total = pair_total = 0
     for place in range(size):
         closes, held = tails[place] == partner_total, kept - start
-        tails[np.uint64(kept)] = tails[place]
+        tails[kept] = tails[place]
         pair_total += held
         basket_total += closes & (held > 1)
         kept = start if closes & (held < 2) else kept + 1
@@ -247,13 +245,13 @@ def _project(
             bitsets[row, word] = 0
     for row in range(len(pairs)):
         for column in range(row, partner_total):
-            pairs[row, np.uint64(column)] = 0
+            pairs[row, column] = 0
     basket = start = 0
     for place in range(size):
         partner = tails[place]
-        bitsets[partner, np.uint64(basket >> 6)] |= np.uint64(1) << np.uint64(basket & 63)
+        bitsets[partner, basket >> 6] |= np.uint64(1) << np.uint64(basket & 63)
         for earlier in range(start, place if len(pairs) else 0):
-            pairs[tails[np.uint64(earlier)], partner] += 1
+            pairs[tails[earlier], partner] += 1
         basket += partner == partner_total
         start = place + 1 if partner == partner_total else start
 
@@ -274,7 +272,7 @@ def _depth_first(
     rows `levels[k, _NEXT]` up to `levels[k, _END]` of `stack` and of `bitsets`. The third column
     says whether the latest one holds a wanted item, without which it cannot reach `max_length`.
     """
-    min_count, max_length, is_wanted, stop = goal
+    min_count, _, max_length, is_wanted, stop = goal
     length = 2
     while length > 1 and written < len(found) and not stop[0]:
         row, end = levels[length, _NEXT], levels[length, _END]

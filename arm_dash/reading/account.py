@@ -99,6 +99,9 @@ def describe(kept: Kept, tables: Sequence[Table], notes: Sequence[str]) -> dict[
     joined = {products.names[one]: tuple(others[one]) for one in kept.items if others.get(one)}
     unused = [table.sheet.title for table in tables if table.sheet.title and table not in used]
     notes = [*notes, *joins]
+    for column in lines.all("quantity", "amount", "cost", "profit"):
+        if not column.table and (empty := np.sum(kept.reasons[column.codes == 0] == Reason.USED)):
+            notes.append(f'"{column.name}" has {counted(empty, "empty cell")}, so sums may be low.')
     if kept.sold.reused:
         more = counted(kept.sold.reused, "more basket")
         notes.append(f"Ids that recur in another store, day or file make {more}.")

@@ -6,7 +6,7 @@ from itertools import permutations
 import numpy as np
 
 from arm_dash.arrays import Bools, Floats
-from arm_dash.reading.checks import ENOUGH, FEW, HALF, MOST, NEARLY_ALL, Groups, spread_rows
+from arm_dash.reading.checks import ENOUGH, FEW, HALF, MOST, NEARLY_ALL, SOME, Groups, spread_rows
 from arm_dash.reading.columns import Column
 from arm_dash.reading.doubts import Doubt
 from arm_dash.reading.headings import is_personal, names_a_key, squash
@@ -32,7 +32,7 @@ def find_amounts(lines: Lines, baskets: Groups) -> None:
     def per_line(*roles: str) -> list[Column]:
         found = [c for c in lines.named(*roles) if c.table or lines.is_itemised]
         found = [column for column in found if column.kind == "number"]
-        found = [column for column in found if column.role == "discount" or not column.share("%")]
+        found = [c for c in found if c.role == "discount" or not _mostly_has(c, "%")]
         return [c for c in found if c.table or not _is_per_basket(c, baskets, lines.item)]
 
     if lines.is_itemised:
@@ -63,6 +63,13 @@ def find_amounts(lines: Lines, baskets: Groups) -> None:
 
 def _sample(column: Column) -> Floats:
     return column.numbers.at(spread_rows(len(column.codes)))
+
+
+def _mostly_has(column: Column, pattern: str) -> bool:
+    """Whether most of the numbers other than 0 are written so. One odd cell decides nothing."""
+    is_set = np.abs(column.numbers.values) > 0
+    found = column.matches(pattern) & is_set
+    return bool(found.any() and column.counts[found].sum() > HALF * column.counts[is_set].sum())
 
 
 def _line_amounts(lines: Lines, money: Column) -> Floats:
@@ -120,6 +127,9 @@ def _choose_amount(lines: Lines, rivals: list[Column]) -> None:
         same = are_close(ours, theirs)[known]
         ours, theirs = np.abs(ours[known]), np.abs(theirs[known])
         is_peer = standing(other) == standing(best)
+        # Beside quantity × price, a bare "Value" may be anything.
+        is_far = np.sum((np.abs(ours - theirs) > HALF * theirs) & (ours > 0)) > SOME * len(ours)
+        is_vague = best.hint.rank >= 1 and other.role == "price" and lines.one("quantity")
         if same.all():
             best = other if other.filled > best.filled else best
         elif standing(other)[:2] > standing(best)[:2]:
@@ -127,7 +137,7 @@ def _choose_amount(lines: Lines, rivals: list[Column]) -> None:
         elif np.mean(same | ((theirs < ours) & (theirs >= HALF * ours))) > NEARLY_ALL:
             # The larger holds a tax on nearly every line, or lacks the discounts.
             best = other if is_peer or same.mean() < 1 - MOST else best
-        elif is_peer and np.mean(same | (ours < theirs)) < NEARLY_ALL:
+        elif (is_peer and np.mean(same | (ours < theirs)) < NEARLY_ALL) or (is_vague and is_far):
             message = f'Both "{best.name}" and "{other.name}" may be what was paid. Choose one.'
             assumed = f'"{best.name}" was taken for the amount, rather than "{other.name}".'
             choices = [best.name, other.name]
@@ -147,11 +157,15 @@ def _find_discount(lines: Lines, named: list[Column]) -> str | None:
         return None
     if lines.given.discount_per or (lines.platform and "discount" in lines.platform.roles):
         return lines.given.discount_per or "line"
-    sizes, heading = np.abs(np.nan_to_num(_sample(discount))), discount.name.casefold()
-    share = "percent" if discount.share("%") or sizes.max() > 1 else "fraction"
-    if discount.share("%") or re.search("%|pct|percent|rate", heading):
+    is_marked, rows = _mostly_has(discount, "%"), spread_rows(lines.total)
+    # Neither a total row nor a lone "10%" says what the other cells hold.
+    is_usual = (discount.matches("%") == is_marked)[discount.codes[rows]]
+    is_usual &= np.all([column.codes[rows] for column in lines.all("basket", "item")], axis=0)
+    sizes, heading = np.abs(np.nan_to_num(_sample(discount))) * is_usual, discount.name.casefold()
+    share = "percent" if is_marked or sizes.max() > 1 else "fraction"
+    if is_marked or re.search("%|pct|percent|rate", heading):
         return "percent" if not (sizes % 1).any() else share
-    is_money = re.search("am(oun)?t|value|total", heading) or discount.share(r"[^-\d.,]")
+    is_money = re.search("am(oun)?t|value|total", heading) or _mostly_has(discount, r"[^-\d.,]")
     is_no_share = share == "percent" and (sizes.max() > 100 or (sizes % HALF).any())
     if is_money or is_no_share or _response(lines, discount) == "line":
         return "line"

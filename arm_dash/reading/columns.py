@@ -17,7 +17,7 @@ from arm_dash.progress import report
 from arm_dash.reading import checks, numbers
 from arm_dash.reading.checks import FEW, HALF, MOST, SOME, Codes, Groups, Lookup, Rows
 from arm_dash.reading.dates import is_date, is_time
-from arm_dash.reading.headings import NO_HINT, Hint
+from arm_dash.reading.headings import NO_HINT, NUMERIC_ROLES, Hint
 from arm_dash.reading.numbers import is_among, matches, parse_numbers
 from arm_dash.threads import in_order
 
@@ -26,6 +26,7 @@ _DIGIT = re.compile(r"\d")
 _EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.\w+")
 _WORDED = re.compile(r"^(\d+ [A-Z][a-z]+|#\S+/0!)$")  # 7 Up, or a spreadsheet's #DIV/0!
 _WORDS_AMONG_DIGITS = re.compile(r" .*[^\W\d]{3}|[^\W\d]{3}.* |[^\0-˿\W]{2}")
+_MARKED_ID = r"""^(?:(\d+)\.00?|'(.*[^'])|="(.*)")$"""
 _EXAMPLES = 100
 _LARGEST_USUAL_COUNT = 50
 
@@ -125,12 +126,12 @@ class Column:
         return replace(self, source=lambda: self.coded.take(rows))
 
     def as_ids(self) -> "Column":
-        """With plain digits, and without the ".0" of ids that were saved as floats."""
+        """With plain digits, and without the marks of a float or of a spreadsheet's text."""
         if not self.not_digits[1:].any():
             return self
         ids = numbers.plain_digits(self.values)
-        if pc.any(pc.ends_with(ids, ".0")).as_py():
-            ids = pc.replace_substring_regex(ids, r"^(\d+)\.0$", r"\1")
+        if matches(ids.filter(self.not_digits), _MARKED_ID).any():
+            ids = pc.replace_substring_regex(ids, _MARKED_ID, r"\1\2\3")
         return self if ids is self.values else replace(self, source=merge([Coded(self.codes, ids)]))
 
     def ranks(self, rows: Rows) -> Ints:
@@ -204,9 +205,9 @@ class Column:
 
     @cached_property
     def kind(self) -> str | None:
-        """What most cells are: see `kind_of`. Numbers with codes among them are codes."""
+        """What most cells are: see `kind_of`. Ids may mix numbers and codes, unlike amounts."""
         kinds = Counter(map(kind_of, self.examples))
-        ids = kinds["code"] + kinds["number"]
+        ids = 0 if self.role in NUMERIC_ROLES else kinds["code"] + kinds["number"]
         if ids > HALF * kinds.total() and kinds["code"] > 2 * FEW * ids:
             return "code"
         usual = [kind for kind, count in kinds.items() if count >= HALF * kinds.total()]

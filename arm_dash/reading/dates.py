@@ -29,8 +29,8 @@ _WEEKDAY = rf"(?:{LETTER}{{2,}}\.?,?\s+)??"
 _PART = rf"\d{{1,4}}|{LETTER}{{3,}}"
 _GAP = r"(?:st|nd|rd|th|er)?(?: de | del |[-/.,\s年月년월]+)"
 _DATE = (
-    rf"(?i)^{_WEEKDAY}(?P<first>{_PART})(?P<gap>{_GAP})(?P<middle>{_PART}){_GAP}(?P<last>\d{{1,4}})"
-    rf"[日일.]?(?: ?г\.)?(?:(?:[t,\s_-]+|\s+(?:at|à|um)\s+){_TIME}{_ZONE}|z)?$"
+    rf"(?i)^'?{_WEEKDAY}(?P<first>{_PART})(?P<gap>{_GAP})(?P<middle>{_PART}){_GAP}"
+    rf"(?P<last>\d{{1,4}})[日일.]?(?: ?г\.)?(?:(?:[t,\s_-]+|\s+(?:at|à|um)\s+){_TIME}{_ZONE}|z)?$"
 )
 _COMPACT = r"^((?:19|20)\d\d)([01]\d)([0-3]\d)"
 _COMPACT_TIME = r"T?(\d\d)(\d\d)(\d\d)$"

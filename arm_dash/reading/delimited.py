@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import chain, islice, repeat
+from itertools import chain, islice, pairwise, repeat
 
 import numpy as np
 import pyarrow as pa
@@ -62,11 +62,11 @@ def text_sheet(name: str, read: Callable[[int], bytes], options: ReadOptions) ->
 
 
 def _as_utf8(chunks: Iterator[bytes], sheet: Sheet) -> Iterator[bytes]:
-    """Decode with `sheet.encoding`, which the first chunk that is not plain ASCII settles."""
+    """Decode with `sheet.encoding`, which the text from the first special character on settles."""
     decoder = None
-    for chunk in chunks:
+    for chunk, following in pairwise(chain(chunks, [b""])):
         if sheet.encoding is None and not chunk.isascii():
-            sheet.encoding = _encoding(chunk)
+            sheet.encoding = _encoding(chunk + following)
         if sheet.encoding is None or codecs.lookup(sheet.encoding).name.startswith("utf-8"):
             yield chunk  # the parser checks it
             continue

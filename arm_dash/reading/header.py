@@ -70,6 +70,9 @@ def find_top(rows: Sequence[Sequence[str]], options: ReadOptions) -> Top:
         row, below = rows[number], [row for row in rows[number + 1 :][:_BODY_ROWS] if row]
         if hint_for(row[0]) or (below.count(row) < 2 * FEW * len(below) and row not in below[:3]):
             below = [other for other in below if other != row]  # a header may be repeated
+        if len(named := {cell.casefold() for cell in row[:_MOST_COLUMNS] if hint_for(cell)}) > 2:
+            # Or be repeated roughly, as where exports were pasted together.
+            below = [other for other in below if len(named & {*map(str.casefold, other)}) <= 2]
         body = _Body(below)
         if (score := _header_score(row, body)) > best_score:
             best, best_score = number, score

@@ -41,8 +41,8 @@ _ROLE_WORDS = {
     "cost": "unitcost costprice costperitem costofgoods costofgoodssold cogs purchaseprice "
     "einkaufspreis | cost totalcost kosten cout coste costo custo inkoopprijs koszt себестоимость "
     "成本 原価",
-    "date": "date datetime timestamp createdat created ordered orderedat datum tgl fecha data "
-    "dato tarih tanggal ngay дата 日期 日付 日時 날짜 일자 | day datekey",
+    "date": "date datetime timestamp ordered orderedat datum tgl fecha data dato tarih tanggal "
+    "ngay дата 日期 日付 日時 날짜 일자 | createdat created day datekey",
     "time": "time uhrzeit zeit heure hora ora tijd godzina saat время 时间 時間 時刻 시간",
     "store": "store shop branch outlet storelocation restaurant pointofsale filiale "
     "laden standort magasin boutique tienda sucursal loja filial negozio puntovendita winkel "
@@ -73,6 +73,7 @@ _ROLE_WORDS = {
     "periodday shipcountry shippingcountry billingcountry land kanal zahlungsart pays canal pais "
     "regiao paese regione regio kraj страна регион 地区 区域 渠道 地域 지역",
 }
+NUMERIC_ROLES = ("quantity", "total", "price", "discount", "profit", "cost")
 _NUMBER_WORDS = (
     "id no nr nbr n num number nummer numer numero ref reference code codigo codice cod key ma "
     "so kod kode номер код 号 编号 编码 番号 コード 번호 코드"

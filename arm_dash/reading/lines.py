@@ -222,11 +222,12 @@ def _lists(table: Table, places: list[int], reasons: Ints) -> tuple[Ints, Coded]
 def _one_hot(
     table: Table, places: list[int], reasons: Ints, decimal: str | None
 ) -> tuple[Ints, Coded]:
-    rows, at, marks = table.cells(places, lambda cells: ~_is_in(cells.values, ABSENT))
+    rows, at, marks = table.cells(places, lambda c: ~is_among(pc.utf8_lower(c.values), ABSENT))
     numbers = parse_numbers(marks.values, decimal if decimal in ("point", "comma") else None)
     names = pa.array(table.names)
     # A word may be the product's own name. A whole row of words is a header again.
-    words = np.flatnonzero((~_is_in(marks.values, PRESENT) & np.isnan(numbers))[marks.codes])
+    is_word = np.isnan(numbers) & ~is_among(pc.utf8_lower(marks.values), PRESENT)
+    words = np.flatnonzero(is_word[marks.codes])
     written = marks.values.take(marks.codes[words]).cast(pa.string())
     is_header = np.bincount(rows[words], minlength=table.height) >= max(len(places), 1)
     is_name = np.asarray(pc.equal(written, names.take(at[words])))
@@ -253,10 +254,6 @@ def _attributes(table: Table, places: list[int]) -> tuple[Ints, Coded]:
     names, values = np.divmod(pairs, len(cells.values))
     parts = pa.array(table.names).take(names), cells.values.take(values).cast(pa.string())
     return rows, merge([Coded(codes, pc.binary_join_element_wise(*parts, "="))])
-
-
-def _is_in(texts: pa.Array, words: frozenset[str]) -> Bools:
-    return np.array([text.casefold() in words for text in texts.to_pylist()], bool)
 
 
 def _check_width(table: Table) -> None:

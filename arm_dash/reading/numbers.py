@@ -26,11 +26,12 @@ _WRITTEN = (
     r"(?P<digits>\d+(?:[.,' ]\d+)*[.,]?|[.,]\d+)(?P<exponent>[eE][-+]?\d{1,2})?(?:[.,]-+)?"
     rf"\s*(?P<after>[-)]?\s*{_AFTER}?\s*[-)]?)$"
 )
+_MADE_A_DATE = rf"^\d\d?(-|\. ?){LETTER}{{3}}$"  # Excel turns 3.1 into 03-Jan
 _VALID = {
     "point": r"^(\d*|[1-9]\d{0,2}([,' ]\d{2,3})*[,' ]\d{3})(\.\d*)?$",
     "comma": r"^(\d*|[1-9]\d{0,2}([.' ]\d{3})+)(,\d*)?$",
 }
-_LOOKALIKES = str.maketrans("−–—’٫٬\xa0\u202fŁ", "---'.,  £")  # cp1250 has Ł for £
+_LOOKALIKES = str.maketrans("−–—’٫٬\xa0\u202fŁ", "---'.,  £", "\u200b\ufeff")  # Ł: cp1250's £
 
 
 def matches(texts: pa.Array, pattern: str) -> Bools:
@@ -87,6 +88,7 @@ def _parse_written(texts: pa.Array, decimal: str) -> Floats:
     parts = pc.extract_regex(plain_digits(texts), _WRITTEN)
     before, digits, exponent, after = (part.fill_null("") for part in parts.flatten())
     valid = matches(digits, _VALID[decimal]) & matches(digits, r"\d")
+    valid &= ~matches(texts, _MADE_A_DATE)
     digits = pc.replace_substring_regex(digits, "[,' ]" if decimal == "point" else "[.' ]", "")
     digits = pc.replace_substring(digits, ",", ".")
     written = pc.binary_join_element_wise(digits, exponent, pa.scalar("", digits.type))

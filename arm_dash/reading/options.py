@@ -20,7 +20,7 @@ LAYOUTS = {
 
 CLEANING_STEPS = {
     "spelling": "Join names that differ only in letter case",
-    "placeholders": "Treat nan, NULL, NONE, N/A and the like as empty cells",
+    "placeholders": "Treat nan, NULL, N/A, #REF! and the like as empty cells",
     "totals": "Leave out totals, payments and repeated headers",
     "overlaps": "Count a basket once when several files hold it",
     "reused-ids": "Split receipt numbers that start again in each store, till or day",

@@ -11,14 +11,18 @@ from arm_dash.reading import keys
 from arm_dash.reading import vocabulary as words
 from arm_dash.reading.amounts import find_amounts
 from arm_dash.reading.checks import FEW, HALF, MOST, NEARLY_ALL, SOME, Groups, last_filled
-from arm_dash.reading.columns import Column
+from arm_dash.reading.columns import Column, merge
 from arm_dash.reading.doubts import Doubt
 from arm_dash.reading.headings import AFTER_THE_SALE, is_personal, squash
 from arm_dash.reading.keys import BETWEEN_COLUMNS, CLOCK, determines
 from arm_dash.reading.lines import Lines
+from arm_dash.reading.numbers import matches
 from arm_dash.reading.options import NO_COLUMN, ROLES, UNUSED
+from arm_dash.wording import quoted
 
 _NOT_OF_THE_SALE = re.compile("due|cancel|updat|modif|expir|since|sign|regist|join|launch|requir")
+_TEXT_ROLES = ("basket", "item", "code", "store", "customer", "status", "categories", "segments")
+_PROMISED = ("quantity", "total", "price", "cost", "profit", "date", "categories", "segments")
 _NAMES_SHOWN = 40
 _MOST_LABELS = 300  # in a segment
 _MOST_KINDS = 12  # of line, or of status in a column with an unknown heading
@@ -44,6 +48,15 @@ def find_roles(lines: Lines) -> Lines:
     for column in set(lines.all("basket", "customer", "store", "code")):
         if column not in lines.all("date", "item"):
             lines.columns[column.name] = column.as_ids()
+    texts = lines.all(*_TEXT_ROLES) + lines.named("currency")
+    for column in texts if lines.given.cleans("placeholders") else ():
+        odd = column.values.filter(column.not_digits)
+        if found := odd.filter(matches(odd, words.NO_VALUE)).to_pylist():
+            lines.columns[column.name] = replace(column, source=merge([column.coded], found))
+            lines.note(f'In "{column.name}", {quoted(found)} counted as empty.')
+    named = lines.named(*(r for r in _PROMISED if lines.is_open(r if r in ROLES else "amount")))
+    if lines.is_itemised and (unused := [c.name for c in named if c.hint.is_sure and not c.table]):
+        lines.note(f"Not used, since the cells do not fit the heading: {quoted(unused)}.")
     lines.decide(**dict.fromkeys(filter(lines.is_open, ROLES), NO_COLUMN))
     return lines
 

@@ -15,7 +15,7 @@ from arm_dash.reading.doubts import Doubt
 from arm_dash.reading.headings import squash
 from arm_dash.reading.lines import Lines
 from arm_dash.reading.options import UNUSED
-from arm_dash.reading.products import Products, find_products
+from arm_dash.reading.products import Products, are_listed, find_products
 from arm_dash.reading.vocabulary import ANONYMOUS, DISCOUNT_LINE, RETURN
 from arm_dash.wording import counted, quoted
 
@@ -155,20 +155,22 @@ def _find_moments(lines: Lines) -> Moments | None:
     by_day, by_month, _ = parsed = parse_dates(column.values)
     order, seconds, is_trusted = None, by_day, True
     if by_day is not by_month:
-        # A date that has one reading shows the order.
-        only = [((by_day > 0) & (by_month == 0)).any(), ((by_month > 0) & (by_day == 0)).any()]
+        is_plain = (by_day == 0) | (by_month == 0)  # a date with one reading shows the order
+        only = [column.counts[(one > 0) & is_plain].sum() for one in parsed[:2]]
         if all(only):
             lines.note(f'"{column.name}" has the day first in some dates, and the month in others.')
-        shown = _ORDERS[only.index(True)] if any(only) else _usual_order(parsed, lines)
-        order = lines.given.date_order or (None if all(only) else shown)
-        either = np.flatnonzero((by_day != by_month) & (by_day > 0) & (by_month > 0))
-        if not (is_trusted := bool(order) or not len(either)):
+        shown = _ORDERS[np.argmax(only)] if any(only) else _usual_order(parsed, lines)
+        order = lines.given.date_order or (None if min(only) > FEW * sum(only) else shown)
+        either = np.flatnonzero((by_day != by_month) & ~is_plain)
+        is_stray = not order and column.counts[either].sum() <= FEW * column.counts[1:].sum()
+        if not (is_trusted := bool(order or is_stray)):
             cause = f'The date "{column.values[either[0]]}" may have the day or the month first.'
             message = f"{cause} Choose the date order: day-first or month-first."
             assumed = f"The dates were not used. {message}"
             lines.note(Doubt(message, "date_order", _ORDERS, assumed, UNUSED))
         first, second = (by_month, by_day) if order == "month-first" else (by_day, by_month)
         seconds = np.where(first > 0, first, second)
+        seconds[either] *= not is_stray  # a few unclear dates must not cost all the others
     unread = np.flatnonzero(seconds == 0)
     unread = unread[~numbers.is_among(column.values.take(unread), ["", column.name])]
     if len(unread):
@@ -196,7 +198,7 @@ def _usual_order(parsed: ParsedDates, lines: Lines) -> str | None:
 
 def _find_money(lines: Lines, products: Products) -> Money:
     decided, statuses = lines.decided, lines.all("status")
-    is_product = np.array([name not in ("", decided.item) for name in products.names])
+    is_product = ~are_listed(products.names, ["", lines.item.name])
     is_data = Lookup(products.of_line.codes, is_product[products.of_line.values])
     columns = lines.all("quantity", "amount", "profit", "cost", "discount")
     marks = {column: numbers.decimal_evidence(column.values) for column in columns}
@@ -263,6 +265,8 @@ def _numbers(lines: Lines, column: Column, mark: str, is_data: Lookup) -> Lookup
     if np.isnan(values[1:]).any():  # files from two countries may each have their own mark
         other = numbers.parse_numbers(column.values, "comma" if mark == "point" else "point")
         values = np.where(np.isnan(values), other, values)
+    if column not in lines.all("discount") or lines.decided.discount_per != "percent":
+        values[column.matches("%")] = np.nan
     rows: Ints = Lookup(column.codes, np.isnan(values) & ~column.matches("^[-–—]*$")).rows()
     if len(rows := rows[is_data.at(rows)]):
         cells, example = counted(len(rows), "cell"), column.coded.cells(rows[:1])[0][:20]

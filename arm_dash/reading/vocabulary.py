@@ -11,6 +11,8 @@ def _words(text: str) -> frozenset[str]:
 ROW_LABEL = r"^([A-Za-z]+ ?)?\d+ ?[:.)] +"
 
 PLACEHOLDERS = ("nan", "NaN", "NULL", "null", "None", "NONE", "NA", "N/A", "#N/A")
+# A spreadsheet's error in any language, such as #REF! or #ДЕЛ/0!, or what is typed for "unknown".
+NO_VALUE = r"(?-i)^(#[^a-z\s]+[!?]|#NV|#[NН]/[DД]|###+|Err:\d{3}|(?i:n/a|tb[acd])|[-–—])$"
 
 # Customers who are nobody in particular.
 ANONYMOUS = (

@@ -1,0 +1,146 @@
+"""A few bad cells in a synthetic export affect their own rows alone, and never in silence."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from arm_dash import InputError, QuestionError, read_export
+from arm_dash.reading import delimited
+from tests.reading.shops import as_file, shop, true_baskets, true_revenue
+from tests.reading.tills import read_text, tally
+
+SALES = shop(1, 40).drop(columns="When").rename(columns={"Buyer": "Customer"})
+ROWS = [3, 30, 60]
+OTHERS = SALES.drop(ROWS)
+
+
+def read(frame):
+    return read_export(as_file(frame))
+
+
+def blemished(column, text, frame=SALES, rows=ROWS):
+    """`text` may hold the cell as {}."""
+    cells = frame[column].astype(str)
+    cells[rows] = cells[rows].map(text.format)
+    return frame.assign(**{column: cells})
+
+
+def is_noted(reading, *texts):
+    return any(all(text in note for text in texts) for note in reading.notes)
+
+
+@pytest.mark.parametrize("text", ["10%", "03-Jan", "03. Mai", "{}/kg", "", "N/A"])
+def test_a_price_that_is_no_number_costs_only_its_own_revenue(text):
+    reading = read(blemished("Price", text))
+
+    assert reading.baskets.amounts.sum() == pytest.approx(true_revenue(OTHERS))
+    assert tally(reading.baskets) == true_baskets(SALES)
+    assert is_noted(reading, '"Price" has 3')
+
+
+def test_an_empty_cost_is_noted_only_where_the_line_is_used():
+    sales = blemished("Cost", "", SALES.assign(Cost=SALES["Price"] - 0.5))
+    total = pd.DataFrame({"Order": ["Total"], "Product": ["All"]})
+    reading = read(pd.concat([sales, total]))
+
+    assert reading.baskets.profits.sum() == pytest.approx(OTHERS["Qty"].sum() * 0.5)
+    assert reading.notes == ('"Cost" has 3 empty cells, so sums may be low.',)
+
+
+def test_many_cells_like_codes_do_not_cost_the_quantity():
+    every_fifth = list(SALES.index[::5])
+
+    reading = read(blemished("Qty", "{}x", rows=every_fifth))
+    assert reading.baskets.amounts.sum() == pytest.approx(true_revenue(SALES))
+    with pytest.raises(InputError, match=r'"Qty" has \d+ cells with no number'):
+        read(blemished("Qty", "x{}", rows=every_fifth))
+
+
+@pytest.mark.parametrize("column", ["Qty", "Price", "Date"])
+def test_a_heading_whose_cells_do_not_fit_is_named(column):
+    assert is_noted(read(SALES.assign(**{column: "see till"})), "Not used", f'"{column}"')
+
+
+@pytest.mark.parametrize("text", ["#REF!", "#¡VALOR!", "#####", "n/a", "TBC", "-"])
+@pytest.mark.parametrize("column", ["Order", "Product"])
+def test_an_error_is_no_basket_and_no_product(column, text):
+    reading = read(blemished(column, text))
+
+    assert tally(reading.baskets) == true_baskets(OTHERS)
+    assert reading.account.rows_used == len(OTHERS)
+    assert is_noted(reading, f'"{text}" counted as empty')
+
+
+def test_an_error_is_no_customer_flag_store_or_currency():
+    sales = SALES.assign(Cancelled="No", Store="Harbour", Currency="GBP")
+    for column in ("Customer", "Cancelled", "Store", "Currency"):
+        sales = blemished(column, "#REF!", sales, SALES.index[SALES["Order"] == 5003])
+    baskets = read(sales).baskets
+
+    assert baskets.amounts.sum() == pytest.approx(true_revenue(SALES))
+    assert np.flatnonzero(baskets.customers < 0).tolist() == [3]
+    assert list(baskets.segments["Store"].categories) == ["Harbour"]
+
+
+@pytest.mark.parametrize("text", ["'{}", '="{}"', "{}.00", "{}\N{ZERO WIDTH SPACE}"])
+def test_an_id_is_the_same_with_a_spreadsheets_marks(text):
+    assert tally(read(blemished("Order", text)).baskets) == true_baskets(SALES)
+
+
+def test_a_header_repeated_in_capitals_is_still_the_header():
+    again = pd.DataFrame([SALES.columns.str.upper()] * 3, columns=SALES.columns)
+    reading = read(pd.concat([SALES[:20], again, SALES[20:]]))
+
+    assert tally(reading.baskets) == true_baskets(SALES)
+    assert reading.baskets.amounts.sum() == pytest.approx(true_revenue(SALES))
+
+
+@pytest.mark.parametrize(
+    "row", [{"Order": "Order"}, {"Order": "Total", "Discount": "12.3"}, {"Discount": "10%"}]
+)
+def test_one_odd_discount_does_not_change_what_the_others_mean(row):
+    sales = SALES.assign(Price=SALES["Price"] * 10, Discount=np.resize([0, 0.1], len(SALES)))
+    odd = {"Discount": "Discount"} | row
+    odd |= {} if "Order" in row else {"Order": 5039, "Product": "Gift", "Qty": 1, "Price": 0}
+    reading = read(pd.concat([sales, pd.DataFrame([odd])]))
+
+    paid = sales["Qty"] * sales["Price"] * (1 - sales["Discount"])
+    assert reading.baskets.amounts.sum() == pytest.approx(paid.sum())
+
+
+@pytest.mark.parametrize(
+    ("usual", "stray", "is_read"),
+    [
+        ("%Y-%m-%d", "04/03/2026", False),
+        ("%d/%m/%Y", "03/25/2026", True),
+        ("%Y-%m-%d", "'{}", True),
+    ],
+)
+def test_a_stray_date_does_not_cost_the_others(usual, stray, is_read):
+    sales = shop(1, 200).drop(columns="When")
+    sales["Date"] -= pd.Timedelta(days=2)  # so that some days could be months
+    true, last = sales.groupby("Order")["Date"].first(), sales.index[sales["Order"] == 5199]
+    sales["Date"] = sales["Date"].dt.strftime(usual)
+    dates = read(blemished("Date", stray, sales, last)).baskets.dates
+
+    assert (dates[:-1] == true[:-1]).all()
+    assert np.isnat(dates[-1]) != is_read
+
+
+def test_the_date_of_sale_comes_before_when_something_was_created():
+    assert read(SALES.assign(Created="2020-01-01")).decided.date == "Date"
+
+
+def test_a_value_unrelated_to_the_price_is_asked_about():
+    with pytest.raises(QuestionError) as asked:
+        read(SALES.assign(Value=np.resize([1, 5, 2, 4], len(SALES))))
+
+    assert f"{true_revenue(SALES):,.2f}" in asked.value.outcomes["Price"]
+
+
+def test_the_encoding_does_not_depend_on_where_a_chunk_ends(monkeypatch):
+    top, names = "Order,Item\n" + "1,Tea\n1,Jam\n" * 20, ["Молоко", "Сметана", "Хлеб белый"]
+    text = top + "".join(f"2,{name}\n" for name in names)
+    monkeypatch.setattr(delimited, "_CHUNK_BYTES", (len(top) + len("2,") + 1, 100))
+
+    assert read_text(text.encode("cp1251")).baskets.to_lists()[-1] == names

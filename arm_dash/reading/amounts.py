@@ -165,7 +165,7 @@ def _find_discount(lines: Lines, named: list[Column]) -> str | None:
     share = "percent" if is_marked or sizes.max() > 1 else "fraction"
     if is_marked or re.search("%|pct|percent|rate", heading):
         return "percent" if not (sizes % 1).any() else share
-    is_money = re.search("am(oun)?t|value|total", heading) or _mostly_has(discount, r"[^-\d.,]")
+    is_money = re.search("am(oun)?t|value|total", heading) or _mostly_has(discount, r"[^-+\d.,e]")
     is_no_share = share == "percent" and (sizes.max() > 100 or (sizes % HALF).any())
     if is_money or is_no_share or _response(lines, discount) == "line":
         return "line"

@@ -26,6 +26,7 @@ from arm_dash.wording import counted, quoted
 
 _MOST_NAMES_PER_CODE = 20  # past this, the code stands for "miscellaneous"
 _STANDARD_ERRORS = 1.96
+_ALL_TIME = np.int64(2**34)  # more seconds than any date has, so that product and time sort as one
 
 When = Callable[[Ints], Ints]  # gives lines a number that grows with time
 
@@ -177,10 +178,9 @@ def _join_renamed(
     times: dict[int, Ints] = {}
     if pairs and when:
         rows = Lookup(column.codes, np.isin(of_value, list(pairs))).rows()
-        sold, moments = of_value[column.codes[rows]], when(rows)
-        order = np.lexsort((moments, sold))
-        found, starts = np.unique(sold[order], return_index=True)
-        times = dict(zip(found.tolist(), np.split(moments[order], starts[1:]), strict=True))
+        keys = np.sort(of_value[column.codes[rows]] * _ALL_TIME + when(rows))
+        parts = np.split(keys, checks.changes(keys // _ALL_TIME)[1:])
+        times = {int(part[0] // _ALL_TIME): part % _ALL_TIME for part in parts}
     joined_to, unproved, apart = np.arange(len(names), dtype=np.int32), 0, 0
     for (one, other), likeness in pairs.items():
         if likeness != "spelling" and answer != "same":

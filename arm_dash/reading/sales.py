@@ -296,7 +296,8 @@ def _has_mixed_currencies(lines: Lines) -> bool:
         return False
     found = [numbers.currencies_in(amount.values)]
     for column in (column for column in lines.columns.values() if column.role == "currency"):
-        found.append(set(map(str.upper, column.values.to_pylist())) - {"", column.name.upper()})
+        names = {name.upper().strip("-") for name in column.values.to_pylist()}
+        found.append(names - {"", column.name.upper()})
     if len(several := max(found, key=len)) > 1:
         lines.note(
             f"There is no revenue, since the amounts are in {quoted(sorted(several))}. Export one "

@@ -87,6 +87,13 @@ def test_an_id_is_the_same_with_a_spreadsheets_marks(text):
     assert tally(read(blemished("Order", text)).baskets) == true_baskets(SALES)
 
 
+def test_a_rule_under_the_header_is_no_second_currency():
+    sales = SALES.assign(Currency="GBP")
+    reading = read(pd.concat([sales[:1].map(lambda _: "-----"), sales]))
+
+    assert reading.baskets.amounts.sum() == pytest.approx(true_revenue(SALES))
+
+
 def test_a_header_repeated_in_capitals_is_still_the_header():
     again = pd.DataFrame([SALES.columns.str.upper()] * 3, columns=SALES.columns)
     reading = read(pd.concat([SALES[:20], again, SALES[20:]]))
@@ -106,6 +113,12 @@ def test_one_odd_discount_does_not_change_what_the_others_mean(row):
 
     paid = sales["Qty"] * sales["Price"] * (1 - sales["Discount"])
     assert reading.baskets.amounts.sum() == pytest.approx(paid.sum())
+
+
+def test_an_exponent_does_not_make_a_discount_money():
+    reading = read(SALES.assign(Price=SALES["Price"] * 10, Discount="1.0E-01"))
+
+    assert reading.baskets.amounts.sum() == pytest.approx(true_revenue(SALES) * 9)
 
 
 @pytest.mark.parametrize(

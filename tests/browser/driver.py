@@ -52,6 +52,7 @@ _FOR_TESTS = [  # quicker still, as a test's page lives too briefly to repay opt
     "--js-flags=--no-turbofan --no-maglev --no-flush-bytecode"
     " --min-semi-space-size=64 --initial-old-space-size=1024",
 ]
+_BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 _RUN_ENDINGS = (ForwardMsg.FINISHED_SUCCESSFULLY, ForwardMsg.FINISHED_FRAGMENT_RUN_SUCCESSFULLY)
 
 
@@ -106,8 +107,8 @@ def dashboard(*arguments, **options):
 
 @contextmanager
 def chromium(webgl=False):
-    """The Chromium on PATH, or else Playwright's own."""
-    found = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
+    """The lightest Chromium on PATH, or else Playwright's own."""
+    found = filter(None, map(shutil.which, _BROWSERS))
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
             executable_path=next(found, None), args=_NO_EMULATED_GPU if webgl else _FOR_TESTS

@@ -11,17 +11,16 @@ from tests.browser.driver import PATIENCE, ROOT, Visitor, dashboard, free_port, 
 PRIMARY = "rgb(47, 98, 196)"
 
 
-def assert_private_and_themed(browser, server):
+def private_and_themed(browser, server):
     connections = psutil.Process(server.pid).net_connections()
     assert {each.laddr.ip for each in connections if each.status == "LISTEN"} == {"127.0.0.1"}
     visitor = Visitor(browser).open(server.url)
-    expect(visitor.main).to_contain_text("Synthetic example")
     expect(visitor.page.get_by_role("button", name="Download CSV")).to_have_css(
         "background-color", PRIMARY
     )
     assert any("xsrf" in cookie["name"] for cookie in visitor.page.context.cookies())
     assert visitor.hosts == {server.url.removeprefix("http://")}
-    visitor.leave()
+    return visitor
 
 
 @pytest.fixture
@@ -35,10 +34,15 @@ def home(tmp_path):
     return {"HOME": str(tmp_path), "USERPROFILE": str(tmp_path)}
 
 
-def test_the_command_ignores_the_users_own_configuration(browser, home, tmp_path):
+def test_the_command_opens_its_path_and_ignores_the_users_configuration(browser, home, tmp_path):
     more = {"STREAMLIT_SERVER_SSL_CERT_FILE": "absent.pem", "STREAMLIT_SERVER_BASE_URL_PATH": "x"}
-    with dashboard(cwd=tmp_path, env=home | more) as server:
-        assert_private_and_themed(browser, server)
+    arguments = (ROOT / "data" / "five_invoices.csv", "--min-lift", 1.25)
+    with dashboard(*arguments, cwd=tmp_path, env=home | more) as server:
+        visitor = private_and_themed(browser, server)
+        expect(visitor.main).to_contain_text("five_invoices.csv")
+        expect(visitor.main).not_to_contain_text(str(ROOT))
+        expect(visitor.page.get_by_label("Exact lift")).to_have_value("1.25")
+        visitor.leave()
 
 
 def test_streamlit_run_from_another_folder(browser, home, tmp_path):
@@ -47,7 +51,9 @@ def test_streamlit_run_from_another_folder(browser, home, tmp_path):
     port = free_port()
     command = ["-m", "streamlit", "run", ROOT / "app.py", "--server.port", port]
     with running(command, port, cwd=tmp_path, env=home) as server:
-        assert_private_and_themed(browser, server)
+        visitor = private_and_themed(browser, server)
+        expect(visitor.main).to_contain_text("Synthetic example")
+        visitor.leave()
 
 
 def test_a_departed_visitors_data_is_freed_even_after_a_sweep_has_failed(browser, tmp_path):
@@ -71,12 +77,3 @@ def test_a_departed_visitors_data_is_freed_even_after_a_sweep_has_failed(browser
         wait_until_held(True)
         visitor.leave()
         wait_until_held(False)
-
-
-def test_serve_opens_a_path_with_its_settings(browser):
-    with dashboard(ROOT / "data" / "five_invoices.csv", "--min-lift", 1.25) as server:
-        visitor = Visitor(browser).open(server.url)
-        expect(visitor.main).to_contain_text("five_invoices.csv")
-        expect(visitor.main).not_to_contain_text(str(ROOT))
-        expect(visitor.page.get_by_label("Exact lift")).to_have_value("1.25")
-        visitor.leave()

@@ -4,6 +4,7 @@ import json
 import secrets
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from importlib.resources import files
 from typing import Any
 from urllib.parse import quote, unquote
@@ -110,17 +111,19 @@ def _forget_parcels(fetched: list[str]) -> None:
         session().parcels.pop(secret, None)
 
 
+def _hear(name: str, listen: Callable[[Any], object]) -> None:
+    """After a change of page, Streamlit reports the last message of each kind once more."""
+    message, heard = sent("browser")[name], session().heard
+    if heard.get(name) != message["at"]:
+        heard[name] = message["at"]
+        listen(message["value"])
+
+
 def _mount(data: dict[str, Any]) -> None:
-    listeners: dict[str, Callable[[Any], object]] = {
-        "hello": lambda _: None,
-        "rule": _open,
-        "box": _draw_box,
-        "fetched": _forget_parcels,
-    }
-    callbacks: dict[str, Any] = {
-        f"on_{name}_change": lambda name=name: listeners[name](sent("browser")[name]["value"])
-        for name in (["hello"] if data.get("asking") else listeners)
-    }
+    callbacks: dict[str, Any] = {"on_hello_change": lambda: None}
+    if not data.get("asking"):
+        for name, listen in (("rule", _open), ("box", _draw_box), ("fetched", _forget_parcels)):
+            callbacks[f"on_{name}_change"] = partial(_hear, name, listen)
     _component()(key="browser", data=data, **callbacks)
 
 

@@ -111,6 +111,7 @@ class Session:
     head_start: HeadStart = field(default_factory=HeadStart)  # of the last run of the whole page
     wanted_files: list[str] = field(default_factory=list)  # by name: clicked, and not yet built
     parcels: dict[str, tuple[str, bytes]] = field(default_factory=dict)  # built, by their secret
+    heard: dict[str, float] = field(default_factory=dict)  # the browser's last message of each kind
     versions: Counter[str] = field(default_factory=Counter)  # of widgets: see `widgets.bound`
 
     @property

@@ -63,12 +63,13 @@ def test_a_pinned_date_is_answered_by_the_next_file(visitor, tmp_path):
     lines[lines["Date"] < "2025-07-01"].to_csv(tmp_path / "spring.csv", index=False)
     lines.to_csv(tmp_path / "year.csv", index=False)
     visitor.upload(tmp_path / "spring.csv")
-    visitor.click(visitor.button("Details").first)
+    visitor.click_mark("scatter", "Pasta sauce → Spaghetti")
     visitor.click("Did a promotion or a shelf move work?")
     visitor.expects_refusal = True
     visitor.main.get_by_test_id("stDateInput").first.get_by_role("spinbutton").first.click()
     visitor.page.keyboard.type("20250701")
     visitor.click(visitor.heading)
+    expect(visitor.drawer).to_have_count(0)  # the click on the chart is not taken for a new one
     visitor.click("Pin to the shortlist")
     expect(visitor.main).to_contain_text("none from 2025-07-01 on yet")
     visitor.go_to("Shortlist")

@@ -170,7 +170,7 @@ def _money(view: View, detail: RuleDetail) -> None:
         for column, name in zip(st.columns(4), sums, strict=False):
             measure = CATALOGUE[name]
             column.metric(measure.label, f"{detail.row[name]:,.0f}", help=measure.meaning)
-    gain = view.ask(what_if, detail.rule, conversion_box() if sums else conversion())
+    gain = view.ask(what_if, detail.rule, conversion_box("detail") if sums else conversion())
     say(gain.sentence, "notice")
 
 

@@ -66,9 +66,9 @@ def choice(name: str, default: Any = None, among: Collection[Any] | None = None)
     return value if among is None or value in among else default
 
 
-def remembered(name: str, value: object) -> dict[str, Any]:
-    """Arguments for a widget that shows and changes a `choice`."""
-    return bound(name, value, partial(session().work.choices.__setitem__, name))
+def remembered(name: str, value: object, place: str = "") -> dict[str, Any]:
+    """Arguments for a widget that shows and changes a `choice`. `place` tells two such apart."""
+    return bound(name + place, value, partial(session().work.choices.__setitem__, name))
 
 
 def pick(question: str, argument: str, default: str | None = None) -> Any:
@@ -86,7 +86,7 @@ def pick(question: str, argument: str, default: str | None = None) -> Any:
     return chosen or None
 
 
-def conversion_box() -> float:
+def conversion_box(place: str) -> float:
     """The share of missed baskets that an offer is assumed to win, the same on every page."""
     option = QUESTIONS["ideas"].arguments["conversion"]
     st.number_input(
@@ -95,7 +95,7 @@ def conversion_box() -> float:
         100,
         help=option.help,
         width=220,
-        **remembered("conversion", round(100 * conversion())),
+        **remembered("conversion", round(100 * conversion()), place),
     )
     return conversion()
 

@@ -116,3 +116,15 @@ def test_every_tab_works_at_a_level_with_an_exclusion(page, level):
         for tab in tabs:
             page.go_to(tab)
             assert not page.faults, tab
+
+
+def test_a_rules_detail_shares_no_widget_with_any_page_that_it_may_open_over(page):
+    def keys_on(tab, **choices):
+        page.go_to(tab, **choices)
+        return {element.key for element in page.app if getattr(element, "key", None)}
+
+    on_pages = {tab: keys_on(tab) for tabs in pages().values() for tab in tabs}
+    page.session.show_rule(Pin(Rule(("Gin",), ("Tonic water",))))
+    for part in ("Evidence", "Counts", "Money", "Trend", "When", "Baskets"):
+        own = keys_on("Carts", detail=part) - on_pages["Carts"]
+        assert own and not own & set().union(*on_pages.values()), part

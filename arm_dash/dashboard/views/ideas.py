@@ -31,7 +31,7 @@ def _offers(question: str, view: View) -> None:
     search, noun, heading = _OFFERS[question]
     show_heading(heading, view)
     with side_by_side("bottom"):
-        by, conversion = pick("ideas", "by"), conversion_box()
+        by, conversion = pick("ideas", "by"), conversion_box("page")
     offers = view.kept(question, (conversion, by), lambda: view.ask(search).ranked(conversion, by))
     if offers.empty:
         say(" ".join(offers.attrs["notes"]), "notice")

@@ -42,7 +42,7 @@ class _Calendar:
     def _times(self) -> Ints:
         """The distinct times of day in seconds, without any that only stand for a date."""
         counts = np.bincount(_seconds(self.dates[~np.isnat(self.dates)]) % _DAY, minlength=_DAY)
-        nearby = max(counts[1 : _HOUR + 1].max(), counts[-_HOUR:].max(), 1)
+        nearby = max(counts[1 : _HOUR + 1].max(), counts[-_HOUR:].max())
         times = np.flatnonzero(counts)
         # Plain dates that were moved to another time zone differ by summer time alone.
         if len(times) == 2 and times[1] - times[0] in (_HOUR, _DAY - _HOUR):

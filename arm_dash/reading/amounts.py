@@ -162,7 +162,8 @@ def _find_discount(lines: Lines, named: list[Column]) -> str | None:
     is_usual = (discount.matches("%") == is_marked)[discount.codes[rows]]
     is_usual &= np.all([column.codes[rows] for column in lines.all("basket", "item")], axis=0)
     sizes, heading = np.abs(np.nan_to_num(_sample(discount))) * is_usual, discount.name.casefold()
-    share = "percent" if is_marked or sizes.max() > 1 else "fraction"
+    is_over_one = (sizes > 1).sum() > FEW * (sizes > 0).sum()
+    share = "percent" if is_marked or is_over_one else "fraction"
     if is_marked or re.search("%|pct|percent|rate", heading):
         return "percent" if not (sizes % 1).any() else share
     is_money = re.search("am(oun)?t|value|total", heading) or _mostly_has(discount, r"[^-+\d.,e]")

@@ -88,7 +88,7 @@ def _not_goods(sold: Grouped, kinds: Column) -> Ints:
 def _named_totals(sold: Grouped) -> Ints:
     """A yoghurt may be called Total. A total of that name has no id, or follows most receipts."""
     names = sold.products.column
-    rows = sold.product.rows(names.matches(f"^({words.TOTALS}):?$"))
+    rows = sold.product.rows(names.matches(words.TOTAL_LINE))
     product = sold.product.at(rows)
     is_total = (np.bincount(product)[product] > HALF * sold.total) | (sold.baskets[rows] == 0)
     is_total |= ~names.matches("^(total|sum)$")[names.codes[rows]]

@@ -27,6 +27,7 @@ _EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.\w+")
 _WORDED = re.compile(r"^(\d+ [A-Z][a-z]+|#\S+/0!)$")  # 7 Up, or a spreadsheet's #DIV/0!
 _WORDS_AMONG_DIGITS = re.compile(r" .*[^\W\d]{3}|[^\W\d]{3}.* |[^\0-˿\W]{2}")
 _MARKED_ID = r"""^(?:(\d+)\.00?|'(.*[^'])|="(.*)")$"""
+_DRESSED_NUMBER = r"^(0+[1-9]\d*|[1-9]\d{0,2}(,\d{3})+)$"
 _EXAMPLES = 100
 _LARGEST_USUAL_COUNT = 50
 
@@ -133,6 +134,20 @@ class Column:
         if matches(ids.filter(self.not_digits), _MARKED_ID).any():
             ids = pc.replace_substring_regex(ids, _MARKED_ID, r"\1\2\3")
         return self if ids is self.values else replace(self, source=merge([Coded(self.codes, ids)]))
+
+    def with_twins_joined(self, padded: bool) -> "Column":
+        """1,017 is the same id as 1017, and so is 001017 if `padded`."""
+        is_dressed = np.asarray(pc.starts_with(self.values, "0")) & padded | self.not_digits
+        is_dressed[is_dressed] = matches(self.values.filter(is_dressed), _DRESSED_NUMBER)
+        if not 0 < is_dressed.sum() < self.distinct:
+            return self
+        plain = pc.replace_substring_regex(self.values.filter(is_dressed), "^0+|,", "")
+        has_twin = pc.is_in(plain, self.values)
+        is_dressed[is_dressed] = np.asarray(has_twin)
+        if not is_dressed.any():
+            return self
+        ids = pc.replace_with_mask(self.values, pa.array(is_dressed), plain.filter(has_twin))
+        return replace(self, source=merge([Coded(self.codes, ids)]))
 
     def ranks(self, rows: Rows) -> Ints:
         """Numbers that grow as these rows' ids do: "9" comes before "10"."""

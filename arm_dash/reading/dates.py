@@ -16,6 +16,7 @@ from arm_dash.reading.vocabulary import MONTHS
 from arm_dash.threads import in_threads, spans
 
 DAY = 24 * 3600
+SHARE_OF_A_DAY = r"^0[.,]\d+$"  # how Excel holds a time
 _START = np.datetime64("1900-01-01", "s")  # seconds count from here, so 0 can mean unknown
 _UNIX_START, _EXCEL_START = 25_567 * DAY, -2 * DAY
 
@@ -89,7 +90,12 @@ def _parse_texts(texts: pa.Array) -> ParsedDates:
 
 def parse_times(values: pa.Array) -> Ints:
     """Seconds since midnight, or 0."""
-    return _seconds(_fields(plain_digits(values), rf"(?i)(?:^|[\st]){_TIME}{_ZONE}$"))
+    seconds = _seconds(_fields(plain_digits(values), rf"(?i)(?:^|[\st]){_TIME}{_ZONE}$"))
+    is_share = matches(values, SHARE_OF_A_DAY)
+    if is_share.sum() > (seconds[~is_share] > 0).sum():  # beside 9.15, 0.30 is half past midnight
+        shares = parse_numbers(pc.replace_substring(values.filter(is_share), ",", "."), "point")
+        seconds[is_share] = np.minimum((shares * DAY).round(), DAY - 1)
+    return seconds
 
 
 def is_date(text: str) -> bool:

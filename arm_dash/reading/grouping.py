@@ -12,6 +12,7 @@ from arm_dash.reading.columns import Coded, Column
 from arm_dash.reading.dates import DAY
 from arm_dash.reading.headings import is_personal
 from arm_dash.reading.numbers import check_not_rounded
+from arm_dash.reading.options import NO_COLUMN
 from arm_dash.reading.products import labels_from
 from arm_dash.reading.reuse import STRETCH, Separator, split_reused
 from arm_dash.reading.sales import Sales
@@ -42,8 +43,17 @@ def group_lines(sales: Sales) -> Grouped:
     before = int(keys.max(initial=0)) + 1
     if lines.ids and lines.one("customer") not in lines.all("basket"):
         keys = split_reused(sales, keys, within, separators)
+    _reconsider_store(sales, keys)
     total = int(keys.max(initial=0)) + 1
     return Grouped(**vars(sales), baskets=keys, total=total, series=series, reused=total - before)
+
+
+def _reconsider_store(sales: Sales, keys: Codes) -> None:
+    """A place that differs among a basket's lines is a shelf or a depot, and no store."""
+    lines, store = sales.lines, sales.lines.one("store")
+    if store and not lines.given.store and lines.groups(keys).agreement(_spelt_alike(store)) < MOST:
+        lines.note(f'"{store.name}" differs within baskets, so it was not taken for the store.')
+        lines.decide(store=NO_COLUMN)
 
 
 def in_several_files(keys: Codes, files: Ints) -> Ints:

@@ -99,6 +99,8 @@ def _basket(lines: Lines, product: Column | None) -> Sequence[Column | None]:
     if customer and len(ids) > 1:  # a customer's third order is no id of an order
         agreement = {c: some_baskets(lines, c).agreement(customer.codes) for c in grouping}
         grouping = [column for column in grouping if not agreement[column] < HALF]
+    if len(grouping) > 1 and is_sequence(best := grouping[0]):  # finer ids must lie within these
+        grouping = [c for c in grouping if not c.groups.agreement(best.codes) < HALF]
     if grouping:
         return [max(grouping, key=lambda c: (c.filled > MOST, c.kind != "word", c.distinct))]
     found = _basket_by_values(lines, product)

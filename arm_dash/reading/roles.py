@@ -12,6 +12,7 @@ from arm_dash.reading import vocabulary as words
 from arm_dash.reading.amounts import find_amounts
 from arm_dash.reading.checks import FEW, HALF, MOST, NEARLY_ALL, SOME, Groups, last_filled
 from arm_dash.reading.columns import Column, merge
+from arm_dash.reading.dates import SHARE_OF_A_DAY
 from arm_dash.reading.doubts import Doubt
 from arm_dash.reading.headings import AFTER_THE_SALE, is_personal, squash
 from arm_dash.reading.keys import BETWEEN_COLUMNS, CLOCK, determines
@@ -38,6 +39,7 @@ def find_roles(lines: Lines) -> Lines:
         _fill_down(lines)
         baskets = keys.some_baskets(lines)
         _reconsider_date(lines)
+        _reconsider_customer(lines)
     else:
         _find_row_ids(lines)
         baskets = Groups.whole(lines.rows + 1, int(lines.rows[-1]) + 2)
@@ -47,7 +49,9 @@ def find_roles(lines: Lines) -> Lines:
     _find_labels(lines, baskets)
     for column in set(lines.all("basket", "customer", "store", "code")):
         if column not in lines.all("date", "item"):
-            lines.columns[column.name] = column.as_ids()
+            # Two tills may number their receipts 017 and 17, and those may be two products' codes.
+            is_padded = column in lines.all("customer", "store")
+            lines.columns[column.name] = column.as_ids().with_twins_joined(is_padded)
     texts = lines.all(*_TEXT_ROLES) + lines.named("currency")
     for column in texts if lines.given.cleans("placeholders") else ():
         odd = column.values.filter(column.not_digits)
@@ -104,12 +108,16 @@ def _find_context(lines: Lines) -> None:
     if (date := lines.one("date")) and date.share(CLOCK) <= HALF:
         times = [*in_basket, *lines.named("time", "date")]
         times += [c for c in lines.unnamed() if re.fullmatch(r"(column)?\w?\d*", squash(c.name))]
-        lines.settle("time", (column for column in times if column.kind == "time"))
+        lines.settle("time", (column for column in times if _is_time(column)))
     for role in ("store", "customer"):
         lines.settle(role, [column for column in in_basket if column.role == role])
         # Of a town and a shop in it, the finer is the store.
         named = lines.named(role)
         lines.settle(role, sorted(named, key=lambda c: -c.distinct) if role == "store" else named)
+
+
+def _is_time(column: Column) -> bool:
+    return column.kind == "time" or (column.role == "time" and column.share(SHARE_OF_A_DAY) > MOST)
 
 
 def _dates(lines: Lines) -> list[Column]:
@@ -134,6 +142,18 @@ def _reconsider_date(lines: Lines) -> None:
     is_open = lines.given.date is None and not lines.platform and not more
     if date and is_open and ids.groups.agreement(date.codes) < MOST:
         lines.assign("date", [*(c for c in _dates(lines) if determines(ids, c)), date])
+
+
+def _reconsider_customer(lines: Lines) -> None:
+    """A web shop's users are its customers. A till's are its staff: a few, with many sales each."""
+    user, ids = lines.one("customer"), lines.all("basket")
+    if not user or lines.given.customer or user in ids or "user" not in squash(user.name):
+        return
+    if user.distinct**2 < max(column.distinct for column in ids):
+        lines.note(f'"{user.name}" has so few names that they were taken for staff, not customers.')
+        lines.assign(
+            "customer", (c for c in lines.named("customer") if "user" not in squash(c.name))
+        )
 
 
 def _fill_down(lines: Lines) -> None:

@@ -265,12 +265,15 @@ def _numbers(lines: Lines, column: Column, mark: str, is_data: Lookup) -> Lookup
     if np.isnan(values[1:]).any():  # files from two countries may each have their own mark
         other = numbers.parse_numbers(column.values, "comma" if mark == "point" else "point")
         values = np.where(np.isnan(values), other, values)
-    if column not in lines.all("discount") or lines.decided.discount_per != "percent":
+    per = lines.decided.discount_per if column in lines.all("discount") else None
+    if per != "percent":
         values[column.matches("%")] = np.nan
+    if whole := _WHOLE.get(per or ""):  # more than the whole price cannot come off it
+        values[np.abs(values) > whole] = np.nan
     rows: Ints = Lookup(column.codes, np.isnan(values) & ~column.matches("^[-–—]*$")).rows()
     if len(rows := rows[is_data.at(rows)]):
         cells, example = counted(len(rows), "cell"), column.coded.cells(rows[:1])[0][:20]
-        found = f'"{column.name}" has {cells} with no number, such as "{example}"'
+        found = f'"{column.name}" has {cells} with no usable number, such as "{example}"'
         if len(rows) > max(1, FEW * lines.total) and not column.table:
             raise InputError(f"{found}. Correct them, or choose another column or decimal mark.")
         lines.note(f"{found}. They count as empty.")

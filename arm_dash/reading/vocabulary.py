@@ -55,6 +55,7 @@ TOTALS = (
     "total (général|general|geral|generale)|razem|celkem|toplam|genel toplam|итого|всего|"
     "合计|总计|小计|合計|総計|小計|합계|총계|tổng|tổng cộng"
 )
+TOTAL_LINE = rf"^({TOTALS})( (for|of)( the| this)? (order|invoice|receipt|day)\b.*)?:?$"
 RULE = r"^[-=:+| ]*[-=]{3}[-=:+| ]*$"  # under the header of a Markdown table or of SQL output
 TOTAL_ROW = rf"^\s*(({TOTALS})([\s:(].*)?|.* total|all)\s*$"  # for cells that name no product
 

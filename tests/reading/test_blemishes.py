@@ -6,7 +6,7 @@ import pytest
 
 from arm_dash import InputError, QuestionError, read_export
 from arm_dash.reading import delimited
-from tests.reading.shops import as_file, shop, true_baskets, true_revenue
+from tests.reading.shops import as_file, per_line, per_order, shop, true_baskets, true_revenue
 from tests.reading.tills import read_text, tally
 
 SALES = shop(1, 40).drop(columns="When").rename(columns={"Buyer": "Customer"})
@@ -52,7 +52,7 @@ def test_many_cells_like_codes_do_not_cost_the_quantity():
 
     reading = read(blemished("Qty", "{}x", rows=every_fifth))
     assert reading.baskets.amounts.sum() == pytest.approx(true_revenue(SALES))
-    with pytest.raises(InputError, match=r'"Qty" has \d+ cells with no number'):
+    with pytest.raises(InputError, match=r'"Qty" has \d+ cells with no usable number'):
         read(blemished("Qty", "x{}", rows=every_fifth))
 
 
@@ -82,9 +82,24 @@ def test_an_error_is_no_customer_flag_store_or_currency():
     assert list(baskets.segments["Store"].categories) == ["Harbour"]
 
 
-@pytest.mark.parametrize("text", ["'{}", '="{}"', "{}.00", "{}\N{ZERO WIDTH SPACE}"])
+@pytest.mark.parametrize(
+    "text", ["'{}", '="{}"', "{}.00", "5,{0[1]}{0[2]}{0[3]}", "{}\N{ZERO WIDTH SPACE}"]
+)
 def test_an_id_is_the_same_with_a_spreadsheets_marks(text):
     assert tally(read(blemished("Order", text)).baskets) == true_baskets(SALES)
+
+
+def test_lost_zeros_make_no_new_customer_but_two_numberings_of_receipts_stay_apart():
+    numbers, is_early = SALES["Customer"].str[1:].astype(int) + 1, SALES["Order"] < 5020
+    orders = (SALES["Order"] % 20 + 1).astype(str)
+    sales = SALES.drop(columns="Date").assign(
+        Order=orders.mask(is_early, "00" + orders),
+        Customer=numbers.astype(str).mask(is_early, numbers.map("{:05}".format)),
+    )
+    baskets = read(sales).baskets
+
+    assert tally(baskets) == true_baskets(SALES)
+    assert len(set(baskets.customers)) == SALES["Customer"].nunique()
 
 
 def test_a_rule_under_the_header_is_no_second_currency():
@@ -103,7 +118,13 @@ def test_a_header_repeated_in_capitals_is_still_the_header():
 
 
 @pytest.mark.parametrize(
-    "row", [{"Order": "Order"}, {"Order": "Total", "Discount": "12.3"}, {"Discount": "10%"}]
+    "row",
+    [
+        {"Order": "Order"},
+        {"Order": "Total", "Discount": "12.3"},
+        {"Discount": "10%"},
+        {"Discount": "10"},
+    ],
 )
 def test_one_odd_discount_does_not_change_what_the_others_mean(row):
     sales = SALES.assign(Price=SALES["Price"] * 10, Discount=np.resize([0, 0.1], len(SALES)))
@@ -113,6 +134,56 @@ def test_one_odd_discount_does_not_change_what_the_others_mean(row):
 
     paid = sales["Qty"] * sales["Price"] * (1 - sales["Discount"])
     assert reading.baskets.amounts.sum() == pytest.approx(paid.sum())
+
+
+def test_a_discount_beyond_the_whole_price_is_not_a_return():
+    sales = SALES.assign(Price=SALES["Price"] * 10, Discount=0.1)
+    reading = read(blemished("Discount", "10", sales))
+
+    paid = true_revenue(sales) - true_revenue(sales.drop(ROWS)) * 0.1
+    assert reading.baskets.amounts.sum() == pytest.approx(paid)
+    assert is_noted(reading, '"Discount" has 3 cells')
+
+
+def test_a_lone_total_for_an_order_is_no_product():
+    total = pd.DataFrame({"Order": [5039], "Product": ["Total for order 5039"], "Price": [80]})
+    baskets = read(pd.concat([SALES, total])).baskets
+
+    assert tally(baskets) == true_baskets(SALES)
+    assert baskets.amounts.sum() == pytest.approx(true_revenue(SALES))
+
+
+def test_times_may_be_shares_of_a_day_and_an_unreadable_one_is_not_night():
+    sales = shop(1, 40)
+    true = sales.groupby("Order")["When"].first()
+    sales["Time"] = (sales.pop("When") - sales["Date"]) / pd.Timedelta(days=1)
+    baskets = read(blemished("Time", "?", sales, sales.index[sales["Order"] == 5039])).baskets
+
+    assert (baskets.dates[:-1] == true[:-1]).all()
+    assert pd.isna(baskets.segments["Daypart"][-1])
+
+
+@pytest.mark.parametrize("heading", ["User", "User ID", "Username"])
+def test_a_few_users_are_the_staff_and_many_are_the_customers(heading):
+    staffed = SALES.assign(**{heading: per_order(SALES, [1, 2, 3])})
+
+    assert read(staffed).decided.customer == "Customer"
+    assert read(staffed.drop(columns="Customer")).baskets.customers is None
+    assert read(SALES.rename(columns={"Customer": heading})).decided.customer == heading
+
+
+def test_a_shelf_is_not_a_store():
+    reading = read(SALES.assign(Location="Bay " + SALES["Product"].str[0]))
+
+    assert tally(reading.baskets) == true_baskets(SALES)
+    assert reading.baskets.store_column is None
+    assert read(SALES.assign(Location=per_order(SALES, "AB"))).baskets.store_column == "Location"
+
+
+def test_ids_that_cut_across_the_orders_are_not_the_baskets():
+    sales = SALES.assign(Document=per_line(SALES, range(100))).drop(columns="Customer")
+
+    assert tally(read(sales).baskets) == true_baskets(SALES)
 
 
 def test_an_exponent_does_not_make_a_discount_money():

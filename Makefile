@@ -5,25 +5,29 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 BENCHMARKS ?= $(basename $(notdir $(shell grep -l __main__ benchmarks/*.py)))
 
-.PHONY: run test bench browser requirements stub
+.PHONY: run test bench browser bytecode requirements stub
 
 run: .venv/.run
 	$(BIN)/arm-dash serve $(ARGS)
 
-test: .venv/.test browser
+test: .venv/.test browser bytecode
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 # One benchmark alone: make bench BENCHMARKS=command
-bench: .venv/.bench browser
+bench: .venv/.bench browser bytecode
 	@failed=; for name in $(BENCHMARKS); do \
 		$(BIN)/python -m benchmarks.$$name || failed="$$failed $$name"; done; \
 	[ -z "$$failed" ] || { echo "Failed:$$failed" >&2; exit 1; }
 
 browser: .venv/.test
 	@sh .ci/install-browser $(BIN)/python
+
+# As pip does for an installed package. Where Python may not cache it, each process would compile it.
+bytecode: .venv/.run
+	@$(BIN)/python -m compileall -q arm_dash
 
 # Write the library's names for type checkers again, after adding one.
 stub: .venv/.run

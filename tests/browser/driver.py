@@ -48,6 +48,8 @@ _NO_EMULATED_GPU = ["--disable-gpu-compositing", "--disable-gpu-rasterization"] 
 _FOR_TESTS = [  # quicker still, as a test's page lives too briefly to repay optimising or tidying
     "--disable-gpu",
     "--disable-software-rasterizer",
+    "--in-process-gpu",
+    "--enable-features=NetworkServiceInProcess2",
     "--disable-features=BackForwardCache,RenderDocument",
     "--js-flags=--no-turbofan --no-maglev --no-flush-bytecode"
     " --min-semi-space-size=64 --initial-old-space-size=1024",

@@ -2,6 +2,7 @@
 
 import ctypes
 import errno
+import gc
 import ipaddress
 import os
 import platform
@@ -43,6 +44,7 @@ def serve(
     if platform.libc_ver()[0] == "glibc":
         # It would give each thread a heap that never shrinks, and each run is a new thread.
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+    gc.freeze()  # or a full collection walks every imported library, and stalls somebody's click
     start_compiling()
     opening = Session()
     if work and work != SavedWork():

@@ -4,14 +4,16 @@ Run with `python -m benchmarks.page`.
 """
 
 import re
-import statistics
 import tempfile
+from collections import defaultdict
 from pathlib import Path
+
+import numpy as np
 
 from benchmarks.timing import DATA, print_table
 from tests.browser.driver import Visitor, chromium, dashboard, free_port, running
 
-MOVES = 8
+ROUNDS = 3  # the pages take turns, so that a slow spell of the machine falls on them all
 UPLOADS = 3
 MILLION_RULES = [
     DATA / "online_retail.csv",
@@ -87,34 +89,32 @@ def timed(visitor, action, parts):
 
 
 def slide(browser, url, parts):
-    """The median seconds of a step of the lift slider, for each group of parts."""
+    """For each step of the lift slider, the seconds for each group of parts."""
     visitor = Visitor(browser).open(url)
     visitor.page.evaluate(WATCH)
     slider = visitor.slider("Minimum lift")
-    keys = (["ArrowRight"] * 4 + ["ArrowLeft"] * 4) * (MOVES // 8)
+    keys = ["ArrowRight"] * 4 + ["ArrowLeft"] * 4
     times = [timed(visitor, lambda key=key: visitor.press(slider, key), parts) for key in keys]
     visitor.leave()
-    return [statistics.median(column) for column in zip(*times, strict=True)]
+    return times
 
 
 def upload(browser, url):
-    """The median seconds from choosing the retail file to the new heading, and the rows read."""
-    times = []
-    for _ in range(UPLOADS):
-        visitor = Visitor(browser).open(url)
-        visitor.page.evaluate(WATCH)
+    """The seconds from choosing the retail file to the new heading, and the rows read."""
+    visitor = Visitor(browser).open(url)
+    visitor.page.evaluate(WATCH)
 
-        def choose_file(visitor=visitor):
-            before = visitor.heading.text_content()
-            visitor.sidebar.locator("input[type=file]").set_input_files(DATA / "online_retail.csv")
-            visitor.heading.filter(has_not_text=before).wait_for()
+    def choose_file():
+        before = visitor.heading.text_content()
+        visitor.sidebar.locator("input[type=file]").set_input_files(DATA / "online_retail.csv")
+        visitor.heading.filter(has_not_text=before).wait_for()
 
-        times += timed(visitor, choose_file, [["heading"]])
-        if "kind=" not in url:
-            visitor.go_to("Data")
-        rows = re.search(r"(\d+) rows$|Read\s+([\d,]+)", visitor.main.inner_text())
-        visitor.leave()
-    return statistics.median(times), int((rows[1] or rows[2]).replace(",", ""))
+    [seconds] = timed(visitor, choose_file, [["heading"]])
+    if "kind=" not in url:
+        visitor.go_to("Data")
+    rows = re.search(r"(\d+) rows$|Read\s+([\d,]+)", visitor.main.inner_text())
+    visitor.leave()
+    return seconds, int((rows[1] or rows[2]).replace(",", ""))
 
 
 def rules_mined():
@@ -131,18 +131,27 @@ def main():
         script.write_text(BARE)
         command = ["-m", "streamlit", "run", script, "--server.port", port]
         # Started in the project's folder, the bare pages have the same settings as the dashboard.
-        with running([*command, "--server.address", "127.0.0.1"], port) as bare:
-            [bare_table] = slide(browser, f"{bare.url}/?kind=table", [["heading", "table"]])
-            [bare_scatter] = min(
-                slide(browser, f"{bare.url}/?kind={kind}", [["scatter"]])
-                for kind in ("scatter", "scattergl")
-            )
-            bare_upload, bare_rows = upload(browser, f"{bare.url}/?kind=upload")
-        with dashboard(*MILLION_RULES) as server:
-            table, scatter = slide(browser, server.url, [["heading", "table"], ["scatter"]])
-        with dashboard() as server:
-            our_upload, our_rows = upload(browser, server.url)
-    assert our_rows == bare_rows
+        with (
+            running([*command, "--server.address", "127.0.0.1"], port) as bare,
+            dashboard(*MILLION_RULES) as mined,
+            dashboard() as empty,
+        ):
+            times = defaultdict(list)
+            for _ in range(ROUNDS):
+                times["ours"] += slide(browser, mined.url, [["heading", "table"], ["scatter"]])
+                times["table"] += slide(browser, f"{bare.url}/?kind=table", [["heading", "table"]])
+                for kind in ("scatter", "scattergl"):
+                    times[kind] += slide(browser, f"{bare.url}/?kind={kind}", [["scatter"]])
+                for _ in range(UPLOADS):
+                    ours, our_rows = upload(browser, empty.url)
+                    theirs, bare_rows = upload(browser, f"{bare.url}/?kind=upload")
+                    assert our_rows == bare_rows
+                    times["upload"].append([ours, theirs])
+    usual = {name: np.median(seconds, axis=0) for name, seconds in times.items()}
+    (table, scatter), [bare_table], (our_upload, bare_upload) = map(
+        usual.get, ("ours", "table", "upload")
+    )
+    bare_scatter = min(*usual["scatter"], *usual["scattergl"])
 
     jobs = [
         ("Slider to figures and table", table, "a 1,000-row table", bare_table, 1.5),

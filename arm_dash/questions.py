@@ -201,7 +201,7 @@ QUESTIONS = {
     "when": Question(
         "Find the best pair in each daypart of each weekday",
         "analysis.timing.best_by_time",
-        (*ON_SCOPE, *PRODUCT_LISTS, "include_charges", "different_categories", "min_customers"),
+        {*_ON_IDEAS, "min_evidence"} - {"measures", "top"},
         page="Compare",
     ),
     "before-after": Question(

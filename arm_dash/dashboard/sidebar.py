@@ -35,6 +35,10 @@ from arm_dash.settings import (
 )
 
 _SIDES = {"": "Either side", "_antecedents": "Bought", "_consequents": "Also bought"}
+_BOUNDS: dict[str, tuple[Any, Any]] = {  # whole bounds make a box for whole numbers
+    "whole": (0, None), "count": (1, None), "limit": (1, None),
+    "share": (0.0, 1.0), "number": (0.0, None),
+}  # fmt: skip
 
 
 def show_file_panel() -> None:
@@ -144,10 +148,8 @@ def _control(view: View, name: str) -> None:
         st.toggle(label, **looks)
     elif kind == "choice":
         st.selectbox(label, list(declared.choices), **looks)
-    elif kind in ("count", "limit", "share", "number"):
-        least, most = (
-            (1, None) if kind in ("count", "limit") else (0.0, 1.0 if kind == "share" else None)
-        )
+    elif kind in _BOUNDS:
+        least, most = _BOUNDS[kind]
         can_be_empty = kind == "limit" or declared.default is None
         st.number_input(
             label, least, most, None if can_be_empty else "min", placeholder="Any", **looks

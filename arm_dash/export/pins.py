@@ -27,7 +27,7 @@ _EFFECT_COLUMNS = [
 
 
 def pinned_rules(
-    baskets: Baskets, pins: Sequence[Pin], settings: Settings | None = None
+    baskets: Baskets, pins: Sequence[Pin], settings: Settings | None = None, **changes: Any
 ) -> pd.DataFrame:
     """A rule frame with a row for each pin, in their order, and its `level` and `note`.
 
@@ -35,7 +35,7 @@ def pinned_rules(
     is no longer sold is in 0 baskets. A pin from a comparison also has both groups' figures, and
     one with a change has its effect. `remark` puts those in words, or says what the data lacks.
     """
-    settings = settings or Settings()
+    settings = (settings or Settings()).changed(**changes)
     scope = settings.only(ON_COUNTS).changed(level=None)
     frame = count_rules(baskets, [], scope)
     attrs, parts, extras = frame.attrs, [frame], [dict[str, Any]() for _ in pins]

@@ -16,7 +16,9 @@ from arm_dash.reading.vocabulary import MONTHS
 from arm_dash.threads import in_threads, spans
 
 DAY = 24 * 3600
-SHARE_OF_A_DAY = r"^0[.,]\d+$"  # how Excel holds a time
+_SHARE_OF_A_DAY = r"^0[.,]\d+$"  # how Excel holds a time
+# Times that only a heading tells from other cells: 0.58, 1402, 140236 and 2pm.
+BARE_TIME = rf"{_SHARE_OF_A_DAY}|^([01]?\d|2[0-3])([0-5]\d){{1,2}}$|^\d\d? ?[ap]m$"
 _START = np.datetime64("1900-01-01", "s")  # seconds count from here, so 0 can mean unknown
 _UNIX_START, _EXCEL_START = 25_567 * DAY, -2 * DAY
 
@@ -89,13 +91,43 @@ def _parse_texts(texts: pa.Array) -> ParsedDates:
 
 
 def parse_times(values: pa.Array) -> Ints:
-    """Seconds since midnight, or 0."""
-    seconds = _seconds(_fields(plain_digits(values), rf"(?i)(?:^|[\st]){_TIME}{_ZONE}$"))
-    is_share = matches(values, SHARE_OF_A_DAY)
-    if is_share.sum() > (seconds[~is_share] > 0).sum():  # beside 9.15, 0.30 is half past midnight
-        shares = parse_numbers(pc.replace_substring(values.filter(is_share), ",", "."), "point")
+    """Seconds since midnight, or 0.
+
+    >>> parse_times(pa.array(["930", "1402", "2 PM", "9999"])).tolist()
+    [34200, 50520, 50400, 0]
+    """
+    texts = pc.replace_substring_regex(plain_digits(values), r"(?i)^(\d\d?) ?([ap]m)$", r"\1:00 \2")
+    is_digits, is_share = matches(texts, r"^\d{1,6}$"), matches(texts, _SHARE_OF_A_DAY)
+    seconds = _seconds(_fields(texts, rf"(?i)(?:^|[\st]){_TIME}{_ZONE}$"))
+    if is_digits.sum() > (seconds > 0).sum():  # the longest tell HH from HHMM and HHMMSS
+        clock = _whole(texts.filter(is_digits))
+        clock = clock * 100 ** (2 - int(np.searchsorted([100, 10_000], clock.max(), "right")))
+        hour, minute, second = clock // 10_000, clock // 100 % 100, clock % 100
+        is_real = (hour < 24) & (minute < 60) & (second < 60)
+        seconds[is_digits] = (hour * 3600 + minute * 60 + second) * is_real
+    elif is_share.sum() > (seconds[~is_share] > 0).sum():  # beside 9.15, 0.30 is half past midnight
+        shares = parse_numbers(pc.replace_substring(texts.filter(is_share), ",", "."), "point")
         seconds[is_share] = np.minimum((shares * DAY).round(), DAY - 1)
     return seconds
+
+
+def unscrambled(converted: Ints, typed: Ints) -> Ints:
+    """What was written, before a spreadsheet of another country made dates of the cells it could.
+
+    It leaves the others `typed`. The reading is the one that keeps best to their months.
+    """
+    dates = as_dates(converted)
+    months = dates.astype("datetime64[M]")
+    year, month = months.view(np.int64) // 12 + 1970, months.view(np.int64) % 12 + 1
+    day, clock = (dates - months).astype("timedelta64[D]").view(np.int64) + 1, converted % DAY
+    # It took 02/01/23 for the 2nd of January, or for the 23rd of January 2002.
+    readings = [_moments(year, day, month, clock), _moments(day + 2000, year % 100, month, clock)]
+
+    def strays(seconds: Ints) -> int:
+        ours, theirs = (as_dates(one).astype("datetime64[M]") for one in (seconds, typed))
+        return len(np.setxor1d(ours, theirs))
+
+    return min([*(one for one in readings if one.all()), converted], key=strays)
 
 
 def is_date(text: str) -> bool:

@@ -12,7 +12,7 @@ from arm_dash.reading import vocabulary as words
 from arm_dash.reading.amounts import find_amounts
 from arm_dash.reading.checks import FEW, HALF, MOST, NEARLY_ALL, SOME, Groups, last_filled
 from arm_dash.reading.columns import Column, merge
-from arm_dash.reading.dates import SHARE_OF_A_DAY
+from arm_dash.reading.dates import BARE_TIME
 from arm_dash.reading.doubts import Doubt
 from arm_dash.reading.headings import AFTER_THE_SALE, is_personal, squash
 from arm_dash.reading.keys import BETWEEN_COLUMNS, CLOCK, determines
@@ -117,7 +117,7 @@ def _find_context(lines: Lines) -> None:
 
 
 def _is_time(column: Column) -> bool:
-    return column.kind == "time" or (column.role == "time" and column.share(SHARE_OF_A_DAY) > MOST)
+    return column.kind == "time" or (column.role == "time" and column.share(BARE_TIME) > MOST)
 
 
 def _dates(lines: Lines) -> list[Column]:

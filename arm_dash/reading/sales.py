@@ -8,9 +8,9 @@ import numpy as np
 from arm_dash.arrays import Bools, Floats, Ints
 from arm_dash.errors import InputError, QuestionError
 from arm_dash.reading import checks, numbers
-from arm_dash.reading.checks import FEW, HALF, NEARLY_ALL, Codes, Lookup, Rows
+from arm_dash.reading.checks import ENOUGH, FEW, HALF, NEARLY_ALL, Codes, Lookup, Rows
 from arm_dash.reading.columns import Column
-from arm_dash.reading.dates import DAY, ParsedDates, as_dates, parse_dates, parse_times
+from arm_dash.reading.dates import DAY, ParsedDates, as_dates, parse_dates, parse_times, unscrambled
 from arm_dash.reading.doubts import Doubt
 from arm_dash.reading.headings import squash
 from arm_dash.reading.lines import Lines
@@ -171,6 +171,8 @@ def _find_moments(lines: Lines) -> Moments | None:
         first, second = (by_month, by_day) if order == "month-first" else (by_day, by_month)
         seconds = np.where(first > 0, first, second)
         seconds[either] *= not is_stray  # a few unclear dates must not cost all the others
+        if not len(either):
+            _unscramble(lines, column, seconds, is_plain & (seconds > 0))
     unread = np.flatnonzero(seconds == 0)
     unread = unread[~numbers.is_among(column.values.take(unread), ["", column.name])]
     if len(unread):
@@ -179,7 +181,22 @@ def _find_moments(lines: Lines) -> Moments | None:
     if not seconds.any():
         return None
     clock = Lookup(time.codes, parse_times(time.values)) if (time := lines.one("time")) else None
+    if time and clock and not clock.values.any():
+        lines.note(f'"{time.name}" holds no time of day, such as 14:02 or 1402.')
+        clock = None
     return Moments(Lookup(column.codes, seconds), clock, order, is_trusted)
+
+
+def _unscramble(lines: Lines, column: Column, seconds: Ints, is_typed: Bools) -> None:
+    """Where only the dates that have one reading are still as typed, the rest were converted."""
+    is_converted, typed = ~is_typed & (seconds > 0), seconds[is_typed]
+    if is_converted.any() and len(np.unique(typed // DAY)) >= ENOUGH:
+        mended = unscrambled(seconds[is_converted], typed)
+        if len(changed := np.flatnonzero(mended != seconds[is_converted])):
+            example = column.values.filter(is_converted)[changed[0]]
+            day = as_dates(mended)[changed[0]].astype("datetime64[D]")
+            lines.note(f'A spreadsheet scrambled some dates, so "{example}" was read as {day}.')
+        seconds[is_converted] = mended
 
 
 def _usual_order(parsed: ParsedDates, lines: Lines) -> str | None:

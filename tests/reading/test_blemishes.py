@@ -163,6 +163,45 @@ def test_times_may_be_shares_of_a_day_and_an_unreadable_one_is_not_night():
     assert pd.isna(baskets.segments["Daypart"][-1])
 
 
+@pytest.mark.parametrize(("written", "unit"), [("%H%M", "min"), ("%H%M%S", "s"), ("%I%p", "h")])
+def test_times_without_colons(written, unit):
+    sales = shop(1, 40)
+    true = sales.groupby("Order")["When"].first().dt.floor(unit)
+    sales["Time"] = sales.pop("When").dt.strftime(written).str.lstrip("0")
+
+    assert (read(sales).baskets.dates == true).all()
+
+
+def test_a_chosen_time_column_that_holds_none_is_named():
+    reading = read_export(as_file(SALES.assign(Shift="early")), time="Shift")
+
+    assert is_noted(reading, '"Shift" holds no time of day')
+
+
+@pytest.mark.parametrize("days", [20, 90, 360])
+@pytest.mark.parametrize(
+    ("typed", "converted"),
+    [("%m/%d/%Y", "%Y-%d-%m"), ("%d/%m/%Y", "%Y-%d-%m"), ("%m/%d/%y", "20%m-%d-%y")],
+)
+def test_dates_that_a_spreadsheet_scrambled_are_read_as_written(days, typed, converted):
+    sales = shop(1, 200).drop(columns="When")
+    true = pd.Timestamp("2023-01-01") + pd.to_timedelta((sales["Order"] - 5000) * days // 200, "D")
+    cells = true.dt.strftime(typed).where(true.dt.day > 12, true.dt.strftime(converted))
+    reading = read(sales.assign(Date=cells))
+
+    assert (reading.baskets.dates == true.groupby(sales["Order"]).first()).all()
+    assert is_noted(reading, "A spreadsheet scrambled")
+
+
+def test_two_spellings_of_true_dates_stay_as_they_are():
+    true = pd.Timestamp("2023-03-01") + pd.to_timedelta((SALES["Order"] - 5000) // 2, "D")
+    cells = true.dt.strftime("%d/%m/%Y").where(true.dt.day > 12, true.dt.strftime("%Y-%m-%d"))
+    reading = read(SALES.assign(Date=cells))
+
+    assert (reading.baskets.dates == true.groupby(SALES["Order"]).first()).all()
+    assert not reading.notes
+
+
 @pytest.mark.parametrize("heading", ["User", "User ID", "Username"])
 def test_a_few_users_are_the_staff_and_many_are_the_customers(heading):
     staffed = SALES.assign(**{heading: per_order(SALES, [1, 2, 3])})

@@ -161,7 +161,13 @@ def measures_of(frame: pd.DataFrame, groups: Mapping[str, str] | None = None) ->
             known[name] = Measure(name, label, kind, "", meaning)
 
     def measure(name: str) -> Measure:
-        if f"later_{name}" in kinds:
+        found = described(name)
+        # The rows of a user's own file are text, whatever their headings.
+        is_theirs = found.kind != "text" and isinstance(frame[name].dtype, pd.StringDtype)
+        return Measure(name, name, "text", "", "") if is_theirs else found
+
+    def described(name: str) -> Measure:
+        if f"later_{name}" in kinds and name in known:
             return replace(known[name], label=f"{known[name].label}, earlier")
         for word in () if name in known else _QUALIFIERS:
             if plain := known.get(name.removeprefix(f"{word}_").removesuffix(f"_{word}")):

@@ -79,3 +79,10 @@ def test_every_format_gives_the_same_rows_or_a_message(arm_dash, tmp_path, case,
     sheet = openpyxl.load_workbook(io.BytesIO(runs["xlsx"].output)).worksheets[0]
     assert len(runs["csv"].frame) == len(json.loads(runs["json"].output)) == sheet.max_row - 1
     assert " nan" not in runs["table"].text + runs["table"].messages
+
+
+@pytest.mark.parametrize("kind", [kind for kind in FORMATS if kind != "html"])
+def test_a_files_own_headings_are_not_taken_for_our_measures(arm_dash, tmp_path, kind):
+    (tmp_path / "own.csv").write_text("order,product,revenue,profit\n1,Tea,2.5,1\n1,Jam,3,1\n")
+    assert "2.5" in arm_dash("inspect", "own.csv").text
+    assert arm_dash("inspect", "own.csv", "--part", "rows", "--format", kind).code == 0

@@ -9,7 +9,7 @@ import pandas as pd
 
 from arm_dash.analysis.find import prepare, table_of
 from arm_dash.analysis.scope import days_of, in_segment, lacking, needs, segment_name
-from arm_dash.arrays import Bools, Dates, Ints
+from arm_dash.arrays import Bools, Dates, Floats, Ints
 from arm_dash.baskets import Baskets
 from arm_dash.errors import InputError
 from arm_dash.measures.attach_change import AttachChange, Sales, attach_change
@@ -21,7 +21,8 @@ from arm_dash.wording import counted, listed, money, percent, points
 
 _WEEK = 7
 _SHORT_DAYS = 14  # on one side of the date, over which ordinary ups and downs hardly show
-_OTHER_BUYERS = 1.5  # times as popular, or as unpopular: the first product has other buyers
+_USUAL_SPEND = (0.05, 0.95)  # quantiles
+_OTHER_BUYERS = 1.5  # times as popular, or as unpopular: a product has other buyers
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,7 @@ def before_after(
         date=str(start),
         end=None if last is None else str(last),
         control=control,
-        sentence=_sentence(rule, row, control),
+        sentence=_sentence(rule, row, trial.allowances(len(control)), trial.why_unmeasured()),
         interval=found.interval,
         extra_revenue=row.get("extra_revenue"),
         extra_profit=row.get("extra_profit"),
@@ -144,7 +145,6 @@ class _Trial:
         self.is_matched &= np.isin(stores, stores[self.is_after])
         if control:
             self.is_matched &= stores > 0  # an unknown store may be either kind
-        self.is_used = self.is_matched & (self.is_before | self.is_after)
         self.has_first = baskets.holding(baskets.codes_of(rule.antecedents))
         targets = baskets.entries_of(baskets.codes_of(rule.consequents))[1]
         held = np.bincount(targets, minlength=len(baskets))
@@ -155,8 +155,20 @@ class _Trial:
             store=stores,
             customer=np.full(len(baskets), -1) if baskets.customers is None else baskets.customers,
         )
-        self.changed = self.is_used & ~self.is_control
         self._check_baskets(bool(control))
+        if control:  # a control says nothing of a season in which it was shut
+            week = self.sales.day // _WEEK
+            shared = np.intersect1d(week[self.changed], week[self.is_used & self.is_control])
+            self.is_matched &= np.isin(week, shared) | ~self.is_used
+            self._check_baskets(True, ", in weeks when both kinds of store were open")
+
+    @property
+    def is_used(self) -> Bools:
+        return self.is_matched & (self.is_before | self.is_after)
+
+    @property
+    def changed(self) -> Bools:
+        return self.is_used & ~self.is_control
 
     def _check_dates(self) -> None:
         span = f"The baskets run from {np.nanmin(self.days)} to {np.nanmax(self.days)}"
@@ -173,11 +185,11 @@ class _Trial:
         if not self.is_after.any():
             raise InputError(f"There is no basket from {self.start} to {self.last}. End it later.")
 
-    def _check_baskets(self, has_control: bool) -> None:
+    def _check_baskets(self, has_control: bool, when: str = "") -> None:
         if not self.changed.any():
             raise InputError(
                 f"No store{' but the controls' * has_control} has baskets both before and after "
-                f"{self.start}. Choose other stores, or another date."
+                f"{self.start}{when}. Choose other stores, or another date."
             )
         places = {"": self.changed}
         if has_control:
@@ -187,7 +199,7 @@ class _Trial:
                 if not (members & in_side & self.has_first).any():
                     raise InputError(
                         f"No basket{place} holds {listed(self.rule.antecedents)} {side} "
-                        f"{self.start}, so there is no attach rate to compare. "
+                        f"{self.start}{when}, so there is no attach rate to compare. "
                         "Choose another date, rule or stores."
                     )
 
@@ -202,7 +214,7 @@ class _Trial:
             "antecedents": self.rule.antecedents,
             "consequents": self.rule.consequents,
             "date": str(self.start),
-            "last_day": str(self.days[self.is_after].max()),
+            "last_day": str(self.days[self.changed & self.is_after].max()),
             "verdict": "up" if low > 0 else "down" if high < 0 else "unclear",
             "change": found.change,
             "change_low": low,
@@ -225,8 +237,29 @@ class _Trial:
         codes = self.baskets.codes_of(self.rule.consequents)
         for kind, values in money_of(self.baskets).items():
             spend = spend_by_basket(self.baskets, codes, values)[priced]
-            row[f"extra_{kind}"] = row["extra_baskets"] * float(spend.mean()) if len(spend) else 0.0
+            row[f"extra_{kind}"] = row["extra_baskets"] * _capped_mean(spend)
         return row
+
+    def allowances(self, controls: int) -> list[str]:
+        """What the change is net of."""
+        allowed = ["basket size"]
+        if np.ptp(self.sales.store[self.changed]):
+            allowed.append("the mix of stores")
+        allowed.append(f"the general change in {listed(self.rule.consequents)}")
+        return allowed + [f"the control store{'s' * (controls > 1)}"] * bool(controls)
+
+    def why_unmeasured(self) -> str | None:
+        """A product that was launched or dropped has no general change to be measured against."""
+        places = {"": self.changed, " in the control stores": self.is_used & self.is_control}
+        for place, members in places.items():
+            sold = members & self.sales.holds
+            unsold = [side for side, in_side in self.sides.items() if not (sold & in_side).any()]
+            if unsold and members.any():
+                return (
+                    f"No basket{place} holds {listed(self.rule.consequents)} {' or '.join(unsold)} "
+                    "the date, so there is no general change to measure against."
+                )
+        return None
 
     def weeks(self) -> pd.DataFrame:
         """Weeks count from the date, and again from the end, so that none straddles either."""
@@ -261,27 +294,37 @@ class _Trial:
 
     def notes(self) -> list[str]:
         """What the data lacks, and what else could lie behind the answer."""
-        notes = []
+        notes, bought = [], listed(self.rule.antecedents)
         if undated := int(np.isnat(self.days).sum()):
             notes.append(f"Left out for having no date: {counted(undated, 'basket')}.")
+        or_weeks = ", or from weeks when only the changed or only the control stores were open"
         if unmatched := int(((self.is_before | self.is_after) & ~self.is_matched).sum()):
             notes.append(
                 f"Left out: {counted(unmatched, 'basket')} from stores that are unknown, or that "
-                "sold on only one side of the date."
+                f"sold on only one side of the date{or_weeks * bool(self.is_control.any())}."
             )
         for side, in_side in self.sides.items():
-            if (length := int(np.ptp(self.days[in_side]).astype(int)) + 1) < _SHORT_DAYS:
+            days = self.sales.day[self.changed & self.has_first & in_side]
+            if (length := len(pd.unique(days))) < _SHORT_DAYS:
                 notes.append(
-                    f"The period {side} is only {counted(length, 'day')}, so the weekday or the "
-                    "weather could be behind a change."
+                    f"The baskets with {bought} {side} the date span only "
+                    f"{counted(length, 'day')} of sales, so the weekday or the weather could be "
+                    "behind a change."
                 )
         before, after = (
             float(self.has_first[self.changed & side].mean()) for side in self.sides.values()
         )
         if max(before, after) > _OTHER_BUYERS * min(before, after):
             notes.append(
-                f"{listed(self.rule.antecedents)} went from {percent(before)} to {percent(after)} "
+                f"{bought} went from {percent(before)} to {percent(after)} "
                 "of baskets. Different buyers can move the attach rate by themselves."
+            )
+        before, after = self._rates(self.changed & ~self.has_first).values()
+        if max(before, after) > _OTHER_BUYERS * min(before, after):
+            notes.append(
+                f"In other baskets, {listed(self.rule.consequents)} went from {percent(before)} to "
+                f"{percent(after)}. That is taken for a general change, and netted out. If your "
+                "own change caused it, go by the attach rates as they were counted."
             )
         if not self.is_control.any():
             notes.append(
@@ -294,24 +337,33 @@ class _Trial:
         return [*notes, *missing]
 
 
-def _sentence(rule: Rule, row: dict[str, Any], control: tuple[str, ...]) -> str:
+def _capped_mean(spend: Floats) -> float:
+    """With the extremes brought in, so that one wholesale order does not set it."""
+    if not len(spend):
+        return 0.0
+    return float(spend.clip(*np.quantile(spend, _USUAL_SPEND, method="nearest")).mean())
+
+
+def _sentence(rule: Rule, row: dict[str, Any], allowed: list[str], unmeasured: str | None) -> str:
     bought, also = listed(rule.antecedents), listed(rule.consequents)
-    allowed = ["basket size", f"the general change in {also}"]
-    allowed += [f"the control store{'s' * (len(control) > 1)}"] * bool(control)
     interval = f"{points(row['change_low'], '+')} to {points(row['change_high'], '+')}"
     start = (
         f"{row['verdict'].capitalize()}. Of baskets with {bought}, {percent(row['rate_before'])} "
         f"also held {also} before {row['date']}, and {percent(row['rate_after'])} from then to "
-        f"{row['last_day']}. Net of {listed(allowed)}, "
+        f"{row['last_day']}. Net of {listed(allowed, most=99)}, "
         f"that is {points(row['change'], '+')} points (95% interval {interval})"
     )
     if row["verdict"] == "unclear":
+        if unmeasured:
+            return f"{start}. {unmeasured}"
         if np.isnan(row["detectable"]):
             return f"{start}. These baskets are too few or too uneven to show any rise reliably."
         return f"{start}. A rise of about {points(row['detectable'])} points could have been seen."
-    worth = [f"about {counted(abs(row['extra_baskets']), 'basket')}"] + [
-        f"{money(row[f'extra_{kind}'] * np.sign(row['change']))} in {kind}"
-        for kind in ("revenue", "profit")
-        if f"extra_{kind}" in row
-    ]
-    return f"{start}: a {'gain' if row['verdict'] == 'up' else 'loss'} of {listed(worth)}."
+    worth = {"gain": list[str](), "loss": list[str]()}
+    own, other = ("gain", "loss") if row["verdict"] == "up" else ("loss", "gain")
+    worth[own].append(f"about {counted(abs(row['extra_baskets']), 'basket')}")
+    for kind in ("revenue", "profit"):  # selling more at a loss costs profit, and 0 is unpriced
+        if extra := row.get(f"extra_{kind}"):
+            worth["gain" if extra > 0 else "loss"].append(f"{money(abs(extra))} in {kind}")
+    but = f", but a {other} of {listed(worth[other])}" if worth[other] else ""
+    return f"{start}: a {own} of {listed(worth[own])}{but}."

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from arm_dash.analysis.categories import NO_CATEGORY, groups_of
-from arm_dash.analysis.find import prepare
+from arm_dash.analysis.find import prepare, table_of
 from arm_dash.analysis.scope import charges_left_out, eligible, has_customers, lacking, needs
 from arm_dash.analysis.strong_pairs import items_of, like_baskets, likely_pairs, pair_table
 from arm_dash.arrays import Bools, Floats, Ints
@@ -20,7 +20,7 @@ from arm_dash.measures.money import money_of
 from arm_dash.measures.significance import ALPHA, MARGIN, WEAK_COUNT
 from arm_dash.mining.holders import Holders, entry_matrix, fetch_ahead, holders_of, members_of
 from arm_dash.mining.neighbours import best_neighbours
-from arm_dash.settings import EVIDENCE_LEVELS, Settings
+from arm_dash.settings import EVIDENCE_LEVELS, Rule, Settings
 from arm_dash.threads import in_threads
 from arm_dash.wording import counted, listed, percent
 
@@ -76,11 +76,26 @@ def _purchases(baskets: Baskets) -> Purchases | None:
     return Purchases(baskets) if has_customers(baskets) else None
 
 
+def _alternatives(
+    purchases: Purchases, holders: Holders, products: Ints, is_eligible: Bools
+) -> pd.DataFrame:
+    """Without any pair that is a strong rule, which a late launch hides unless months are apart."""
+    baskets = purchases.baskets
+    pairs = purchases.alternatives(holders, products, is_eligible, _shelves(baskets))
+    if pairs.empty:
+        return pairs
+    names = np.array(baskets.items, object)[pairs[["product", "alternative"]].to_numpy()]
+    unpriced = replace(baskets, amounts=None, profits=None)
+    monthly = Settings(within=None if baskets.dates is None else "month")
+    table = table_of(unpriced, [Rule((one,), (other,)) for one, other in names], monthly)
+    return pairs[table.column("evidence") < EVIDENCE_LEVELS.index("strong")]
+
+
 def _nearest_alternatives(
     purchases: Purchases, holders: Holders, is_eligible: Bools
 ) -> pd.DataFrame:
     baskets, products = purchases.baskets, np.flatnonzero(is_eligible)
-    pairs = purchases.alternatives(holders, products, is_eligible, _shelves(baskets))
+    pairs = _alternatives(purchases, holders, products, is_eligible)
     nearest = pairs.drop_duplicates("product").set_index("product")
     return pd.DataFrame(
         {
@@ -126,7 +141,9 @@ def _company(
     errors = _standard_errors(residuals, counts, purchases)
     # A few baskets that miss the long tail look both small and certain.
     errors = np.maximum(errors, among_peers(errors * roots) / roots)
-    gaps = means - typical
+    # A best seller swells its peers' baskets and cannot swell its own, which is no shortfall.
+    own = entry_matrix(baskets, baskets.amounts).sum(axis=0).clip(min=0) / len(baskets)
+    gaps = means - means.clip(typical - own, typical)
     stands_out = gaps.abs() > np.maximum(MARGIN * typical.abs(), _STANDARD_ERRORS * errors)
     verdicts = np.where(stands_out, np.where(gaps > 0, "bigger", "smaller"), "typical")
     columns[f"typical_{measure}"] = typical
@@ -262,9 +279,7 @@ def find_alternatives(
         raise needs("customers", "Alternatives need")
     is_eligible = eligible(baskets, settings)
     is_eligible[code] = True  # the user asked for it
-    pairs = purchases.alternatives(
-        holders_of(baskets), np.array([code]), is_eligible, _shelves(baskets)
-    )
+    pairs = _alternatives(purchases, holders_of(baskets), np.array([code]), is_eligible)
     pairs = pairs.iloc[: settings.top].reset_index(drop=True)
     product, buyers = baskets.items[code], int(purchases.buyers[code])
     frame = pd.DataFrame(

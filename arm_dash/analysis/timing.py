@@ -38,6 +38,7 @@ _COLUMNS: dict[str, Any] = {
     "evidence": "str",
     "strong_in": "str",
 }
+_ENOUGH_DAYS = 56  # a day counts once, so with fewer even a plain pattern may not stand
 _PHRASES = {DAYPART: "By time of day", WEEKDAY: "By weekday", MONTH: "By month"}
 
 
@@ -183,13 +184,19 @@ def _timing_sentence(
     # One busy day or one regular is not a pattern.
     days = None if baskets.dates is None else pd.factorize(baskets.dates.astype("datetime64[D]"))[0]
     clusters = [one for one in (days, baskets.customers) if one is not None]
-    told = [name for name in _PHRASES if name in columns]
+    told = [name for name in _PHRASES if name in columns and _present(columns[name]) > 1]
     gaps = {name: _widest_gap(has_both, columns[name], clusters, len(told)) for name in told}
     parts = [f"{products} are together in {percent(has_both.mean())} of baskets."]
     parts += [f"{_PHRASES[name]}, {gap}." for name, gap in gaps.items() if gap]
     if even := [_PHRASES[name].removeprefix("By ") for name, gap in gaps.items() if not gap]:
-        parts.append(f"Differences by {listed(even)} could be chance.")
+        total = _ENOUGH_DAYS if days is None else int(days.max()) + 1
+        few = f": {counted(total, 'day')} of sales can show little" * (total < _ENOUGH_DAYS)
+        parts.append(f"Differences by {listed(even)} could be chance{few}.")
     return " ".join(parts)
+
+
+def _present(labels: pd.Categorical) -> int:
+    return int(np.count_nonzero(labels.value_counts()))
 
 
 def _widest_gap(
@@ -201,8 +208,7 @@ def _widest_gap(
     codes, is_known = labels.codes, labels.codes >= 0
     totals = np.bincount(codes[is_known])
     counts = np.bincount(codes[is_known], has_both[is_known])
-    if (present := np.count_nonzero(totals)) < 2:
-        return None
+    present = np.count_nonzero(totals)
     rates, spread = counts / totals.clip(min=1), 1 / totals.clip(min=1)
     angles = np.arcsin(np.sqrt(rates))  # whose variance depends on the total alone
     gaps = np.subtract.outer(angles, angles) / np.sqrt(np.add.outer(spread, spread))

@@ -109,7 +109,8 @@ def _effect(baskets: Baskets, pin: Pin, settings: Settings) -> dict[Any, Any]:
             "remark": f"Did it work? No answer from this data. {error}",
         }
     figures = effect.summary.loc[0, _EFFECT_COLUMNS].to_dict()
-    return {**figures, "remark": f"Did it work? {effect.sentence}"}
+    caveats = () if effect.verdict == "unclear" else effect.notes
+    return {**figures, "remark": " ".join(["Did it work?", effect.sentence, *caveats])}
 
 
 def describe_pin(row: Mapping[Any, Any]) -> str:

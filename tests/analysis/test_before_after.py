@@ -123,6 +123,54 @@ def test_a_new_store_with_other_habits_is_not_a_change():
     assert "only one side of the date" in result.notes[0]
 
 
+@pytest.mark.parametrize(("effect", "verdict"), [(0, "unclear"), (0.2, "up")])
+def test_trade_that_moves_between_stores_is_not_a_change(effect, verdict):
+    def rate(day, a, store, _):
+        return np.where(a, 0.6 - 0.45 * store + effect * (day >= 0), 0.05)
+
+    baskets = till(0, rate, 30_000)
+    is_busy = (baskets.segments["Store"] == "North") == (baskets.dates < np.datetime64(DATE))
+    result = before_after(baskets.select(is_busy | (np.arange(30_000) % 8 == 0)), RULE, DATE)
+    assert result.rate_after < result.rate_before
+    assert result.verdict == verdict and result.interval[0] <= effect <= result.interval[1]
+
+
+def test_a_control_that_closes_early_does_not_pass_a_season_off_as_a_change():
+    baskets = till(0, lambda day, a, *_: usual(a) + 0.3 * (a & (day >= 35)), 30_000)
+    is_open = (baskets.segments["Store"] == "North") | (baskets.dates < np.datetime64("2025-07-04"))
+    result = before_after(baskets.select(is_open), RULE, DATE, control="South")
+    assert result.verdict == "unclear" and "from then to 2025-07-07" in result.sentence
+    assert "after the date span only 7 days" in " ".join(result.notes)
+
+
+@pytest.mark.parametrize(
+    ("is_sold", "control", "reason"),
+    [
+        (lambda day, _: day >= 0, (), "No basket holds b before the date"),
+        (lambda day, _: day < 0, (), "No basket holds b after the date"),
+        (lambda _, store: store == 0, "South", "control stores holds b before or after the date"),
+    ],
+)
+def test_a_product_that_was_not_on_sale_is_named_as_the_reason(is_sold, control, reason):
+    baskets = till(0, lambda day, a, store, _: 0.2 * is_sold(day, store))
+    assert reason in before_after(baskets, RULE, DATE, control=control).sentence
+
+
+def test_a_fall_in_other_baskets_is_told():
+    baskets = till(0, lambda day, a, *_: usual(a) - 0.1 * (~a & (day >= 0)))
+    assert "In other baskets, b went from" in before_after(baskets, RULE, DATE).notes[0]
+
+
+def test_one_huge_order_does_not_set_the_money_and_a_loss_is_called_one():
+    baskets = till(0, lambda day, a, *_: usual(a) + 0.2 * (a & (day >= 0)))
+    amounts = np.full(len(baskets.codes), 2.0)
+    with_both = baskets.holding([0, 1]) & (baskets.dates >= np.datetime64(DATE))
+    amounts[baskets.offsets[with_both.argmax()] + 1] = 40_000
+    result = before_after(replace(baskets, amounts=amounts, profits=-amounts / 4), RULE, DATE)
+    assert result.extra_revenue == pytest.approx(2 * result.extra_baskets)
+    assert result.sentence.endswith(f"but a loss of {result.extra_baskets / 2:.2f} in profit.")
+
+
 def test_a_product_that_sells_only_with_the_other_can_still_rise_from_nothing():
     assert set(verdicts(lambda day, a, *_: 0.3 * (a & (day >= 0)), 1)) == {"up"}
     assert set(verdicts(lambda day, a, *_: 1.0 * a, 1)) == {"unclear"}
@@ -154,7 +202,8 @@ def test_the_figures_agree_with_pandas():
         assert row[f"control_rate_{side}"] == control["held"][control["stage"] == side].mean()
     after = changed.query("stage == 'after'")
     assert result.extra_baskets == pytest.approx(result.change * len(after))
-    spend = after["Spend"][after["held"]].mean()
+    spend = after["Spend"][after["held"]]
+    spend = spend.clip(*spend.quantile([0.05, 0.95], "nearest")).mean()
     assert result.extra_revenue == pytest.approx(result.extra_baskets * spend)
     weeks = result.weeks.set_index("week")
     week_of = weeks.index[weeks.index.searchsorted(changed["Date"], "right") - 1]

@@ -8,6 +8,7 @@ import pytest
 
 from arm_dash import InputError, find_partners, read_baskets, synthetic, to_csv, to_json
 from arm_dash.analysis.scorecard import find_alternatives, product_scorecard
+from tests.public_data import public_file
 
 PLANTED = {one: other for pair in synthetic.ALTERNATIVES for one, other in (pair, pair[::-1])}
 
@@ -94,6 +95,18 @@ def test_big_baskets_are_told_from_small_but_not_by_one_customer(lines):
     ]
     customers = np.where(baskets.holding(baskets.codes_of(["Trolley"])), 0, baskets.customers)
     assert verdicts(replace(baskets, customers=customers))["Trolley"] == "typical"
+
+
+def test_a_best_seller_among_independent_products_has_typical_baskets():
+    rates = np.append([0.5, 0.35, 0.2], np.full(40, 0.025))
+    held = pd.DataFrame(np.random.default_rng(1).random((20_000, 43)) < rates).add_prefix("Ware ")
+    assert set(product_scorecard(read_baskets(held))["basket_value"]) == {"typical"}
+
+
+def test_a_strong_partner_since_its_launch_is_no_alternative():
+    retail = read_baskets(public_file("online_retail.csv"))
+    bag, late = "JUMBO BAG RED RETROSPOT", "JUMBO BAG PAISLEY PARK"
+    assert late not in find_alternatives(retail, bag).alternatives["alternative"].tolist()
 
 
 def test_planted_alternatives_are_found_and_nothing_else(fans, shop):

@@ -94,3 +94,8 @@ def test_a_file_without_dates_is_told_so(shop):
     for ask in (best_by_time, lambda baskets: rule_timing(baskets, GIN)):
         with pytest.raises(InputError, match="needs a date column"):
             ask(replace(shop, dates=None))
+
+
+def test_the_sentence_doubts_only_what_it_could_test(shop):
+    sentence = rule_timing(shop, GIN, date_from="2025-08-01", date_to="2025-08-31").sentence
+    assert "month" not in sentence and "31 days of sales can show little" in sentence

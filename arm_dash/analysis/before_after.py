@@ -19,9 +19,10 @@ from arm_dash.questions import QUESTIONS
 from arm_dash.settings import Rule, Settings
 from arm_dash.wording import counted, listed, money, percent, points
 
-_WEEK = 7
+_WEEK, _STRETCH = 7, 28
+_MISSED_BASKETS = 7  # in a stretch with none, for a store to have been shut and not just quiet
 _SHORT_DAYS = 14  # on one side of the date, over which ordinary ups and downs hardly show
-_USUAL_SPEND = (0.05, 0.95)  # quantiles
+_ODD_ORDERS = 2  # at each end, whose spend is capped
 _OTHER_BUYERS = 1.5  # times as popular, or as unpopular: a product has other buyers
 
 
@@ -160,6 +161,7 @@ class _Trial:
             week = self.sales.day // _WEEK
             shared = np.intersect1d(week[self.changed], week[self.is_used & self.is_control])
             self.is_matched &= np.isin(week, shared) | ~self.is_used
+            self._drop_stores_that_shut()
             self._check_baskets(True, ", in weeks when both kinds of store were open")
 
     @property
@@ -169,6 +171,19 @@ class _Trial:
     @property
     def changed(self) -> Bools:
         return self.is_used & ~self.is_control
+
+    def _drop_stores_that_shut(self) -> None:
+        """Or the two kinds would weigh the seasons differently. Some of each kind must remain."""
+        store, used = self.sales.store, self.is_used
+        stretch = self.sales.day[used] // _STRETCH
+        stretch -= stretch.min(initial=0)
+        counts = np.zeros((store.max() + 1, stretch.max(initial=0) + 1))
+        np.add.at(counts, (store[used], stretch), 1)
+        expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / max(len(stretch), 1)
+        was_shut = ((counts == 0) & (expected >= _MISSED_BASKETS)).any(axis=1)[store]
+        for kind in (self.is_control, ~self.is_control):
+            if (used & kind & ~was_shut).any():
+                self.is_matched &= ~(kind & was_shut)
 
     def _check_dates(self) -> None:
         span = f"The baskets run from {np.nanmin(self.days)} to {np.nanmax(self.days)}"
@@ -297,11 +312,12 @@ class _Trial:
         notes, bought = [], listed(self.rule.antecedents)
         if undated := int(np.isnat(self.days).sum()):
             notes.append(f"Left out for having no date: {counted(undated, 'basket')}.")
-        or_weeks = ", or from weeks when only the changed or only the control stores were open"
         if unmatched := int(((self.is_before | self.is_after) & ~self.is_matched).sum()):
             notes.append(
                 f"Left out: {counted(unmatched, 'basket')} from stores that are unknown, or that "
-                f"sold on only one side of the date{or_weeks * bool(self.is_control.any())}."
+                "sold on only one side of the date."
+                + " So is a store that was shut for weeks, or else those weeks in every store."
+                * bool(self.is_control.any())
             )
         for side, in_side in self.sides.items():
             days = self.sales.day[self.changed & self.has_first & in_side]
@@ -338,10 +354,11 @@ class _Trial:
 
 
 def _capped_mean(spend: Floats) -> float:
-    """With the extremes brought in, so that one wholesale order does not set it."""
+    """One wholesale order must not set it, but cases or gifts that keep coming are part of it."""
     if not len(spend):
         return 0.0
-    return float(spend.clip(*np.quantile(spend, _USUAL_SPEND, method="nearest")).mean())
+    ordered, odd = np.sort(spend), min(_ODD_ORDERS, len(spend) // 10)
+    return float(spend.clip(ordered[odd], ordered[-1 - odd]).mean())
 
 
 def _sentence(rule: Rule, row: dict[str, Any], allowed: list[str], unmeasured: str | None) -> str:

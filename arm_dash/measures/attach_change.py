@@ -16,7 +16,9 @@ from arm_dash.measures.customers import cluster_effect
 from arm_dash.measures.link_change import log_risk_ratio
 
 _Z_ONE_SIDE, _Z_BOTH_SIDES = 1.645, 1.96  # for 95%
+_Z_MOVED = 3  # high, since a false alarm costs most of the power
 _Z_POWER = 0.84  # seen four times in five
+_KEPT_BY_STORES = 0.7  # of the information, or the stores are too small to be matched one by one
 _DRIFT_DAYS = (1, 7, 28)
 _FEWEST_STRETCHES = 3  # to spare, for their scatter to say anything
 
@@ -55,7 +57,7 @@ def attach_change(sales: Sales, has_first: Bools, is_control: Bools) -> AttachCh
     ]
     after = groups[0].sales.holds[groups[0].sales.day >= 0]
     rate = float(after.mean())
-    if not all(group.has_like_baskets for group in groups if group.is_attach):
+    if not all(group.weight for group in groups if group.is_attach):
         return AttachChange(0.0, (rate - 1, rate), np.nan)
 
     held, lacked = (_rise(groups, lacks) for lacks in (False, True))
@@ -140,17 +142,30 @@ class _Rise(NamedTuple):
 
 
 class _Group:
-    """Baskets that are compared with each other across the date, by store and size."""
+    """Baskets that are compared with each other across the date, in bands of like ones."""
 
     def __init__(self, sales: Sales, sign: int, is_attach: bool) -> None:
         self.sales, self.sign, self.is_attach = sales, sign, is_attach
         self.is_after = sales.day >= 0
         edges = size_bands(sales.others)
-        self.band: Ints = sales.store * np.int64(len(edges)) + np.searchsorted(edges, sales.others)
+        by_size = np.searchsorted(edges, sales.others)
+        by_store = sales.store * np.int64(len(edges)) + by_size
+        is_cheap = self._weight(by_store) >= _KEPT_BY_STORES * self._weight(by_size)
+        self.band: Ints = by_store if is_cheap or self._has_trade_moved() else by_size
+        self.weight = self._weight(self.band)
         flags = (None, self.is_after, sales.holds, self.is_after & sales.holds)
         self.counts = [np.bincount(self.band, flag).astype(np.float64) for flag in flags]
-        total, after = self.counts[:2]
-        self.has_like_baskets = bool((after * (total - after)).any())  # on both sides of the date
+
+    def _weight(self, band: Ints) -> float:
+        total, after = np.bincount(band), np.bincount(band, self.is_after)
+        return float((after * (total - after) / total.clip(min=1)).sum())
+
+    def _has_trade_moved(self) -> bool:
+        """Whether the stores' shares of these baskets changed at the date by more than chance."""
+        total, after = np.bincount(self.sales.store), np.bincount(self.sales.store, self.is_after)
+        share = self.is_after.mean()
+        spread = ((after - share * total) ** 2 / total.clip(min=1)).sum() / (share * (1 - share))
+        return _deviations(spread, int(np.count_nonzero(total)) - 1) > _Z_MOVED
 
     def ratio(self, lacks: bool) -> "_Ratio | None":
         """The rate after over the rate before, unless these baskets show no change to allow for."""
@@ -227,5 +242,9 @@ def _scatter(stretch: Ints, residuals: Floats, variances: Floats) -> float:
             spare = 1 / (shares**2).sum() - 1
             total += spare * (sums**2).sum() / (chance * (1 - shares)).sum()
             freedom += spare
-    beyond_chance = total > freedom + _Z_ONE_SIDE * np.sqrt(2 * freedom)  # chi-squared's spread
-    return total / freedom if beyond_chance and freedom >= _FEWEST_STRETCHES else 1.0
+    is_drifting = freedom >= _FEWEST_STRETCHES and _deviations(total, freedom) > _Z_ONE_SIDE
+    return total / freedom if is_drifting else 1.0
+
+
+def _deviations(chi_squared: float, freedom: float) -> float:
+    return float((chi_squared - freedom) / np.sqrt(2 * freedom))

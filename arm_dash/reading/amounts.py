@@ -17,6 +17,7 @@ from arm_dash.reading.vocabulary import is_flag
 _MOST_COLUMNS = 12  # in which to look for quantity × price = total
 _ROUNDING = 0.011
 _LEAST_DISCOUNT = 0.01  # of the line: no shop takes off less as a rule
+_LEAST_SLIP = 5  # per cent
 _WRITTEN_AS_MONEY = r"[$£¥€₹₽₩₫₺]|[.,]\d\d$"
 _OTHER_NUMBERS = re.compile("tax|vat|mwst|fee|ship|tip|weight|rating|score|size|stock|total")
 
@@ -162,7 +163,8 @@ def _find_discount(lines: Lines, named: list[Column]) -> str | None:
     is_usual = (discount.matches("%") == is_marked)[discount.codes[rows]]
     is_usual &= np.all([column.codes[rows] for column in lines.all("basket", "item")], axis=0)
     sizes, heading = np.abs(np.nan_to_num(_sample(discount))) * is_usual, discount.name.casefold()
-    is_over_one = (sizes > 1).sum() > FEW * (sizes > 0).sum()
+    over_one = sizes[sizes > 1]  # among fractions, a rare 10 is a slip, but 1.5 is not
+    is_over_one = len(over_one) > FEW * (sizes > 0).sum() or (over_one < _LEAST_SLIP).any()
     share = "percent" if is_marked or is_over_one else "fraction"
     if is_marked or re.search("%|pct|percent|rate", heading):
         return "percent" if not (sizes % 1).any() else share

@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from arm_dash.arrays import Dates, Ints
-from arm_dash.reading.checks import SPAN_LINES
+from arm_dash.arrays import Bools, Dates, Ints
+from arm_dash.reading.checks import HALF, SPAN_LINES
 from arm_dash.reading.numbers import LETTER, matches, parse_numbers, plain_digits
 from arm_dash.reading.vocabulary import MONTHS
 from arm_dash.threads import in_threads, spans
@@ -18,7 +18,7 @@ from arm_dash.threads import in_threads, spans
 DAY = 24 * 3600
 _SHARE_OF_A_DAY = r"^0[.,]\d+$"  # how Excel holds a time
 # Times that only a heading tells from other cells: 0.58, 1402, 140236 and 2pm.
-BARE_TIME = rf"{_SHARE_OF_A_DAY}|^([01]?\d|2[0-3])([0-5]\d){{1,2}}$|^\d\d? ?[ap]m$"
+BARE_TIME = rf"{_SHARE_OF_A_DAY}|^([01]?\d|2[0-3])([0-5]\d){{1,2}}(\.0)?$|^\d\d? ?[ap]m$"
 _START = np.datetime64("1900-01-01", "s")  # seconds count from here, so 0 can mean unknown
 _UNIX_START, _EXCEL_START = 25_567 * DAY, -2 * DAY
 
@@ -97,11 +97,12 @@ def parse_times(values: pa.Array) -> Ints:
     [34200, 50520, 50400, 0]
     """
     texts = pc.replace_substring_regex(plain_digits(values), r"(?i)^(\d\d?) ?([ap]m)$", r"\1:00 \2")
+    texts = pc.replace_substring_regex(texts, r"^(\d{3,6})\.0$", r"\1")
     is_digits, is_share = matches(texts, r"^\d{1,6}$"), matches(texts, _SHARE_OF_A_DAY)
     seconds = _seconds(_fields(texts, rf"(?i)(?:^|[\st]){_TIME}{_ZONE}$"))
-    if is_digits.sum() > (seconds > 0).sum():  # the longest tell HH from HHMM and HHMMSS
+    if is_digits.sum() > (seconds > 0).sum():  # the usual length tells HH from HHMM and HHMMSS
         clock = _whole(texts.filter(is_digits))
-        clock = clock * 100 ** (2 - int(np.searchsorted([100, 10_000], clock.max(), "right")))
+        clock = clock * 100 ** (2 - int(np.searchsorted([100, 10_000], np.median(clock), "right")))
         hour, minute, second = clock // 10_000, clock // 100 % 100, clock % 100
         is_real = (hour < 24) & (minute < 60) & (second < 60)
         seconds[is_digits] = (hour * 3600 + minute * 60 + second) * is_real
@@ -111,23 +112,25 @@ def parse_times(values: pa.Array) -> Ints:
     return seconds
 
 
-def unscrambled(converted: Ints, typed: Ints) -> Ints:
-    """What was written, before a spreadsheet of another country made dates of the cells it could.
+def unscrambled(seconds: Ints, is_typed: Bools) -> Ints:
+    """Dates as they were written, before a spreadsheet of another country converted those it could.
 
-    It leaves the others `typed`. The reading is the one that keeps best to their months.
+    They come in the file's order, and change only if they then jump about far less.
     """
-    dates = as_dates(converted)
+    dates = as_dates(seconds)
     months = dates.astype("datetime64[M]")
     year, month = months.view(np.int64) // 12 + 1970, months.view(np.int64) % 12 + 1
-    day, clock = (dates - months).astype("timedelta64[D]").view(np.int64) + 1, converted % DAY
+    day, clock = (dates - months).astype("timedelta64[D]").view(np.int64) + 1, seconds % DAY
     # It took 02/01/23 for the 2nd of January, or for the 23rd of January 2002.
     readings = [_moments(year, day, month, clock), _moments(day + 2000, year % 100, month, clock)]
 
-    def strays(seconds: Ints) -> int:
-        ours, theirs = (as_dates(one).astype("datetime64[M]") for one in (seconds, typed))
-        return len(np.setxor1d(ours, theirs))
+    whole = [np.where(is_typed, seconds, one) for one in readings if one[~is_typed].all()]
+    best = min(whole, key=_jumps, default=seconds)
+    return best if _jumps(best) < HALF * _jumps(seconds) else seconds
 
-    return min([*(one for one in readings if one.all()), converted], key=strays)
+
+def _jumps(seconds: Ints) -> int:
+    return int(np.abs(np.diff(seconds)).sum())
 
 
 def is_date(text: str) -> bool:

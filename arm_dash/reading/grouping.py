@@ -12,7 +12,6 @@ from arm_dash.reading.columns import Coded, Column
 from arm_dash.reading.dates import DAY
 from arm_dash.reading.headings import is_personal
 from arm_dash.reading.numbers import check_not_rounded
-from arm_dash.reading.options import NO_COLUMN
 from arm_dash.reading.products import labels_from
 from arm_dash.reading.reuse import STRETCH, Separator, split_reused
 from arm_dash.reading.sales import Sales
@@ -51,9 +50,14 @@ def group_lines(sales: Sales) -> Grouped:
 def _reconsider_store(sales: Sales, keys: Codes) -> None:
     """A place that differs among a basket's lines is a shelf or a depot, and no store."""
     lines, store = sales.lines, sales.lines.one("store")
-    if store and not lines.given.store and lines.groups(keys).agreement(_spelt_alike(store)) < MOST:
+
+    def is_steady(place: Column) -> bool:
+        return not lines.groups(keys).agreement(_spelt_alike(place)) < MOST
+
+    if store and not lines.given.store and not is_steady(store):
         lines.note(f'"{store.name}" differs within baskets, so it was not taken for the store.')
-        lines.decide(store=NO_COLUMN)
+        others = sorted(lines.named("store"), key=lambda place: -place.distinct)
+        lines.assign("store", (place for place in others if is_steady(place)))
 
 
 def in_several_files(keys: Codes, files: Ints) -> Ints:

@@ -10,9 +10,9 @@ from arm_dash.errors import QuestionError
 from arm_dash.reading import keys
 from arm_dash.reading import vocabulary as words
 from arm_dash.reading.amounts import find_amounts
-from arm_dash.reading.checks import FEW, HALF, MOST, NEARLY_ALL, SOME, Groups, last_filled
+from arm_dash.reading.checks import ENOUGH, FEW, HALF, MOST, NEARLY_ALL, SOME, Groups, last_filled
 from arm_dash.reading.columns import Column, merge
-from arm_dash.reading.dates import BARE_TIME
+from arm_dash.reading.dates import BARE_TIME, parse_times
 from arm_dash.reading.doubts import Doubt
 from arm_dash.reading.headings import AFTER_THE_SALE, is_personal, squash
 from arm_dash.reading.keys import BETWEEN_COLUMNS, CLOCK, determines
@@ -25,6 +25,8 @@ _NOT_OF_THE_SALE = re.compile("due|cancel|updat|modif|expir|since|sign|regist|jo
 _TEXT_ROLES = ("basket", "item", "code", "store", "customer", "status", "categories", "segments")
 _PROMISED = ("quantity", "total", "price", "cost", "profit", "date", "categories", "segments")
 _NAMES_SHOWN = 40
+_MOST_STAFF = 50
+_DAWN = 5 * 3600
 _MOST_LABELS = 300  # in a segment
 _MOST_KINDS = 12  # of line, or of status in a column with an unknown heading
 
@@ -117,7 +119,10 @@ def _find_context(lines: Lines) -> None:
 
 
 def _is_time(column: Column) -> bool:
-    return column.kind == "time" or (column.role == "time" and column.share(BARE_TIME) > MOST)
+    """Bare numbers are durations, unless there are many and they fall mostly in the daytime."""
+    if column.role != "time" or column.distinct <= ENOUGH or column.share(BARE_TIME) <= MOST:
+        return column.kind == "time"
+    return bool(np.median(parse_times(column.values)) > _DAWN)
 
 
 def _dates(lines: Lines) -> list[Column]:
@@ -149,7 +154,7 @@ def _reconsider_customer(lines: Lines) -> None:
     user, ids = lines.one("customer"), lines.all("basket")
     if not user or lines.given.customer or user in ids or "user" not in squash(user.name):
         return
-    if user.distinct**2 < max(column.distinct for column in ids):
+    if user.distinct <= _MOST_STAFF and user.distinct**2 < max(one.distinct for one in ids):
         lines.note(f'"{user.name}" has so few names that they were taken for staff, not customers.')
         lines.assign(
             "customer", (c for c in lines.named("customer") if "user" not in squash(c.name))

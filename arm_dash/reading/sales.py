@@ -189,14 +189,14 @@ def _find_moments(lines: Lines) -> Moments | None:
 
 def _unscramble(lines: Lines, column: Column, seconds: Ints, is_typed: Bools) -> None:
     """Where only the dates that have one reading are still as typed, the rest were converted."""
-    is_converted, typed = ~is_typed & (seconds > 0), seconds[is_typed]
-    if is_converted.any() and len(np.unique(typed // DAY)) >= ENOUGH:
-        mended = unscrambled(seconds[is_converted], typed)
-        if len(changed := np.flatnonzero(mended != seconds[is_converted])):
-            example = column.values.filter(is_converted)[changed[0]]
-            day = as_dates(mended)[changed[0]].astype("datetime64[D]")
-            lines.note(f'A spreadsheet scrambled some dates, so "{example}" was read as {day}.')
-        seconds[is_converted] = mended
+    known = np.flatnonzero(seconds)
+    if len(np.unique(seconds[is_typed] // DAY)) < ENOUGH:
+        return
+    mended = unscrambled(seconds[known], is_typed[known])
+    if len(changed := np.flatnonzero(mended != seconds[known])):
+        example, day = column.values[known[changed[0]]], str(as_dates(mended)[changed[0]])[:10]
+        lines.note(f'A spreadsheet scrambled some dates, so "{example}" was read as {day}.')
+    seconds[known] = mended
 
 
 def _usual_order(parsed: ParsedDates, lines: Lines) -> str | None:

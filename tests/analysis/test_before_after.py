@@ -156,6 +156,31 @@ def test_a_product_that_was_not_on_sale_is_named_as_the_reason(is_sold, control,
     assert reason in before_after(baskets, RULE, DATE, control=control).sentence
 
 
+def in_stores(baskets, codes):
+    stores = pd.Categorical(codes).rename_categories("S{}".format)
+    return replace(baskets, segments={"Store": stores})
+
+
+@pytest.mark.parametrize("closing", [0, 2], ids=["a control", "a changed store"])
+def test_one_store_of_several_that_closes_is_left_out(closing):
+    baskets = till(0, lambda day, a, *_: usual(a) + 0.5 * (a & (day >= 90)), 120_000)
+    stores = np.arange(len(baskets)) % 4
+    is_open = (stores != closing) | (baskets.dates < np.datetime64("2025-09-25"))
+    result = before_after(
+        in_stores(baskets, stores).select(is_open), RULE, DATE, control=["S0", "S1"]
+    )
+    assert result.verdict == "unclear" and abs(result.change) < 0.02
+
+
+def test_many_small_stores_with_steady_trade_cost_no_certainty():
+    baskets = till(0, lambda day, a, *_: usual(a) + 0.1 * (a & (day >= 0)))
+    few, many = (
+        np.ptp(before_after(in_stores(baskets, np.arange(8000) % total), RULE, DATE).interval)
+        for total in (1, 500)
+    )
+    assert many == pytest.approx(few, rel=0.1)
+
+
 def test_a_fall_in_other_baskets_is_told():
     baskets = till(0, lambda day, a, *_: usual(a) - 0.1 * (~a & (day >= 0)))
     assert "In other baskets, b went from" in before_after(baskets, RULE, DATE).notes[0]
@@ -203,7 +228,7 @@ def test_the_figures_agree_with_pandas():
     after = changed.query("stage == 'after'")
     assert result.extra_baskets == pytest.approx(result.change * len(after))
     spend = after["Spend"][after["held"]]
-    spend = spend.clip(*spend.quantile([0.05, 0.95], "nearest")).mean()
+    spend = spend.clip(spend.nsmallest(3).max(), spend.nlargest(3).min()).mean()
     assert result.extra_revenue == pytest.approx(result.extra_baskets * spend)
     weeks = result.weeks.set_index("week")
     week_of = weeks.index[weeks.index.searchsorted(changed["Date"], "right") - 1]

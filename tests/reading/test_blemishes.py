@@ -154,18 +154,20 @@ def test_a_lone_total_for_an_order_is_no_product():
 
 
 def test_times_may_be_shares_of_a_day_and_an_unreadable_one_is_not_night():
-    sales = shop(1, 40)
+    sales = shop(1, 41)
     true = sales.groupby("Order")["When"].first()
     sales["Time"] = (sales.pop("When") - sales["Date"]) / pd.Timedelta(days=1)
-    baskets = read(blemished("Time", "?", sales, sales.index[sales["Order"] == 5039])).baskets
+    baskets = read(blemished("Time", "?", sales, sales.index[sales["Order"] == 5040])).baskets
 
     assert (baskets.dates[:-1] == true[:-1]).all()
     assert pd.isna(baskets.segments["Daypart"][-1])
 
 
-@pytest.mark.parametrize(("written", "unit"), [("%H%M", "min"), ("%H%M%S", "s"), ("%I%p", "h")])
+@pytest.mark.parametrize(
+    ("written", "unit"), [("%H%M", "min"), ("%H%M.0", "min"), ("%H%M%S", "s"), ("%I%p", "h")]
+)
 def test_times_without_colons(written, unit):
-    sales = shop(1, 40)
+    sales = shop(1, 41)
     true = sales.groupby("Order")["When"].first().dt.floor(unit)
     sales["Time"] = sales.pop("When").dt.strftime(written).str.lstrip("0")
 
@@ -193,13 +195,39 @@ def test_dates_that_a_spreadsheet_scrambled_are_read_as_written(days, typed, con
     assert is_noted(reading, "A spreadsheet scrambled")
 
 
-def test_two_spellings_of_true_dates_stay_as_they_are():
-    true = pd.Timestamp("2023-03-01") + pd.to_timedelta((SALES["Order"] - 5000) // 2, "D")
+@pytest.mark.parametrize(("first", "days"), [("03-01", 20), ("03-13", 22), ("01-01", 360)])
+def test_two_spellings_of_true_dates_stay_as_they_are(first, days):
+    sales = shop(1, 200).drop(columns="When")
+    true = pd.Timestamp(f"2023-{first}") + pd.to_timedelta(
+        (sales["Order"] - 5000) * days // 200, "D"
+    )
     cells = true.dt.strftime("%d/%m/%Y").where(true.dt.day > 12, true.dt.strftime("%Y-%m-%d"))
-    reading = read(SALES.assign(Date=cells))
+    reading = read(sales.assign(Date=cells))
 
-    assert (reading.baskets.dates == true.groupby(SALES["Order"]).first()).all()
+    assert (reading.baskets.dates == true.groupby(sales["Order"]).first()).all()
     assert not reading.notes
+
+
+def test_a_stray_time_moves_no_other_and_durations_are_no_times():
+    sales = shop(1, 41)
+    true = sales.groupby("Order")["When"].first().dt.floor("min")
+    sales["Time"] = sales.pop("When").dt.strftime("%H%M")
+    dates = read(
+        blemished("Time", "99999", sales, sales.index[sales["Order"] == 5040])
+    ).baskets.dates
+
+    assert (dates[:-1] == true[:-1]).all()
+    for durations in ([0.25, 0.5, 0.75], range(100, 160)):
+        assert not read(SALES.assign(Time=per_order(SALES, durations))).decided.time
+
+
+def test_small_percentages_are_not_fractions():
+    percents = np.where(SALES.index == 7, 1.5, 0.5)
+    paid = SALES["Qty"] * SALES["Price"] * (1 - percents / 100)
+
+    assert read(SALES.assign(**{"Discount %": percents})).baskets.amounts.sum() == pytest.approx(
+        paid.sum()
+    )
 
 
 @pytest.mark.parametrize("heading", ["User", "User ID", "Username"])
@@ -216,6 +244,8 @@ def test_a_shelf_is_not_a_store():
 
     assert tally(reading.baskets) == true_baskets(SALES)
     assert reading.baskets.store_column is None
+    both = SALES.assign(Location=per_line(SALES, "XYZ"), Branch=per_order(SALES, "AB"))
+    assert read(both).baskets.store_column == "Branch"
     assert read(SALES.assign(Location=per_order(SALES, "AB"))).baskets.store_column == "Location"
 
 

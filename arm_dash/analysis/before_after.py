@@ -158,9 +158,7 @@ class _Trial:
         )
         self._check_baskets(bool(control))
         if control:  # a control says nothing of a season in which it was shut
-            week = self.sales.day // _WEEK
-            shared = np.intersect1d(week[self.changed], week[self.is_used & self.is_control])
-            self.is_matched &= np.isin(week, shared) | ~self.is_used
+            self._keep_to_shared_weeks()
             self._drop_stores_that_shut()
             self._check_baskets(True, ", in weeks when both kinds of store were open")
 
@@ -171,6 +169,15 @@ class _Trial:
     @property
     def changed(self) -> Bools:
         return self.is_used & ~self.is_control
+
+    def _keep_to_shared_weeks(self) -> None:
+        day, used = self.sales.day, self.is_used
+        ours, theirs = day[self.changed], day[used & self.is_control]
+        is_shared = np.isin(day // _WEEK, np.intersect1d(ours // _WEEK, theirs // _WEEK))
+        for sign in (1, -1):  # the week in which one kind opened or closed is shared only in part
+            sooner, later = sorted((sign * days).max() for days in (ours, theirs))
+            is_shared &= (sign * day <= sooner) | (later - sooner < _WEEK)
+        self.is_matched &= is_shared | ~used
 
     def _drop_stores_that_shut(self) -> None:
         """Or the two kinds would weigh the seasons differently. Some of each kind must remain."""

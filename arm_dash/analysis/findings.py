@@ -25,6 +25,7 @@ _CAUSES = {
     "month": ("The season", "months"),
     "store and month": ("A local season", "stores and months"),
     "week": ("A short season or a promotion", "weeks"),
+    "store and week": ("A local promotion", "stores and weeks"),
 }
 _WHOLLY_EXPLAINED = 1.2  # the adjusted lift that is left
 _RULES_CONSIDERED = 1_000

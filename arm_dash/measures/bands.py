@@ -35,7 +35,10 @@ def segment_strata(baskets: Baskets, column: str) -> Ints:
 
 
 def periods_of(dates: Dates, unit: Literal["month", "week"]) -> Ints:
-    """Each date's month, or week from Monday, as a number. Unknown ones form stratum 0."""
+    """Each date's month, or week from Monday, as a number.
+
+    An unknown one takes that of its neighbours in the file if they agree, and else stratum 0.
+    """
     is_known = ~np.isnat(dates)
     days = dates.astype("datetime64[D]", copy=False).view(np.int64)
     first = days.min(initial=_LAST_DAY, where=is_known)
@@ -46,7 +49,12 @@ def periods_of(dates: Dates, unit: Literal["month", "week"]) -> Ints:
     else:
         periods = (calendar + 3) // 7  # day 0 was a Thursday
     numbers = np.append(0, periods - periods[0] + 1).astype(np.int32)
-    return numbers.take(np.where(is_known, days - (first - 1), 0))
+    strata = numbers.take(np.where(is_known, days - (first - 1), 0))
+    if len(unknown := np.flatnonzero(~is_known)):
+        known = np.pad(strata[is_known], 1)
+        before, after = (known[unknown - np.arange(len(unknown)) + step] for step in (0, 1))
+        strata[unknown] = before * (before == after)
+    return strata
 
 
 def stores_and_months(baskets: Baskets) -> dict[str, Ints]:

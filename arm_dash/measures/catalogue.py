@@ -182,7 +182,7 @@ _CHECKS = [
         "Left empty where there was no link to check.",
     ),
     Measure(
-        "explained_by", "Explained by", "text", "store, month or week",
+        "explained_by", "Explained by", "text", "store, month, week, or store with either",
         "What lowered the verdict: the products sell in the same stores or at the same time. "
         "The evidence is then that within those.",
     ),
@@ -213,7 +213,8 @@ CATALOGUE = {
 SIDES = tuple(measure.name for measure in _SIDES)
 STANDARD = tuple(measure.name for measure in _STANDARD)
 EVIDENCE = tuple(measure.name for measure in _EVIDENCE)
-EXPLANATIONS = ("store", "month", "store and month", "week")  # the values of `explained_by`
+# The values of `explained_by`.
+EXPLANATIONS = ("store", "month", "store and month", "week", "store and week")
 FURTHER = tuple(measure.name for measure in _FURTHER)
 MEASURES = tuple(CATALOGUE)[len(_SIDES) :]
 SORTABLE = (*MEASURES, *SIDES)

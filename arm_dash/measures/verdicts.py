@@ -4,6 +4,7 @@ docs/evidence.md gives the method.
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -33,6 +34,7 @@ Result = TypeVar("Result")
 _REAL_SHARE = 0.25  # of a rule's extra baskets, for strata to count as its explanation
 _NOISE_DEVIATIONS = 2
 _NOTICEABLE = 1.2  # the rise in expected baskets that makes finer strata worth trying
+_CHEAP_STORE_MONTHS = 600
 _FEW_MONTHS = 3  # so few that one busy week hardly shows in them
 
 
@@ -164,8 +166,16 @@ class _Trial:
         if self.baskets.dates is not None:
             months = strata["month"]
             gives_no_hint = _total(months) <= _FEW_MONTHS or self._finer(months) is None
+            weeks = partial(periods_of, self.baskets.dates, "week")
             if len(left := self._left(rows[moved["month"] | gives_no_hint])):
-                self._check_within("week", periods_of(self.baskets.dates, "week"), left)
+                self._check_within("week", weeks(), left)
+            if "store" in strata:
+                is_hinted = moved["store"] & (moved["month"] | gives_no_hint)
+                # One store's busy week may not show in its year or its month at all.
+                if _total(strata["store"]) * _total(months) <= _CHEAP_STORE_MONTHS:
+                    is_hinted |= self.lengths.take(self.rules.whole[rows]) == 2
+                if len(left := self._left(rows[is_hinted])):
+                    self._check_within("store and week", crossed(strata["store"], weeks()), left)
 
     def _left(self, rows: Ints) -> Ints:
         return rows[self._standing(rows)]

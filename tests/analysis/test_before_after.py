@@ -139,8 +139,8 @@ def test_a_control_that_closes_early_does_not_pass_a_season_off_as_a_change():
     baskets = till(0, lambda day, a, *_: usual(a) + 0.3 * (a & (day >= 35)), 30_000)
     is_open = (baskets.segments["Store"] == "North") | (baskets.dates < np.datetime64("2025-07-04"))
     result = before_after(baskets.select(is_open), RULE, DATE, control="South")
-    assert result.verdict == "unclear" and "from then to 2025-07-07" in result.sentence
-    assert "after the date span only 7 days" in " ".join(result.notes)
+    assert result.verdict == "unclear" and "from then to 2025-07-03" in result.sentence
+    assert "after the date span only 3 days" in " ".join(result.notes)
 
 
 @pytest.mark.parametrize(
@@ -176,9 +176,9 @@ def test_many_small_stores_with_steady_trade_cost_no_certainty():
     baskets = till(0, lambda day, a, *_: usual(a) + 0.1 * (a & (day >= 0)))
     few, many = (
         np.ptp(before_after(in_stores(baskets, np.arange(8000) % total), RULE, DATE).interval)
-        for total in (1, 500)
+        for total in (1, 1000)
     )
-    assert many == pytest.approx(few, rel=0.1)
+    assert many == pytest.approx(few, rel=0.15)
 
 
 def test_a_fall_in_other_baskets_is_told():

@@ -108,3 +108,26 @@ def test_a_rule_has_the_same_verdict_alone_as_among_the_others(shop):
     alone = pd.concat([count_rules(shop, [Rule(*key)]) for key in oracle.keys_of(sample)])
     columns = ["expected_count", "p_value", "evidence", "customers", "explained_by"]
     pd.testing.assert_frame_equal(alone[columns].set_axis(sample.index), sample[columns])
+
+
+def test_a_weeks_promotion_in_one_store_is_no_link():
+    random = np.random.default_rng(0)
+    store, day = random.integers(4, size=60_000), random.integers(364, size=60_000)
+    held = random.random((60_000, 26)) < 0.1
+    is_promoted = (store == 0) & (day // 7 == 22)
+    held[:, -2:] = random.random((60_000, 2)) < np.where(is_promoted, 0.7, 0.03)[:, None]
+    lists = [[chr(ord("a") + item) for item in np.flatnonzero(row)] for row in held]
+    dates = (np.datetime64("2026-01-05") + day).astype("datetime64[s]")
+    row = count_rules(with_stores(oracle.baskets_of(lists, dates=dates), store), [RULE]).iloc[0]
+    assert (row["evidence"], row["explained_by"]) == ("none", "store and week")
+
+
+def test_undated_baskets_among_dated_ones_share_their_season():
+    random = np.random.default_rng(0)
+    month, held = np.arange(12_000) // 1000, random.random((12_000, 26)) < 0.2
+    held[:, -2:] = (random.random((12_000, 2)) < 0.4) & (month == 11)[:, None]
+    lists = [[chr(ord("a") + item) for item in np.flatnonzero(row)] for row in held]
+    dates = (np.datetime64("2026-01") + month).astype("datetime64[s]")
+    dates[random.random(12_000) < 0.5] = np.datetime64("NaT", "s")
+    row = count_rules(oracle.baskets_of(lists, dates=dates), [RULE]).iloc[0]
+    assert (row["evidence"], row["explained_by"]) == ("none", "month")

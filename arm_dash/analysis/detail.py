@@ -15,7 +15,8 @@ from arm_dash.analysis.scope import days_of, needs
 from arm_dash.arrays import Bools, Dates
 from arm_dash.baskets import Baskets
 from arm_dash.errors import InputError
-from arm_dash.measures.money import money_of, spend_by_basket
+from arm_dash.measures.money import money_of, off_sale, spend_on_offers, worth_in_words
+from arm_dash.mining.holders import holders_of_flags
 from arm_dash.questions import QUESTIONS
 from arm_dash.settings import Rule, Settings
 from arm_dash.wording import counted, listed, money, percent, ratio
@@ -227,9 +228,9 @@ def _periods(days: Dates) -> tuple[str, Dates]:
 
 @dataclass(frozen=True)
 class WhatIf:
-    missed_baskets: int  # with the antecedent but not the consequent
+    missed_baskets: int  # with the antecedent but not the consequent, while that was on sale
     conversion: float
-    median_spend: float
+    median_spend: float  # NaN, as is the revenue, if the consequent never has a price
     revenue: float
     profit: float | None
     sentence: str
@@ -255,21 +256,33 @@ def what_if(
     has_both = has_a & has_b
     if not has_both.any():
         raise InputError("No basket holds this rule, so there is no spend to go by. Pick another.")
-    codes = baskets.codes_of(rule.consequents)
-    medians = {
-        kind: float(np.median(spend_by_basket(baskets, codes, values)[has_both]))
-        for kind, values in money_of(baskets).items()
-    }
-    missed = int(has_a.sum() - has_both.sum())
+    # Each side becomes one item, which makes the rule an offer like those of `find_ideas`.
+    sides = np.column_stack([has_a, has_b])
+    holders, offer, count = holders_of_flags(sides), np.array([[0, 1]]), np.array([has_both.sum()])
+    entries, owners = baskets.entries_of(baskets.codes_of(rule.consequents))
+    spends = {}
+    for kind, values in money_of(baskets).items():
+        # A blank for one of several products leaves the basket's total unknown.
+        known = np.where(values[entries], values[entries], np.nan)
+        totals = np.asarray(np.bincount(owners, known, len(baskets)), np.float64)
+        spends[kind] = spend_on_offers(holders, offer, count, totals[sides.nonzero()[0]])
+    medians = {kind: float(spend.median[0]) for kind, spend in spends.items()}
+    off = off_sale(baskets, holders, offer)
+    missed = int(has_a.sum() - count[0] - off.baskets[0])
     gains = {kind: missed * conversion * median for kind, median in medians.items()}
+    price = f"at the median spend of {money(medians['revenue'])}"
+    if borrowed := spends["revenue"].borrowed[0]:
+        price += f" in the {counted(borrowed, 'basket')} with a price for it"
+    if np.isnan(medians["revenue"]):
+        price = "at an unknown price"
     sentence = (
         f"If {percent(conversion)} of the {counted(missed, 'basket')} with "
-        f"{listed(rule.antecedents)} but not {listed(rule.consequents)} added it, at the median "
-        f"spend of {money(medians['revenue'])}, that would be "
-        f"{' and '.join(f'{money(gain)} in {kind}' for kind, gain in gains.items())}. "
+        f"{listed(rule.antecedents)} but not {listed(rule.consequents)} added it, {price}, "
+        f"that would be {worth_in_words(missed * conversion, gains)}.{off.remark(0)} "
         "The share is an assumption, not a forecast."
     )
     given = {"missed_baskets": missed, "conversion": conversion, "median_spend": medians["revenue"]}
     figures = pd.DataFrame([given | {f"{kind}_gain": gain for kind, gain in gains.items()}])
-    spend, revenue, profit = medians["revenue"], gains["revenue"], gains.get("profit")
-    return WhatIf(missed, conversion, spend, revenue, profit, sentence, figures)
+    spend, revenue, profit = medians["revenue"], gains["revenue"], gains.get("profit", np.nan)
+    known_profit = None if np.isnan(profit) else profit
+    return WhatIf(missed, conversion, spend, revenue, known_profit, sentence, figures)

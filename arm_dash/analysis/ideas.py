@@ -23,14 +23,21 @@ from arm_dash.analysis.strong_pairs import (
     pair_table,
     passing_rows,
 )
-from arm_dash.arrays import Bools, Floats, Ints
+from arm_dash.arrays import Bools, Ints
 from arm_dash.baskets import Baskets
-from arm_dash.measures.money import money_of
-from arm_dash.mining.holders import Holders, holders_of, shared_medians
+from arm_dash.measures.money import (
+    OffSale,
+    Spend,
+    money_of,
+    off_sale,
+    spend_on_offers,
+    worth_in_words,
+)
+from arm_dash.mining.holders import Holders, holders_of, usual_medians
 from arm_dash.mining.rules import given_rules
 from arm_dash.questions import QUESTIONS
 from arm_dash.settings import EVIDENCE_LEVELS, Settings
-from arm_dash.wording import counted, listed, money, percent
+from arm_dash.wording import counted, listed, percent
 
 Order: TypeAlias = Literal["baskets", "revenue", "profit"]
 
@@ -79,10 +86,11 @@ def search_offers(
     search = _pairs if width == 2 else _bundles
     table, rows = search(scoped, for_strong_rules(settings), holders, ranges)
     rows = _best_directions(table, rows, width, holders)
-    items, spends = items_of(table.rules[rows], width), {}
-    for kind, values in money_of(scoped).items():
-        medians = shared_medians(holders, items, table.column("count")[rows], values)
-        spends[kind] = medians, _usual(holders, values, items[:, -1])
+    items, counts = items_of(table.rules[rows], width), table.column("count")[rows]
+    spends = {
+        kind: spend_on_offers(holders, items, counts, values)
+        for kind, values in money_of(scoped).items()
+    }
     missing = lacking(
         baskets,
         prices="ideas are valued in baskets only",
@@ -91,7 +99,7 @@ def search_offers(
         categories="products with like names but different uses can pass for variants",
         codes="some variants may not be recognised",
     )
-    return Offers(table, rows, items, spends, ranges, missing)
+    return Offers(table, rows, items, spends, off_sale(scoped, holders, items), ranges, missing)
 
 
 def _pairs(
@@ -133,19 +141,13 @@ def _best_directions(table: RuleTable, rows: Ints, width: int, holders: Holders)
     """
     ease = table.column("confidence")[rows]
     if table.baskets.amounts is not None:
-        spends = _usual(holders, table.baskets.amounts, items_of(table.rules[rows], width))
+        items = items_of(table.rules[rows], width)
+        spends = np.nan_to_num(usual_medians(holders, items, table.baskets.amounts)[0])
         bought, offered = spends[:, :-1].sum(axis=1), spends[:, -1]
         is_dearer = (offered > bought) & (bought > 0)
         ease = ease * np.divide(bought, offered, np.ones(len(rows)), where=is_dearer)
     rows = rows[np.argsort(-ease, kind="stable")]
     return rows[np.unique(table.rules.whole[rows], return_index=True)[1]]
-
-
-def _usual(holders: Holders, amounts: Floats, items: Ints) -> Floats:
-    """Each item's median amount, over all of its baskets."""
-    distinct, positions = np.unique(items, return_inverse=True)
-    counts = np.diff(holders.starts)[distinct]
-    return shared_medians(holders, distinct[:, None], counts, amounts)[positions]
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,7 +157,8 @@ class Offers:
     table: RuleTable
     rows: Ints
     items: Ints  # of each row, with the offered one last
-    spends: dict[str, tuple[Floats, Floats]]  # its median in the rule's baskets, and in all
+    spends: dict[str, Spend]
+    off_sale: OffSale
     ranges: Ints  # per item
     missing: tuple[str, ...]  # what the file lacks, in sentences
 
@@ -175,7 +178,8 @@ class Offers:
         figures = figures.iloc[order[: self.table.settings.top]]
         frame = self.table.frame(self.rows[figures.index])
         frame[figures.columns] = figures.reset_index(drop=True)
-        frame["sentence"] = pd.array([_sentence(row) for row in frame.to_dict("records")], "str")
+        told = zip(frame.to_dict("records"), map(self.off_sale.remark, figures.index), strict=True)
+        frame["sentence"] = pd.array([_sentence(row) + remark for row, remark in told], "str")
         frame.attrs["notes"] = self._notes(len(frame), len(items) - len(order))
         return frame
 
@@ -184,10 +188,10 @@ class Offers:
 
     def _figures(self, conversion: float) -> pd.DataFrame:
         """The figures of `what_if` for each row, and what its extra baskets are worth."""
-        missed = self._column("antecedent_count") - self._column("count")
+        missed = self._column("antecedent_count") - self._column("count") - self.off_sale.baskets
         won = missed * conversion
         figures = {"missed_baskets": missed, "conversion": conversion, "gain_baskets": won}
-        for kind, (median, usual) in self.spends.items():
+        for kind, (median, usual, _) in self.spends.items():
             if kind == "revenue":
                 figures["median_spend"] = median
             figures[f"gain_{kind}"] = won * median
@@ -264,16 +268,13 @@ def _triples(pairs: Ints, ranges: Ints) -> Iterator[tuple[int, ...]]:
 def _sentence(row: Mapping[Any, Any]) -> str:
     bought, offered = listed(row["antecedents"]), row["consequents"][0]
     buyers = f" ({counted(row['customers'], 'customer')})" if "customers" in row else ""
-    seen = (
-        f"{percent(row['confidence'])} of {counted(row['antecedent_count'], 'basket')} "
-        f"already add it{buyers}"
-    )
+    on_sale = row["count"] + row["missed_baskets"]
+    rate = percent(row["count"] / on_sale)
+    seen = f"{rate} of {counted(on_sale, 'basket')} already add it{buyers}"
     if not row["missed_baskets"]:
         return f"Keep {offered} in stock with {bought}: {seen}."
     kinds = [kind for kind in ("revenue", "profit") if f"gain_{kind}" in row]
-    gains = [f"{money(row[f'gain_{kind}'])} in {kind}" for kind in kinds]
-    won = row["gain_baskets"]
-    worth = listed(gains) or (f"about {counted(won, 'basket')}" if won >= 1 else "under 1 basket")
+    worth = worth_in_words(row["gain_baskets"], {kind: row[f"gain_{kind}"] for kind in kinds})
     return (
         f"Offer {offered} with {bought}: {seen}, and winning {percent(row['conversion'])} "
         f"of the other {row['missed_baskets']:,} would bring {worth}."

@@ -49,10 +49,10 @@ _COLUMNS: dict[str, dict[str, _Entry]] = {
         "conversion": ("Assumed conversion", "share", "The share of missed baskets that add it."),
     },
     "gain_baskets": {
-        "confidence": ("Attach rate", "share", "Of baskets with Bought, the share that add it."),
-        "missed_baskets": ("Missed baskets", "count", "Baskets with Bought that do not add it."),
+        "confidence": ("Attach rate", "share", "Of all baskets with Bought, those that add it."),
+        "missed_baskets": ("Missed baskets", "count", "With Bought, not adding it when on sale."),
         "gain_baskets": ("Baskets to win", "number", "Missed baskets × the assumed conversion."),
-        "median_spend": ("Median spend", "money", "On Also bought, in baskets with both."),
+        "median_spend": ("Median spend", "money", "On Also bought: with Bought, or in all if few."),
         "gain_revenue": ("Revenue to win", "money", "Baskets to win × median spend. No forecast."),
         "gain_profit": ("Profit to win", "money", "Baskets to win × median profit. No forecast."),
         "link_revenue": ("Link's usual spend", "money", "Extra baskets × a usual spend on it."),

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from arm_dash.arrays import Floats, Ints
+from arm_dash.arrays import Bools, Floats, Ints
 from arm_dash.baskets import Baskets
 from arm_dash.compiled import in_place_kernel, kernel
 from arm_dash.mining.bits import prefetch
@@ -65,6 +65,14 @@ def holders_of(baskets: Baskets) -> Holders:
     return both_ways(rows, rows.tocsc())
 
 
+def holders_of_flags(flags: Bools) -> Holders:
+    """The same from a table of baskets by a few items, whose entries are its true cells."""
+    from scipy.sparse import csr_array
+
+    rows = csr_array(flags)
+    return both_ways(rows, rows.tocsc())
+
+
 def both_ways(rows: Any, columns: Any) -> Holders:
     """One sparse matrix, from its compressed rows and its compressed columns."""
     offsets, codes, baskets = map(_unsigned, (rows.indptr, rows.indices, columns.indices))
@@ -75,18 +83,32 @@ def _unsigned(indices: Ints) -> Unsigned:
     return indices.astype(np.int32, copy=False).view(np.uint32)
 
 
-def shared_medians(holders: Holders, itemsets: Ints, counts: Ints, values: Floats) -> Floats:
-    """For each row of item codes, the median of its last item's values in its `counts` baskets."""
+def shared_medians(
+    holders: Holders, itemsets: Ints, counts: Ints, values: Floats
+) -> tuple[Floats, Ints]:
+    """For each row of item codes, the median of its last item's values in its `counts` baskets,
+    and how many values that is of. A 0 stands for a blank and is left out; with none it is NaN.
+    """
 
     def medians(rows: Ints) -> Floats:
         entries = np.empty(counts[rows].sum(), np.int64)
         _shared_entries(holders, itemsets[rows].astype(np.int64, order="C"), entries)
-        runs = pd.Series(values[entries]).groupby(np.repeat(rows, counts[rows]))
-        return np.asarray(runs.median(), np.float64)
+        found = values[entries]
+        runs = pd.Series(np.where(found, found, np.nan)).groupby(np.repeat(rows, counts[rows]))
+        return np.array([runs.median(), runs.count()], np.float64)
 
     cuts = np.flatnonzero(np.diff(np.cumsum(counts) // ENTRIES_PER_TASK)) + 1
     tasks = np.split(np.arange(len(counts)), cuts)
-    return np.concatenate(in_threads("Adding up amounts", medians, tasks))
+    middles, known = np.hstack(in_threads("Adding up amounts", medians, tasks))
+    return middles, known.astype(np.int64)
+
+
+def usual_medians(holders: Holders, items: Ints, values: Floats) -> tuple[Floats, Ints]:
+    """The same for each item, over all of its baskets."""
+    distinct, positions = np.unique(items, return_inverse=True)
+    counts = np.diff(holders.starts)[distinct]
+    medians, known = shared_medians(holders, distinct[:, None], counts, values)
+    return medians[positions], known[positions]
 
 
 @in_place_kernel

@@ -185,3 +185,103 @@ def test_one_search_can_be_ranked_again_and_again(shop):
     assert first["link_profit"].is_monotonic_decreasing
     assert second["gain_baskets"].tolist() == (second["missed_baskets"] / 2).tolist()
     assert offers.ranked(0.1, "profit").equals(first)
+
+
+GIN_AND_TONIC = Rule("Gin", "Tonic")
+
+
+def bar_lines():
+    """A year in four stores. Tonic goes with Gin, and Lime with the two together."""
+    random, total = np.random.default_rng(1), 6_000
+    held = pd.DataFrame(random.random((total, 30)) < 0.1).add_prefix("p")
+    held["Gin"] = random.random(total) < 0.3
+    held["Tonic"] = random.random(total) < np.where(held["Gin"], 0.7, 0.1)
+    held["Lime"] = random.random(total) < np.where(held["Gin"] & held["Tonic"], 0.8, 0.05)
+    receipts, products = held.to_numpy().nonzero()
+    lines = pd.DataFrame({"Receipt": receipts, "Product": held.columns[products]})
+    lines["Date"] = pd.Timestamp("2025-01-01") + pd.to_timedelta(receipts * 73 // total * 5, "D")
+    lines["Store"] = random.choice(["North", "South", "East", "West"], total)[receipts]
+    lines["Price"] = np.where(lines["Product"] == "Gin", 20.0, 2.0)
+    return lines.assign(Cost=0.5)
+
+
+def with_all(lines, *names):
+    return set.intersection(*(set(lines["Receipt"][lines["Product"] == name]) for name in names))
+
+
+def offer_of(frame, rule):
+    return frame.iloc[oracle.keys_of(frame).index((rule.antecedents, rule.consequents))]
+
+
+@pytest.mark.parametrize(
+    ("find", "rule"), [(find_ideas, GIN_AND_TONIC), (find_bundles, Rule(["Gin", "Tonic"], "Lime"))]
+)
+@pytest.mark.parametrize(
+    ("on_sale", "remark"),
+    [
+        ("Date >= '2025-09-03'", "before its first sale on 2025-09-03."),
+        ("Date <= '2025-06-30'", "last sale on 2025-06-30. It stopped selling 180 days before"),
+        ("Store == 'North'", "in 3 stores that never sold it."),
+        ("Store != 'West' and Date >= '2025-03-02'", "2025-03-02 or in 1 store that never"),
+    ],
+)
+def test_a_basket_is_missed_only_where_and_when_the_offer_was_on_sale(find, rule, on_sale, remark):
+    lines = bar_lines()
+    lines = lines[lines.eval(on_sale) | ~lines["Product"].isin(rule.consequents)]
+    could = with_all(lines.query(on_sale), *rule.antecedents)
+    missed = len(could - with_all(lines, *rule.consequents))
+    left_out = len(with_all(lines, *rule.antecedents) - could)
+    baskets = read_baskets(lines)
+    idea = offer_of(find(baskets, require_consequents=rule.consequents), rule)
+    gain = what_if(baskets, rule, 0.1)
+    assert idea["missed_baskets"] == gain.missed_baskets == missed
+    assert f"{1 - missed / len(could):.0%} of {len(could):,} baskets already" in idea["sentence"]
+    for sentence in (idea["sentence"], gain.sentence):
+        assert f"leaves out {left_out:,} baskets" in sentence
+        assert remark in sentence
+        assert ("stopped" in sentence) == ("stopped" in remark)
+
+
+def test_a_slow_seller_is_not_taken_to_be_off_sale():
+    lines = bar_lines()
+    few = sorted(with_all(lines, "Gin", "Tonic"))[300:900:150]
+    lines = lines[lines["Receipt"].isin(few) | (lines["Product"] != "Tonic")]
+    gain = what_if(read_baskets(lines), GIN_AND_TONIC, 0.1)
+    assert gain.missed_baskets == len(with_all(lines, "Gin")) - len(few)
+    assert "stopped" not in gain.sentence
+
+
+def test_blank_prices_stay_out_of_the_median():
+    lines = bar_lines()
+    lines.loc[(lines["Product"] == "Tonic") & (lines["Receipt"] % 5 < 3), "Price"] = np.nan
+    baskets, medians = read_baskets(lines), lines.groupby("Product")["Price"].median()
+    assert offer_of(find_ideas(baskets), GIN_AND_TONIC)["median_spend"] == medians["Tonic"]
+    assert what_if(baskets, GIN_AND_TONIC, 0.1).median_spend == medians["Tonic"]
+    two = ["Lime", "Tonic"]
+    assert what_if(baskets, Rule("Gin", two), 0.1).median_spend == medians[two].sum()
+
+
+@pytest.mark.parametrize("blank", ["Price", "Cost"])
+def test_money_that_is_never_known_is_not_given(blank):
+    lines = bar_lines()
+    lines.loc[lines["Product"] == "Tonic", blank] = np.nan
+    baskets = read_baskets(lines)
+    idea = offer_of(find_ideas(baskets, require_consequents=["Tonic"]), GIN_AND_TONIC)
+    gain = what_if(baskets, GIN_AND_TONIC, 0.1)
+    assert np.isnan(idea["gain_profit"])
+    assert gain.profit is None
+    assert json.loads(to_json(gain.figures))[0]["profit_gain"] is None
+    for sentence in (idea["sentence"], gain.sentence):
+        assert "profit" not in sentence
+        assert ("revenue" in sentence) == (blank == "Cost")
+
+
+@pytest.mark.parametrize("shared", [4, 5])
+def test_a_median_of_under_five_baskets_gives_way_to_the_products_own(shared):
+    lines = bar_lines()
+    both, is_tonic = sorted(with_all(lines, "Gin", "Tonic")), lines["Product"] == "Tonic"
+    lines.loc[is_tonic & lines["Receipt"].isin(both), "Price"] = 9.0
+    tonic = lines[is_tonic & ~lines["Receipt"].isin(both[shared:])]
+    gain = what_if(read_baskets(pd.concat([lines[~is_tonic], tonic])), GIN_AND_TONIC, 0.1)
+    assert gain.median_spend == (tonic["Price"].median() if shared < 5 else 9)
+    assert (f"in the {len(tonic)} baskets with a price" in gain.sentence) == (shared < 5)

@@ -4,10 +4,10 @@ import numpy as np
 
 from arm_dash.arrays import Bools, Floats, Ints
 from arm_dash.baskets import Baskets
-from arm_dash.measures.bands import bands_of
+from arm_dash.measures.bands import bands_of, crossed, stores_and_months
 from arm_dash.measures.customers import count_buyers
 from arm_dash.measures.evidence import Histograms, for_histograms
-from arm_dash.measures.significance import excess_p, shortfall_p
+from arm_dash.measures.significance import ALPHA, excess_p, shortfall_p
 from arm_dash.mining.rules import Rules
 from arm_dash.mining.tally import Bands, Tally
 from arm_dash.threads import spans
@@ -18,23 +18,70 @@ _CELLS_AT_A_TIME = 100_000  # of histograms, as each step of the sums makes a co
 # From this share on, the test for it is whether the small group falls 10% below.
 _DOMINANT_SHARE = 0.8
 
+_REAL_SHARE = 0.25  # of a gap, for stores or months to count as its explanation
+_NOISE_DEVIATIONS = 2
+
 
 def group_difference(
     baskets: Baskets, rules: Rules, in_first: Bools, strata: Ints | None = None
 ) -> tuple[Floats, Floats]:
     """For each rule: the first group's baskets above expectation, and a two-sided p.
 
-    With the empty itemset as its antecedent, a rule tests how well a product sells.
+    With the empty itemset as its antecedent, a rule tests how well a product sells. Customers,
+    stores and months can only raise p. A gap that they explain has the figures within them.
     """
     if not len(rules):
         return np.empty(0), np.empty(0)
-    sums = _expectations(baskets, rules, in_first, _shared(strata, in_first))
-    p = _two_sided_p(*sums)
+    strata = _shared(strata, in_first)
+    sums = _expectations(baskets, rules, in_first, strata)
+    surplus, p, effect = _surplus(sums), _two_sided_p(*sums[:3]), np.ones(len(rules))
     if baskets.customers is not None and len(rows := np.flatnonzero(p < 1)):
         groups = (baskets.select(members) for members in (in_first, ~in_first))
-        effect = np.maximum(*(_design_effect(group, rules[rows]) for group in groups))
-        p[rows] = _two_sided_p(*sums[:, :, rows] / effect).clip(min=p[rows])
-    return sums[0, 0] - sums[1, 0], p
+        effect[rows] = np.maximum(*(_design_effect(group, rules[rows]) for group in groups))
+        p[rows] = _two_sided_p(*sums[:3, :, rows] / effect[rows]).clip(min=p[rows])
+    for split in _splits(baskets, in_first):
+        if not len(rows := np.flatnonzero(p <= ALPHA)):
+            break
+        inside = _expectations(baskets, rules[rows], in_first, crossed(strata, split))
+        split_p = _explained_p(sums[:, :, rows] / effect[rows], inside / effect[rows])
+        taken = split_p > p[rows]
+        surplus[rows[taken]], p[rows[taken]] = _surplus(inside)[taken], split_p[taken]
+    return surplus, p
+
+
+def _splits(baskets: Baskets, in_first: Bools) -> list[Ints]:
+    """The stores and the months, of those that the groups share and may have in another mix."""
+    splits = stores_and_months(baskets)
+    if baskets.dates is not None:
+        dates = baskets.dates[in_first], baskets.dates[~in_first]
+        # Where one group follows the other, time is what is compared, even if cut in mid-month.
+        if min(map(np.fmax.reduce, dates)) < max(map(np.fmin.reduce, dates)):
+            del splits["month"]
+    return [
+        split
+        for split in splits.values()
+        if np.ptp(split) and np.isin(split[in_first], split[~in_first]).any()
+    ]
+
+
+def _explained_p(whole: Floats, inside: Floats) -> Floats:
+    """The p within finer strata where they explain a real share of the gap, and 0 elsewhere.
+
+    The gap is the Mantel-Haenszel risk difference. Thin strata make it noisy but no smaller, so
+    a few hundred small stores do not explain every gap.
+    """
+    count, _, _, _, weight, total = whole
+    weight, weight_inside = weight[0], inside[4, 0].clip(min=1e-9)
+    gap, rate = _surplus(whole) / weight, count.sum(axis=0) / total.sum(axis=0)
+    left = np.sign(gap) * _surplus(inside) / weight_inside
+    variance = rate * (1 - rate) * (1 / weight_inside - 1 / weight).clip(min=0)
+    needed = np.maximum(_REAL_SHARE * abs(gap), _NOISE_DEVIATIONS * variance**0.5)
+    p = np.where(left > 0, _two_sided_p(*inside[:3] - inside[3]), 1)
+    return np.where(abs(gap) - left > needed, p, 0)
+
+
+def _surplus(sums: Floats) -> Floats:
+    return np.asarray(sums[0, 0] - sums[1, 0])
 
 
 def _shared(strata: Ints | None, in_first: Bools) -> Ints | None:
@@ -49,22 +96,24 @@ def _shared(strata: Ints | None, in_first: Bools) -> Ints | None:
 
 
 def _expectations(baskets: Baskets, rules: Rules, in_first: Bools, strata: Ints | None) -> Floats:
-    """c, E and N as [figure, group, rule].
+    """c, E, N, D, W and the baskets with the antecedent, as [figure, group, rule].
 
-    Baskets with the antecedent are banded by their size less the antecedent.
+    Those baskets are banded by their size less the antecedent. D is the part of c, E and N from
+    bands that the other group is not in, and W is the Mantel-Haenszel weight.
     """
     itemsets, sides = rules.itemsets, np.stack([rules.antecedent, rules.whole])
     labels, band_of = bands_of(baskets.sizes, strata, itemsets.lengths[rules.antecedent].max())
     width, label_total = int(band_of.max()) + 1, np.int32(band_of.shape[1])
     bands = Bands(labels + label_total * ~in_first, np.hstack([band_of, band_of + width]))
-    sums = np.empty((3, 2, len(rules)))
+    sums = np.empty((6, 2, len(rules)))
 
     def add_up(block: slice, histograms: Histograms) -> None:
         for span in spans(block.stop - block.start, _CELLS_AT_A_TIME // width + 1):
             rows = histograms.row_of[sides[:, block][:, slice(*span)]]
             x, c = histograms.counts[histograms.slot_of[rows[0]], rows].reshape(2, -1, 2, width)
             n, t = x.sum(axis=1, keepdims=True), c.sum(axis=1, keepdims=True)
-            terms = (c, x * t / n.clip(min=1), np.minimum(x, t))
+            expected, weight = x * t / n.clip(min=1), x * (n - x) / n.clip(min=1)
+            terms = (c, expected, np.minimum(x, t), c * (x == n), weight, x)
             sums[:, :, block][:, :, slice(*span)] = [term.sum(axis=2).T for term in terms]
 
     tally = Tally(baskets, itemsets, itemsets.among(sides), bands)

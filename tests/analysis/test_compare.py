@@ -89,6 +89,55 @@ def test_within_reaches_the_test():
     assert differing(compared(held, is_other, meals, within="Meal")) == set()
 
 
+def in_stores(held, is_other, stores):
+    return compared(held, is_other, {"Store": stores.astype(str)}, store_column="Store")
+
+
+@pytest.mark.parametrize("rise", [0, 0.1])
+def test_trade_that_moves_between_stores_changes_no_link(rise):
+    held, is_other, chance = two_groups()
+    is_north = chance < np.where(is_other, 0.15, 0.85)
+    rate = 0.9 * is_north + rise * is_other  # flat or rising in each store, but falling overall
+    held["d"] |= held["c"] & (np.random.default_rng(1).random(len(held)) < rate)
+    assert differing(compared(held, is_other)) == {"cd"}
+    assert in_stores(held, is_other, is_north).sentence.startswith("Nothing differs")
+
+
+@pytest.mark.parametrize("what", ["link", "product"])
+def test_a_store_that_opens_in_high_season_is_compared_in_that_season(what):
+    held, is_other, chance = two_groups()
+    month = np.where(is_other, 3, np.arange(len(held)) % 4)
+    held["d"] |= (month == 3) & (held["c"] if what == "link" else chance < 0.3)
+    dates = (np.datetime64("2026-01") + month).astype("datetime64[s]")
+    assert not compared(held, is_other).sentence.startswith("Nothing differs")
+    assert compared(held, is_other, dates=dates).sentence.startswith("Nothing differs")
+
+
+@pytest.mark.parametrize("stores", ["two", "tiny", "none shared", "hardly shared"])
+def test_a_link_that_changed_in_every_store_still_differs(stores):
+    held, is_other, chance = two_groups()
+    held["d"] |= held["c"] & is_other & (chance < 0.7)
+    held["e"] |= is_other & (chance > 0.9)
+    number = np.arange(len(held))
+    store = {
+        "two": number % 2,
+        "tiny": number % 300,
+        "none shared": is_other,
+        "hardly shared": np.where(number % 500, is_other, 2),
+    }[stores]
+    result = in_stores(held, is_other, store)
+    assert differing(result) == {"cd"}
+    assert result.products["item"].tolist() == ["e"]
+
+
+def test_periods_cut_in_mid_month_are_not_judged_by_that_month():
+    held, is_other, chance = two_groups()
+    day = np.arange(len(held)) * 90 // len(held)
+    held["d"] |= held["c"] & (day >= 60) & (chance < 0.9)
+    dates = (np.datetime64("2026-01-01") + day).astype("datetime64[s]")
+    assert differing(compared(held, is_other, dates=dates)) == {"cd"}
+
+
 def test_products_that_were_on_sale_at_different_times_had_no_weaker_link():
     held, is_other, chance = two_groups()
     month = np.where(is_other, 2, chance < 0.5)

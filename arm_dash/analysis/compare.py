@@ -80,13 +80,17 @@ class _Contrast:
 
     def gaps(self, rules: Rules) -> _Gaps:
         """Does confidence differ, and if it may, is the link itself stronger on that side?"""
-        surplus, confidence_p = self._difference(rules)
+        surplus, confidence_p, explains = self._difference(rules)
         link_p = np.ones(len(rules))
         for side, is_higher in enumerate((surplus > 0, surplus < 0)):
             rows = np.flatnonzero(is_higher & (confidence_p < 1))
             # There has to be a link on that side, which no customer, store or season explains.
             rows = rows[self._table(side, rules[rows]).column("evidence") > 0]
             link_p[rows] = self._link_p(rules[rows])[side]
+            # What is left of a gap may be popularity, with all of the stronger link due to the mix.
+            for name, is_explained in explains.items():
+                if len(left := rows[is_explained[rows]]):
+                    link_p[left] = self._same_mix_p(rules[left], name)[side].clip(min=link_p[left])
         return _Gaps(surplus, confidence_p, link_p)
 
     def rule_frame(self, rules: Rules, gaps: _Gaps, bars: Floats) -> pd.DataFrame:
@@ -116,7 +120,7 @@ class _Contrast:
         """The products that sell more on one side, unless a changed link is most of the reason."""
         codes = np.flatnonzero(eligible(self.baskets, self.settings))
         singles = given_rules(self.baskets, [([], [code]) for code in codes.tolist()])
-        surplus, p = self._difference(singles)
+        surplus, p, _ = self._difference(singles)
         counts = np.stack([group.item_counts[codes] for group in self.groups])
         shares = counts / np.array(self.totals)[:, None]
         # Smaller baskets alone raise a product's rate among like-sized ones, but not its sales.
@@ -137,7 +141,7 @@ class _Contrast:
         frame = frame.assign(**self._gap_columns(singles[is_listed], surplus[is_listed]))
         return frame.sort_values("gap_baskets", ascending=False, kind="stable", ignore_index=True)
 
-    def _difference(self, rules: Rules) -> tuple[Floats, Floats]:
+    def _difference(self, rules: Rules) -> tuple[Floats, Floats, dict[str, Bools]]:
         strata = strata_of(self.baskets, self.settings.within)
         return group_difference(self.baskets, rules, self.in_first, strata)
 
@@ -150,6 +154,12 @@ class _Contrast:
             halves = (None, None) if one is None else (one[self.in_first], one[~self.in_first])
             tests.append(link_change_p(rules, list(zip(self.groups, halves, strict=True))))
         return np.asarray(np.max(tests, axis=0))
+
+    def _same_mix_p(self, rules: Rules, name: str) -> Floats:
+        """The link's test, had both groups the same mix of stores or of months."""
+        split = stores_and_months(self.baskets)[name]
+        halves = split[self.in_first], split[~self.in_first]
+        return link_change_p(rules, list(zip(self.groups, halves, strict=True)), same_mix=True)
 
     def _table(self, side: int, rules: Rules) -> RuleTable:
         return RuleTable(self.groups[side], rules.recounted(self.groups[side]), self.settings)

@@ -24,14 +24,15 @@ _NOISE_DEVIATIONS = 2
 
 def group_difference(
     baskets: Baskets, rules: Rules, in_first: Bools, strata: Ints | None = None
-) -> tuple[Floats, Floats]:
-    """For each rule: the first group's baskets above expectation, and a two-sided p.
+) -> tuple[Floats, Floats, dict[str, Bools]]:
+    """For each rule: the first group's baskets above expectation, a two-sided p, and its cause.
 
     With the empty itemset as its antecedent, a rule tests how well a product sells. Customers,
-    stores and months can only raise p. A gap that they explain has the figures within them.
+    stores and months can only raise p. A gap that they explain has the figures within them,
+    and the last result marks those gaps, under "store" and "month".
     """
     if not len(rules):
-        return np.empty(0), np.empty(0)
+        return np.empty(0), np.empty(0), {}
     strata = _shared(strata, in_first)
     sums = _expectations(baskets, rules, in_first, strata)
     surplus, p, effect = _surplus(sums), _two_sided_p(*sums[:3]), np.ones(len(rules))
@@ -39,17 +40,20 @@ def group_difference(
         groups = (baskets.select(members) for members in (in_first, ~in_first))
         effect[rows] = np.maximum(*(_design_effect(group, rules[rows]) for group in groups))
         p[rows] = _two_sided_p(*sums[:3, :, rows] / effect[rows]).clip(min=p[rows])
-    for split in _splits(baskets, in_first):
+    explains = {}
+    for name, split in _splits(baskets, in_first).items():
         if not len(rows := np.flatnonzero(p <= ALPHA)):
             break
         inside = _expectations(baskets, rules[rows], in_first, crossed(strata, split))
         split_p = _explained_p(sums[:, :, rows] / effect[rows], inside / effect[rows])
+        explains[name] = np.zeros(len(rules), np.bool_)
+        explains[name][rows] = split_p >= 0
         taken = split_p > p[rows]
         surplus[rows[taken]], p[rows[taken]] = _surplus(inside)[taken], split_p[taken]
-    return surplus, p
+    return surplus, p, explains
 
 
-def _splits(baskets: Baskets, in_first: Bools) -> list[Ints]:
+def _splits(baskets: Baskets, in_first: Bools) -> dict[str, Ints]:
     """The stores and the months, of those that the groups share and may have in another mix."""
     splits = stores_and_months(baskets)
     if baskets.dates is not None:
@@ -57,15 +61,15 @@ def _splits(baskets: Baskets, in_first: Bools) -> list[Ints]:
         # Where one group follows the other, time is what is compared, even if cut in mid-month.
         if min(map(np.fmax.reduce, dates)) < max(map(np.fmin.reduce, dates)):
             del splits["month"]
-    return [
-        split
-        for split in splits.values()
+    return {
+        name: split
+        for name, split in splits.items()
         if np.ptp(split) and np.isin(split[in_first], split[~in_first]).any()
-    ]
+    }
 
 
 def _explained_p(whole: Floats, inside: Floats) -> Floats:
-    """The p within finer strata where they explain a real share of the gap, and 0 elsewhere.
+    """The p within finer strata where they explain a real share of the gap, and -1 elsewhere.
 
     The gap is the Mantel-Haenszel risk difference. Thin strata make it noisy but no smaller, so
     a few hundred small stores do not explain every gap.
@@ -76,8 +80,12 @@ def _explained_p(whole: Floats, inside: Floats) -> Floats:
     left = np.sign(gap) * _surplus(inside) / weight_inside
     variance = rate * (1 - rate) * (1 / weight_inside - 1 / weight).clip(min=0)
     needed = np.maximum(_REAL_SHARE * abs(gap), _NOISE_DEVIATIONS * variance**0.5)
-    p = np.where(left > 0, _two_sided_p(*inside[:3] - inside[3]), 1)
-    return np.where(abs(gap) - left > needed, p, 0)
+    # A group that fills a stratum sets its expectation, and could hardly be 10% above it. So the
+    # test is of two equal groups with the same mix, at the size that gives the same variance.
+    matched = 2 * inside[3]
+    both = np.broadcast_to(matched.sum(axis=0), matched.shape)
+    p = np.where(left > 0, _two_sided_p(matched, both / 2, np.minimum(2 * inside[4], both)), 1)
+    return np.where(abs(gap) - left > needed, p, -1)
 
 
 def _surplus(sums: Floats) -> Floats:
@@ -96,10 +104,10 @@ def _shared(strata: Ints | None, in_first: Bools) -> Ints | None:
 
 
 def _expectations(baskets: Baskets, rules: Rules, in_first: Bools, strata: Ints | None) -> Floats:
-    """c, E, N, D, W and the baskets with the antecedent, as [figure, group, rule].
+    """c, E, N, M, W and the baskets with the antecedent, as [figure, group, rule].
 
-    Those baskets are banded by their size less the antecedent. D is the part of c, E and N from
-    bands that the other group is not in, and W is the Mantel-Haenszel weight.
+    Those baskets are banded by their size less the antecedent. W is the Mantel-Haenszel weight,
+    and M is c with each band weighted likewise, so that M/W is confidence in a mix common to both.
     """
     itemsets, sides = rules.itemsets, np.stack([rules.antecedent, rules.whole])
     labels, band_of = bands_of(baskets.sizes, strata, itemsets.lengths[rules.antecedent].max())
@@ -113,7 +121,7 @@ def _expectations(baskets: Baskets, rules: Rules, in_first: Bools, strata: Ints 
             x, c = histograms.counts[histograms.slot_of[rows[0]], rows].reshape(2, -1, 2, width)
             n, t = x.sum(axis=1, keepdims=True), c.sum(axis=1, keepdims=True)
             expected, weight = x * t / n.clip(min=1), x * (n - x) / n.clip(min=1)
-            terms = (c, expected, np.minimum(x, t), c * (x == n), weight, x)
+            terms = (c, expected, np.minimum(x, t), c * (n - x) / n.clip(min=1), weight, x)
             sums[:, :, block][:, :, slice(*span)] = [term.sum(axis=2).T for term in terms]
 
     tally = Tally(baskets, itemsets, itemsets.among(sides), bands)

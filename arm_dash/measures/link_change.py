@@ -31,19 +31,23 @@ from arm_dash.mining.rules import Rules
 from arm_dash.mining.tally import Tally, recounted
 
 _CONTINUITY = 0.5  # baskets added to each arm, so that a rate of 0 still has a logarithm
+_SPREADS = (2, 3)  # the places of the variances among `_band_terms`
 
 
-def link_change_p(rules: Rules, groups: list[tuple[Baskets, Ints | None]]) -> Floats:
+def link_change_p(
+    rules: Rules, groups: list[tuple[Baskets, Ints | None]], *, same_mix: bool = False
+) -> Floats:
     """One-sided p that each rule's link is stronger in the first group (row 0), or the second.
 
     A group is its baskets and their strata. As in the evidence, every product of a longer rule
-    has to play a part.
+    has to play a part. With `same_mix`, each stratum counts as much in one group as in the other.
     """
     from scipy.special import ndtr
 
     comparisons, *uses = list_comparisons(rules)
     (first, variance_1), (second, variance_2) = (
-        _strengths(baskets, rules, comparisons, strata) for baskets, strata in groups
+        _strengths(baskets, rules, comparisons, strata, _mix(strata, other) if same_mix else 1.0)
+        for (baskets, strata), (_, other) in zip(groups, groups[::-1], strict=True)
     )
     with np.errstate(divide="ignore", invalid="ignore"):
         z = (first - second) / np.sqrt(variance_1 + variance_2)
@@ -72,8 +76,18 @@ def _log_ratio(inside: Floats, outside: Floats, spread: Floats, rest: Floats) ->
     return np.stack([np.log(above / below), variance])
 
 
+def _mix(strata: Ints | None, other: Ints | None) -> Floats | float:
+    """Each basket's weight: the other group's share of its stratum, as in Mantel-Haenszel."""
+    if strata is None or other is None:
+        return 1.0
+    own, both = (np.bincount(one)[strata] for one in (strata, np.concatenate([strata, other])))
+    weights = 1 - own / both
+    # They add up to the effective number of baskets, which the continuity correction assumes.
+    return np.asarray(weights * weights.sum() / (weights**2).sum())
+
+
 def _strengths(
-    baskets: Baskets, rules: Rules, comparisons: Ints, strata: Ints | None
+    baskets: Baskets, rules: Rules, comparisons: Ints, strata: Ints | None, mix: Floats | float
 ) -> tuple[Floats, Floats]:
     """Two measures of a link and their variances, as [measure, direction, comparison].
 
@@ -83,9 +97,11 @@ def _strengths(
     itemsets, sums = rules.itemsets, np.zeros((6, 2, len(comparisons)))
     bands = bands_of(baskets.sizes, strata, itemsets.lengths[rules.whole].max(initial=1) - 1)
     tally = Tally(baskets, itemsets, itemsets.among(comparisons), bands)
+    band_weights = np.zeros(bands.total)
+    band_weights[bands.band_of[:, bands.labels]] = mix
 
     def add_up(block: slice, histograms: Histograms) -> None:
-        _greenland_robins(histograms, comparisons, block.start, block.stop, sums)
+        _greenland_robins(histograms, comparisons, band_weights, block.start, block.stop, sums)
 
     for_histograms(tally, bands, len(comparisons), lambda r: itemsets.among(comparisons[r]), add_up)
     inside, outside, spread, spread_lacking, weight, exposed = sums
@@ -117,7 +133,7 @@ _compiled_band_terms = kernel(_band_terms)
 
 @kernel
 def _greenland_robins(
-    histograms: Histograms, comparisons: Ints, first: int, last: int, sums: Floats
+    histograms: Histograms, comparisons: Ints, weights: Floats, first: int, last: int, sums: Floats
 ) -> None:
     """Add up the terms that `_strengths` unpacks, band by band."""
     for row in range(first, last):
@@ -129,5 +145,6 @@ def _greenland_robins(
                     n, x = lanes.one(ns, lane), lanes.one(xs, lane)
                     if 0 < x < n:
                         terms = _compiled_band_terms(n, x, lanes.one(ts, lane), lanes.one(cs, lane))
+                        w = weights[band + lane]
                         for place, term in enumerate(terms):
-                            sums[place, turn, row] += term
+                            sums[place, turn, row] += term * (w * w if place in _SPREADS else w)

@@ -103,6 +103,21 @@ def test_trade_that_moves_between_stores_changes_no_link(rise):
     assert in_stores(held, is_other, is_north).sentence.startswith("Nothing differs")
 
 
+@pytest.mark.parametrize("change", ["product", "link"])
+def test_a_real_change_beside_a_shift_in_trade_is_told_as_what_it_is(change):
+    held, is_other, chance = two_groups(size=30_000)
+    is_north = chance < np.where(is_other, 0.15, 0.85)
+    linked, changed = np.random.default_rng(1).random((2, len(held)))
+    held["d"] |= held["c"] & is_north & (linked < 0.7)
+    if change == "link":
+        held["d"] |= held["c"] & ~is_other & (changed < 0.5)
+    else:
+        held["d"] &= ~is_other | (changed < 0.5)  # half sold out
+    result = in_stores(held, is_other, is_north)
+    assert differing(result) == ({"cd"} if change == "link" else set())
+    assert change == "link" or "d" in set(result.products["item"])
+
+
 @pytest.mark.parametrize("what", ["link", "product"])
 def test_a_store_that_opens_in_high_season_is_compared_in_that_season(what):
     held, is_other, chance = two_groups()
@@ -168,7 +183,7 @@ def test_the_confidence_test_is_what_a_basket_by_basket_count_gives():
     )
     found = group_difference(baskets, given_rules(baskets, [([0], [1])]), is_other, strata)
     count = (held["a"] & held["b"] & is_other).sum()
-    assert np.ravel(found) == pytest.approx([count - expected, 2 * p], rel=1e-9, abs=0)
+    assert np.ravel(found[:2]) == pytest.approx([count - expected, 2 * p], rel=1e-9, abs=0)
 
 
 def test_the_link_test_is_the_textbook_one_for_two_plain_tables():

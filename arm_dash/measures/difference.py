@@ -7,7 +7,7 @@ from arm_dash.baskets import Baskets
 from arm_dash.measures.bands import bands_of, crossed, stores_and_months
 from arm_dash.measures.customers import count_buyers
 from arm_dash.measures.evidence import Histograms, for_histograms
-from arm_dash.measures.significance import ALPHA, excess_p, shortfall_p
+from arm_dash.measures.significance import ALPHA, excess_p, is_explanation, shortfall_p
 from arm_dash.mining.rules import Rules
 from arm_dash.mining.tally import Bands, Tally
 from arm_dash.threads import spans
@@ -17,9 +17,6 @@ _CELLS_AT_A_TIME = 100_000  # of histograms, as each step of the sums makes a co
 # A group with nearly all the baskets sets the expectation itself, so it can never be 10% above it.
 # From this share on, the test for it is whether the small group falls 10% below.
 _DOMINANT_SHARE = 0.8
-
-_REAL_SHARE = 0.25  # of a gap, for stores or months to count as its explanation
-_NOISE_DEVIATIONS = 2
 
 
 def group_difference(
@@ -79,13 +76,12 @@ def _explained_p(whole: Floats, inside: Floats) -> Floats:
     gap, rate = _surplus(whole) / weight, count.sum(axis=0) / total.sum(axis=0)
     left = np.sign(gap) * _surplus(inside) / weight_inside
     variance = rate * (1 - rate) * (1 / weight_inside - 1 / weight).clip(min=0)
-    needed = np.maximum(_REAL_SHARE * abs(gap), _NOISE_DEVIATIONS * variance**0.5)
     # A group that fills a stratum sets its expectation, and could hardly be 10% above it. So the
     # test is of two equal groups with the same mix, at the size that gives the same variance.
     matched = 2 * inside[3]
     both = np.broadcast_to(matched.sum(axis=0), matched.shape)
     p = np.where(left > 0, _two_sided_p(matched, both / 2, np.minimum(2 * inside[4], both)), 1)
-    return np.where(abs(gap) - left > needed, p, -1)
+    return np.where(is_explanation(abs(gap) - left, abs(gap), variance), p, -1)
 
 
 def _surplus(sums: Floats) -> Floats:

@@ -14,12 +14,19 @@ MARGIN = 0.1  # without it, a million baskets would make trivial side effects si
 WEAK_P = 0.01
 WEAK_COUNT = 5
 
+_REAL_SHARE = 0.25  # of an effect, for finer strata to count as its explanation
+_NOISE_DEVIATIONS = 2
 _ROUNDING = 1e-9  # 1.1 × 10 + 1 is a little over 12 in floats
 
 
 def clears_margin(count: Counts, expected: Floats) -> Bools:
     """Where a count is high enough for the binomial tail to be a safe bound (Hoeffding, 1956)."""
     return count + _ROUNDING >= (1 + MARGIN) * expected + 1
+
+
+def is_explanation(lost: Floats, effect: Floats, variance: Floats) -> Bools:
+    """Whether strata take a real share of an effect, and more than splitting at random would."""
+    return lost > np.maximum(_REAL_SHARE * effect, _NOISE_DEVIATIONS * variance**0.5)
 
 
 def excess_p(count: Counts, expected: Floats, trials: Counts) -> Floats:

@@ -23,7 +23,7 @@ from arm_dash.measures.evidence import (
     itemsets_compared,
 )
 from arm_dash.measures.money import spend_on_rules
-from arm_dash.measures.significance import ALPHA, WEAK_COUNT, clears_margin, grade
+from arm_dash.measures.significance import ALPHA, WEAK_COUNT, clears_margin, grade, is_explanation
 from arm_dash.mining.eclat import LONGEST
 from arm_dash.mining.rules import Rules
 from arm_dash.mining.tally import Bands, Tally
@@ -31,10 +31,8 @@ from arm_dash.threads import in_threads
 
 Result = TypeVar("Result")
 
-_REAL_SHARE = 0.25  # of a rule's extra baskets, for strata to count as its explanation
-_NOISE_DEVIATIONS = 2
 _NOTICEABLE = 1.2  # the rise in expected baskets that makes finer strata worth trying
-_CHEAP_STORE_MONTHS = 600
+_CHEAP_STORE_MONTHS = 600  # so few that every pair can be tried within store and week
 _FEW_MONTHS = 3  # so few that one busy week hardly shows in them
 
 
@@ -205,8 +203,7 @@ class _Trial:
         share_before, compared_before = self.usual[:, rows]
         # Splitting baskets at random would move the share too, the more so the thinner the strata.
         variance = (1 / compared - 1 / compared_before).clip(min=0)
-        needed = np.maximum(_REAL_SHARE * (1 - share_before), _NOISE_DEVIATIONS * variance**0.5)
-        matters = share - share_before > needed
+        matters = is_explanation(share - share_before, 1 - share_before, variance)
         rows, inside = rows[matters], inside.only(matters)
         p = inside.basket_p()
         if self.buyers:

@@ -142,10 +142,11 @@ class _Trial:
         if baskets.store_column and control:
             self.is_control = in_segment(baskets, baskets.store_column, control)
         # A store that opened or closed would pass its own habits off as a change.
-        self.is_matched = np.isin(stores, stores[self.is_before])
-        self.is_matched &= np.isin(stores, stores[self.is_after])
+        is_matched = np.isin(stores, stores[self.is_before])
+        is_matched &= np.isin(stores, stores[self.is_after])
         if control:
-            self.is_matched &= stores > 0  # an unknown store may be either kind
+            is_matched &= stores > 0  # an unknown store may be either kind
+        self._match(is_matched)
         self.has_first = baskets.holding(baskets.codes_of(rule.antecedents))
         targets = baskets.entries_of(baskets.codes_of(rule.consequents))[1]
         held = np.bincount(targets, minlength=len(baskets))
@@ -162,22 +163,20 @@ class _Trial:
             self._drop_stores_that_shut()
             self._check_baskets(True, ", in weeks when both kinds of store were open")
 
-    @property
-    def is_used(self) -> Bools:
-        return self.is_matched & (self.is_before | self.is_after)
-
-    @property
-    def changed(self) -> Bools:
-        return self.is_used & ~self.is_control
+    def _match(self, is_matched: Bools) -> None:
+        self.is_matched: Bools = is_matched
+        self.is_used: Bools = is_matched & (self.is_before | self.is_after)
+        self.changed: Bools = self.is_used & ~self.is_control
+        self.controls: Bools = self.is_used & self.is_control
 
     def _keep_to_shared_weeks(self) -> None:
-        day, used = self.sales.day, self.is_used
-        ours, theirs = day[self.changed], day[used & self.is_control]
+        day = self.sales.day
+        ours, theirs = day[self.changed], day[self.controls]
         is_shared = np.isin(day // _WEEK, np.intersect1d(ours // _WEEK, theirs // _WEEK))
         for sign in (1, -1):  # the week in which one kind opened or closed is shared only in part
             sooner, later = sorted((sign * days).max() for days in (ours, theirs))
             is_shared &= (sign * day <= sooner) | (later - sooner < _WEEK)
-        self.is_matched &= is_shared | ~used
+        self._match(self.is_matched & (is_shared | ~self.is_used))
 
     def _drop_stores_that_shut(self) -> None:
         """Or the two kinds would weigh the seasons differently. Some of each kind must remain."""
@@ -190,7 +189,7 @@ class _Trial:
         was_shut = ((counts == 0) & (expected >= _MISSED_BASKETS)).any(axis=1)[store]
         for kind in (self.is_control, ~self.is_control):
             if (used & kind & ~was_shut).any():
-                self.is_matched &= ~(kind & was_shut)
+                self._match(self.is_matched & ~(kind & was_shut))
 
     def _check_dates(self) -> None:
         span = f"The baskets run from {np.nanmin(self.days)} to {np.nanmax(self.days)}"
@@ -215,7 +214,7 @@ class _Trial:
             )
         places = {"": self.changed}
         if has_control:
-            places[" of the control stores"] = self.is_used & self.is_control
+            places[" of the control stores"] = self.controls
         for place, members in places.items():
             for side, in_side in (("before", self.is_before), ("on or after", self.is_after)):
                 if not (members & in_side & self.has_first).any():
@@ -250,7 +249,7 @@ class _Trial:
             row[f"count_{side}"] = int((with_both & in_side).sum())
         groups = {"rate": with_first, "rate_without": self.changed & ~self.has_first}
         if self.is_control.any():
-            groups["control_rate"] = self.is_used & self.is_control & self.has_first
+            groups["control_rate"] = self.controls & self.has_first
         for name, members in groups.items():
             row |= {f"{name}_{side}": rate for side, rate in self._rates(members).items()}
         row["extra_baskets"] = found.change * row["antecedent_count_after"]
@@ -272,7 +271,7 @@ class _Trial:
 
     def why_unmeasured(self) -> str | None:
         """A product that was launched or dropped has no general change to be measured against."""
-        places = {"": self.changed, " in the control stores": self.is_used & self.is_control}
+        places = {"": self.changed, " in the control stores": self.controls}
         for place, members in places.items():
             sold = members & self.sales.holds
             unsold = [side for side, in_side in self.sides.items() if not (sold & in_side).any()]

@@ -15,7 +15,8 @@ from arm_dash.analysis.scope import days_of, needs
 from arm_dash.arrays import Bools, Dates
 from arm_dash.baskets import Baskets
 from arm_dash.errors import InputError
-from arm_dash.measures.money import money_of, off_sale, spend_on_offers, worth_in_words
+from arm_dash.measures.money import money_of, spend_on_offers, worth_in_words
+from arm_dash.measures.off_sale import off_sale
 from arm_dash.mining.holders import holders_of_flags
 from arm_dash.questions import QUESTIONS
 from arm_dash.settings import Rule, Settings

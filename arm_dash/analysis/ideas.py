@@ -25,14 +25,8 @@ from arm_dash.analysis.strong_pairs import (
 )
 from arm_dash.arrays import Bools, Ints
 from arm_dash.baskets import Baskets
-from arm_dash.measures.money import (
-    OffSale,
-    Spend,
-    money_of,
-    off_sale,
-    spend_on_offers,
-    worth_in_words,
-)
+from arm_dash.measures.money import Spend, money_of, spend_on_offers, worth_in_words
+from arm_dash.measures.off_sale import OffSale, off_sale
 from arm_dash.mining.holders import Holders, holders_of, usual_medians
 from arm_dash.mining.rules import given_rules
 from arm_dash.questions import QUESTIONS

@@ -4,7 +4,7 @@ docs/evidence.md gives the method.
 """
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -161,19 +161,21 @@ class _Trial:
         # a range that one store sells in one season, or that is on sale for a fortnight.
         if len(strata) == 2 and len(left := self._left(rows[moved["store"] & moved["month"]])):
             self._check_within("store and month", crossed(*strata.values()), left)
-        if self.baskets.dates is not None:
-            months = strata["month"]
-            gives_no_hint = _total(months) <= _FEW_MONTHS or self._finer(months) is None
-            weeks = partial(periods_of, self.baskets.dates, "week")
-            if len(left := self._left(rows[moved["month"] | gives_no_hint])):
-                self._check_within("week", weeks(), left)
-            if "store" in strata:
-                is_hinted = moved["store"] & (moved["month"] | gives_no_hint)
-                # One store's busy week may not show in its year or its month at all.
-                if _total(strata["store"]) * _total(months) <= _CHEAP_STORE_MONTHS:
-                    is_hinted |= self.lengths.take(self.rules.whole[rows]) == 2
-                if len(left := self._left(rows[is_hinted])):
-                    self._check_within("store and week", crossed(strata["store"], weeks()), left)
+        if self.baskets.dates is None:
+            return
+        months, weeks = strata["month"], cache(partial(periods_of, self.baskets.dates, "week"))
+        gives_no_hint = _total(months) <= _FEW_MONTHS or self._finer(months) is None
+        by_week = moved["month"] | gives_no_hint
+        if len(left := self._left(rows[by_week])):
+            self._check_within("week", weeks(), left)
+        if "store" not in strata:
+            return
+        by_both = moved["store"] & by_week
+        # One store's busy week may not show in its year or its month at all.
+        if _total(strata["store"]) * _total(months) <= _CHEAP_STORE_MONTHS:
+            by_both |= self.lengths.take(self.rules.whole[rows]) == 2
+        if len(left := self._left(rows[by_both])):
+            self._check_within("store and week", crossed(strata["store"], weeks()), left)
 
     def _left(self, rows: Ints) -> Ints:
         return rows[self._standing(rows)]
